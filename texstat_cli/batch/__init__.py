@@ -1,0 +1,1 @@
+"""Many inputs, on any executor."""

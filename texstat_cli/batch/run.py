@@ -1,0 +1,74 @@
+"""Submit a function over many inputs, a few ahead at a time, and hand back its results in order."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from texstat_cli.batch.executors import cluster, interruptible, processes
+
+Value = TypeVar("Value")
+Call = tuple[Any, ...]
+
+# Jobs waiting for each worker: enough that one slow file does not idle the others.
+AHEAD = 8
+DIED = "ended the process that was analysing it, probably for lack of memory."
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int = 1
+    scheduler: str | None = None
+
+
+def run_all(
+    work: Callable[..., Value], calls: Sequence[Call], workers: Workers, lost: Callable[[Call, str], Value]
+) -> Generator[Value, None, None]:
+    """`lost` makes the result of a call whose worker died."""
+    if workers.scheduler:
+        with cluster(workers.scheduler) as (executor, width):
+            for call, future in _submitted(executor, work, deque(calls), width):
+                error = future.exception()
+                yield (
+                    future.result()
+                    if error is None
+                    else lost(call, f"failed on the cluster: {type(error).__name__}: {error}")
+                )
+    elif len(calls) == 1:
+        yield work(*calls[0])
+    else:
+        yield from _on_processes(work, deque(calls), workers.jobs, lost)
+
+
+def _on_processes(
+    work: Callable[..., Value], waiting: deque[Call], jobs: int, lost: Callable[[Call, str], Value]
+) -> Iterator[Value]:
+    """A death breaks the whole pool and names no culprit, so the first unfinished call is then tried alone."""
+    while waiting:
+        try:
+            with processes(jobs) as executor:
+                for _, future in _submitted(executor, work, waiting, lambda: jobs):
+                    yield future.result()
+        except BrokenExecutor:
+            call = waiting.popleft()
+            try:
+                with processes(1) as executor:
+                    result = executor.submit(interruptible, work, *call).result()
+            except BrokenExecutor:
+                result = lost(call, DIED)
+            yield result
+
+
+def _submitted(
+    executor: Executor, work: Callable[..., Value], waiting: deque[Call], width: Callable[[], int]
+) -> Iterator[tuple[Call, Future[Value]]]:
+    """A call leaves `waiting` only once its result has been taken."""
+    running: deque[Future[Value]] = deque()
+    while waiting:
+        for index in range(len(running), min(len(waiting), AHEAD * max(1, width()))):
+            running.append(executor.submit(interruptible, work, *waiting[index]))
+        yield waiting[0], running.popleft()
+        waiting.popleft()

@@ -1,0 +1,1 @@
+"""What each command does with one picture: analyse it, write its files, and describe it."""

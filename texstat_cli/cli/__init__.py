@@ -1,0 +1,1 @@
+"""The command line. NumPy is imported only once there is work to do."""

@@ -1,0 +1,69 @@
+"""The `texstat` command, and its exit statuses."""
+
+from __future__ import annotations
+
+import io
+import os
+import signal
+import sys
+
+import click
+
+from texstat_cli import __version__
+from texstat_cli.cli.assess import assess
+from texstat_cli.cli.correct import correct
+from texstat_cli.cli.curve import curve
+from texstat_cli.cli.help import examples
+from texstat_cli.cli.synth import synth
+from texstat_cli.errors import TexstatError
+from texstat_cli.report.text import visible
+
+WRONG_CALL, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 130, 141, 143
+
+
+@click.group(
+    commands=[assess, curve, correct, synth],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=examples("assess micrographs", "scan weld.tif --out maps --plot", "correct shaded.tif --out flat"),
+)
+@click.version_option(__version__, prog_name="texstat", message="%(prog)s %(version)s")
+def texstat() -> None:
+    """Is this micrograph statistically uniform, and large enough to measure?"""
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
+    try:
+        status = texstat.main(arguments, "texstat", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return WRONG_CALL
+    except click.ClickException as error:
+        return _refuse(error.format_message())
+    except TexstatError as error:
+        return _refuse(str(error))
+    except MemoryError:
+        return _refuse("There is not enough memory for that.")
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except OSError as error:
+        return _refuse(f"{error.filename or 'standard output'}: {error.strerror}.")
+    return int(status)
+
+
+def _refuse(message: str) -> int:
+    print(f"texstat: {visible(message)}", file=sys.stderr)
+    return WRONG_CALL
+
+
+def run() -> None:
+    """The entry point: prepare the process, then `main`."""
+    # The work is shared among the cores already, and BLAS's own threads would compete with it.
+    for library in ("OPENBLAS", "OMP", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Arrays only: the fast code that every method stands on."""

@@ -1,0 +1,89 @@
+"""Array types, and sums over a regular grid of cells."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Shape: TypeAlias = tuple[int, ...]
+
+# Rec. 601, as in Pillow, OpenCV and JPEG itself.
+LUMINANCE = (0.299, 0.587, 0.114)
+
+
+def grid_shape(shape: Sequence[int], cell: Sequence[int]) -> Shape:
+    """Cells along each axis. The last may be partly filled."""
+    return tuple(-(-length // side) for length, side in zip(shape, cell, strict=True))
+
+
+def corner(shape: Iterable[int]) -> tuple[slice, ...]:
+    return tuple(slice(length) for length in shape)
+
+
+def along(axis: int, index: slice) -> tuple[slice, ...]:
+    return (slice(None),) * axis + (index,)
+
+
+def outer(vectors: Iterable[Array]) -> Array:
+    return functools.reduce(np.multiply.outer, vectors)
+
+
+def ratio(top: Array, bottom: Array) -> Array:
+    """The quotient, and 0 where the divisor is not positive."""
+    quotient = np.zeros(np.broadcast_shapes(top.shape, bottom.shape), np.result_type(top, bottom, np.float32))
+    return np.divide(top, bottom, out=quotient, where=bottom > 0)
+
+
+def padded(values: Array, cell: Sequence[int]) -> Array:
+    """The values, with zeros added to make whole cells."""
+    missing = [(0, -length % side) for length, side in zip(values.shape, cell, strict=True)]
+    return np.pad(values, missing) if any(after for _, after in missing) else values
+
+
+def pool(values: Array, cell: Sequence[int]) -> Array:
+    """The sum in each cell."""
+    values = padded(values, cell)
+    if values.dtype == bool:
+        values = values.astype(np.float32)
+    for axis, side in enumerate(cell):
+        if side == 2:
+            values = values[along(axis, np.s_[::2])] + values[along(axis, np.s_[1::2])]
+        elif side > 1 and axis == values.ndim - 1:
+            # NumPy is slow to sum a short last axis; BLAS is not.
+            values = (values.reshape(-1, side) @ np.ones(side, values.dtype)).reshape(*values.shape[:-1], -1)
+        elif side > 1:
+            values = values.reshape(*values.shape[:axis], -1, side, *values.shape[axis + 1 :]).sum(axis + 1)
+    return values
+
+
+def pool_products(first: Array, second: Array, cell: Sequence[int]) -> Array:
+    """The sum of first * second in each cell, without storing the products."""
+    first, second = (padded(values, cell) for values in (first, second))
+    stacked = (-1, cell[0], *first.shape[1:])
+    return pool(
+        np.einsum("ik...,ik...->i...", first.reshape(stacked), second.reshape(stacked)), (1, *cell[1:])
+    )
+
+
+def cell_overlaps(length: int, side: int, low: int, high: int) -> Array:
+    """How many of the positions low <= i < high fall in each cell along an axis of this length."""
+    edges = np.arange(0, length + side, side)
+    return np.diff(np.clip(edges, low, max(low, high))).astype(float)
+
+
+def transform(values: Array, matrices: Sequence[Array]) -> Array:
+    """Apply one matrix along each of the last axes: a separable transform."""
+    for behind, matrix in enumerate(reversed(matrices)):
+        axis = values.ndim - 1 - behind
+        shape = (*values.shape[:axis], len(matrix), *values.shape[axis + 1 :])
+        if behind:
+            values = matrix @ values.reshape(*values.shape[: axis + 1], -1)
+        else:
+            values = values.reshape(-1, values.shape[-1]) @ matrix.T
+        values = values.reshape(shape)
+    return values

@@ -1,0 +1,85 @@
+"""Pixels that are produced on demand, a band of rows at a time."""
+
+from __future__ import annotations
+
+import functools
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.threads import in_threads
+
+# A band of float32 and a few of its temporaries stay in a core's cache; measured best from 2**17 to 2**18.
+BAND_PIXELS = 2**18
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Stands in for an array that is too large, or too cheap, to keep. Slice it along the first axis."""
+
+    shape: Shape
+    dtype: np.dtype[Any]
+    read: Callable[[int, int], Array]
+
+    def __getitem__(self, rows: slice) -> Array:
+        start, stop, _ = rows.indices(self.shape[0])
+        return self.read(start, stop)
+
+
+Pixels: TypeAlias = Array | Rows
+
+
+def band_height(shape: Shape, multiple: int = 1) -> int:
+    return max(1, BAND_PIXELS // (math.prod(shape[1:]) * multiple)) * multiple
+
+
+def spans(length: int, height: int) -> list[tuple[int, int]]:
+    return [(start, min(start + height, length)) for start in range(0, length, height)]
+
+
+def mapped(pixels: Pixels, convert: Callable[[Array], Array]) -> Rows:
+    """`convert`, which must treat each row alone, applied whenever rows are asked for."""
+    first = convert(pixels[0:1])
+    shape = (pixels.shape[0], *first.shape[1:])
+    return Rows(shape, first.dtype, lambda start, stop: convert(pixels[start:stop]))
+
+
+def cropped(pixels: Pixels, box: tuple[slice, ...]) -> Pixels:
+    """The part inside a box whose slices have explicit starts and stops."""
+    if isinstance(pixels, np.ndarray):
+        return pixels[box]
+    top, inner = box[0].start, (slice(None), *box[1:])
+    shape = (*(side.stop - side.start for side in box), *pixels.shape[len(box) :])
+    return Rows(shape, pixels.dtype, lambda start, stop: pixels[top + start : top + stop][inner])
+
+
+def in_chunks(rows: Rows, height: int) -> Rows:
+    """Ask `rows` only for whole chunks of this height, and keep the last few."""
+    load = functools.lru_cache(3)(lambda chunk: rows[chunk * height : (chunk + 1) * height])
+    lock = threading.Lock()
+
+    def read(start: int, stop: int) -> Array:
+        with lock:
+            chunks = range(start // height, (stop - 1) // height + 1)
+            parts = [load(chunk)[max(0, start - chunk * height) : stop - chunk * height] for chunk in chunks]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    return Rows(rows.shape, rows.dtype, read)
+
+
+def whole(pixels: Pixels) -> Array:
+    """All the pixels, in memory."""
+    if isinstance(pixels, np.ndarray):
+        return pixels
+    values = np.empty(pixels.shape, pixels.dtype)
+
+    def fill(span: tuple[int, int]) -> None:
+        values[span[0] : span[1]] = pixels[span[0] : span[1]]
+
+    list(in_threads(fill, spans(pixels.shape[0], band_height(pixels.shape))))
+    return values

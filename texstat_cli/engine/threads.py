@@ -1,0 +1,40 @@
+"""One large image uses all cores: NumPy and OpenCV release the interpreter's lock while they work."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+# Fewer items than this do not repay starting threads.
+FEWEST_FOR_THREADS = 3
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+# A batch lowers this, as its workers already fill the cores.
+THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def in_threads(work: Callable[[Item], Value], items: Sequence[Item]) -> Iterator[Value]:
+    """`map`, in order, with only a few results in memory at a time."""
+    threads = THREADS.get() or cores()
+    if threads == 1 or len(items) < FEWEST_FOR_THREADS:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(threads, initializer=THREADS.set, initargs=(1,)) as executor:
+        running: deque[Future[Value]] = deque()
+        for item in items:
+            running.append(executor.submit(work, item))
+            if len(running) > 2 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -1,0 +1,1 @@
+"""The statistics. Nothing here prints or touches a file."""

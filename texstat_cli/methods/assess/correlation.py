@@ -1,0 +1,51 @@
+"""How far along each axis the texture stays correlated."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, Shape, along
+from texstat_cli.engine.field import Field
+
+# Pairs of pixels at each lag: enough to give a correlation to about 0.01.
+PAIRS = 2**14
+LEVEL = 1 / math.e
+# Of a field that is not in memory, a central band of this many pixels is measured.
+LARGEST = 2**24
+
+
+def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ...]:
+    """The lag, in pixels, at which the correlation first falls to 1/e; None if that is over half the field.
+
+    It comes from the variogram, which a slow trend hardly touches.
+    """
+    if not isinstance(field.values, np.ndarray) and field.size > LARGEST:
+        rows = max(2, LARGEST * field.shape[0] // field.size)
+        top = (field.shape[0] - rows) // 2
+        field = field.crop((slice(top, top + rows), *(slice(0, length) for length in field.shape[1:])))
+    values, valid = field.band(0, field.shape[0])
+    return tuple(_length(values, valid, axis, variance) for axis in range(field.ndim))
+
+
+def _length(values: Array, valid: Array | None, axis: int, variance: float) -> float | None:
+    steps = _thinning(values.shape)
+    lag, previous_lag, previous = 1, 0, 1.0
+    while lag <= values.shape[axis] // 2:
+        ahead, behind = along(axis, np.s_[lag:]), along(axis, np.s_[:-lag])
+        differences = np.subtract(values[ahead][steps], values[behind][steps], dtype=float)
+        if valid is not None:
+            differences = differences[valid[ahead][steps] & valid[behind][steps]]
+        if not differences.size:
+            return None
+        correlation = 1 - float(np.vdot(differences, differences)) / (2 * differences.size * variance)
+        if correlation <= LEVEL:
+            return lag - (lag - previous_lag) * (LEVEL - correlation) / (previous - correlation)
+        lag, previous_lag, previous = max(lag + 1, round(lag * 1.4)), lag, correlation
+    return None
+
+
+def _thinning(shape: Shape) -> tuple[slice, ...]:
+    """An odd step, so as not to lock on to a JPEG's blocks."""
+    return (slice(None, None, int((math.prod(shape) / PAIRS) ** (1 / len(shape))) | 1),) * len(shape)

@@ -1,0 +1,146 @@
+"""Which parts of the Wold decomposition a texture has (Blanc et al. 2008, section III).
+
+In the periodogram a harmonic is a point, an evanescent part is a line, and the stochastic part is the rest.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, outer
+from texstat_cli.engine.field import Field
+from texstat_cli.results.assess import Component
+
+# By dimension, the side of the central part that is examined.
+LARGEST_SIDE = {1: 2**18, 2: 1024, 3: 128}
+# The background is the median over this many frequencies along each axis.
+BACKGROUND = {1: 64, 2: 16, 3: 8}
+# Times the background. Chance gives the first once in 1e10 frequencies, and the second once in 400.
+PEAK, RAISED = 25.0, 6.0
+# Half the width of a Hann window's main lobe, in frequencies, with a margin.
+LOBE = 3
+# A line has at least this many raised frequencies, and this many times its share of all that are raised.
+FEWEST_ON_LINE, LINE_CONTRAST = 40, 4.0
+MOST_HARMONICS, MOST_LINES, LEAST_SHARE = 12, 3, 0.005
+
+
+def diagnose(field: Field) -> tuple[Component, ...]:
+    power = _periodogram(field)
+    background = _background(power)
+    frequencies = np.array(np.meshgrid(*(np.fft.fftfreq(length) for length in power.shape), indexing="ij"))
+    found = _harmonics(power, background, frequencies)
+    if field.ndim == 2:
+        found += _lines(power, background, frequencies)
+    found = sorted((part for part in found if part.share >= LEAST_SHARE), key=lambda part: -part.share)
+    return Component("stochastic", max(0.0, 1 - sum(part.share for part in found))), *found
+
+
+def _periodogram(field: Field) -> Array:
+    """Summing to 1, without the slowest frequencies, which are drift."""
+    margins = [max(0, length - LARGEST_SIDE[field.ndim]) // 2 for length in field.shape]
+    field = field.crop(
+        tuple(slice(margin, length - margin) for margin, length in zip(margins, field.shape, strict=True))
+    )
+    values, valid = field.centred(0, field.shape[0], np.float64)
+    window = outer(np.hanning(length + 2)[1:-1] for length in field.shape) * (1 if valid is None else valid)
+    power = np.abs(np.fft.fftn((values - (values * window).sum() / max(window.sum(), 1e-9)) * window)) ** 2
+    power[_around((0,) * field.ndim, power.shape, LOBE - 1)] = 0
+    return np.asarray(power / max(power.sum(), 1e-300))
+
+
+def _around(centre: tuple[int, ...], shape: tuple[int, ...], reach: int) -> tuple[Array, ...]:
+    return np.ix_(
+        *(
+            (at + np.arange(-reach, reach + 1))[:length] % length
+            for at, length in zip(centre, shape, strict=True)
+        )
+    )
+
+
+def _background(power: Array) -> Array:
+    from scipy import ndimage
+
+    sides = [min(BACKGROUND[power.ndim], length) for length in power.shape]
+    wrapped = np.pad(
+        power, [(0, -length % side) for length, side in zip(power.shape, sides, strict=True)], "wrap"
+    )
+    blocks = wrapped.reshape(
+        [n for length, side in zip(wrapped.shape, sides, strict=True) for n in (length // side, side)]
+    )
+    medians = np.median(blocks, tuple(range(1, blocks.ndim, 2))) / math.log(2)
+    smooth = np.exp(
+        ndimage.zoom(np.log(medians + 1e-6 / power.size), sides, order=1, mode="grid-wrap", grid_mode=True)
+    )
+    return np.asarray(smooth[tuple(map(slice, power.shape))])
+
+
+def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Component]:
+    """Takes what it finds out of `power`."""
+    found, untried = [], power > PEAK * background
+    reach = 4 * LOBE
+    ring = np.abs(np.indices((2 * reach + 1,) * power.ndim) - reach).max(0) > LOBE
+    for _ in range(8 * MOST_HARMONICS):
+        if len(found) == MOST_HARMONICS or not untried.any() or min(power.shape) <= 2 * reach:
+            break
+        peak = tuple(map(int, np.unravel_index(np.argmax(power * untried), power.shape)))
+        lobe, mirror = (_around(at, power.shape, LOBE) for at in (peak, tuple(-index for index in peak)))
+        untried[lobe] = untried[mirror] = False
+        # On a line, frequencies a little way off are about as high. Its own mirror image does not count.
+        others = power.copy()
+        others[mirror] = 0
+        if power[peak] < PEAK / 2 * np.sort(others[_around(peak, power.shape, reach)][ring])[-reach:].mean():
+            continue
+        excess, before = np.maximum(power[lobe] - background[lobe], 0), power.sum()
+        offsets = np.indices(excess.shape) - LOBE
+        wave = [
+            f[peak] + np.average(o, weights=excess) / n
+            for f, o, n in zip(frequencies, offsets, power.shape, strict=True)
+        ]
+        power[lobe], power[mirror] = background[lobe], background[mirror]
+        found.append(
+            Component("harmonic", float(before - power.sum()), 1 / math.hypot(*wave), _direction(wave))
+        )
+    return found
+
+
+def _lines(power: Array, background: Array, frequencies: Array) -> list[Component]:
+    """By Hough's transform of the raised frequencies. A line and its mirror image have one distance from 0."""
+    found, size, angles = [], min(power.shape), np.radians(np.arange(0, 180, 0.5))
+    for _ in range(MOST_LINES):
+        raised = power > RAISED * background
+        strongest = np.argsort(-(power / background)[raised])[:4000]
+        points, weights = frequencies[:, raised][:, strongest], power[raised][strongest]
+        if len(weights) < FEWEST_ON_LINE:
+            break
+        normals = np.column_stack([np.sin(angles), np.cos(angles)])
+        distances = np.abs(normals @ points) * size
+        votes = np.array(
+            [
+                np.convolve(np.bincount(row.astype(int), np.sqrt(weights), size), [1, 1, 1], "same")
+                for row in distances
+            ]
+        )
+        angle, offset = np.unravel_index(votes.argmax(), votes.shape)
+        near = np.abs(distances[angle] - offset - 0.5) < LOBE
+        folded = points[:, near] * (np.sign(normals[angle] @ points[:, near]) if offset >= LOBE else 1)
+        spreads, axes = np.linalg.eigh(np.cov(folded, aweights=np.sqrt(weights[near])))
+        distance = abs(float(axes[:, 0] @ np.average(folded, 1, weights[near]))) * (offset >= LOBE)
+        line = np.abs(np.abs(np.tensordot(axes[:, 0], frequencies, 1)) - distance) * size < LOBE
+        dense = (
+            raised[line].mean() > LINE_CONTRAST * raised[~line].mean()
+            and raised[line].sum() >= FEWEST_ON_LINE
+        )
+        if not dense or spreads[1] < (4 * LOBE / size) ** 2:
+            break
+        share = float((power - background)[line].sum())
+        found.append(
+            Component("evanescent", share, 1 / distance if distance else None, _direction(list(axes[:, 0])))
+        )
+        power[line] = background[line]
+    return found
+
+
+def _direction(wave: list[float]) -> float | None:
+    return round(math.degrees(math.atan2(-wave[0], wave[1])), 1) % 180 if len(wave) == 2 else None

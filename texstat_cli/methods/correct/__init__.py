@@ -1,0 +1,1 @@
+"""Remove shading, and leave the texture as it is."""

@@ -1,0 +1,1 @@
+"""Textures whose truth is known."""

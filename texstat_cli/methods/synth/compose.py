@@ -1,0 +1,111 @@
+"""From a model to an image: trends, a second texture, blur, noise and grey levels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.methods.synth import gaussian, particles, priebe, wold
+from texstat_cli.methods.synth.sample import Sample
+from texstat_cli.models import SynthSettings, Texture, Trend
+from texstat_cli.results.synth import SynthResult, Truth
+
+GENERATORS: dict[str, Callable[..., Sample]] = {
+    "white": wold.white,
+    "autoregressive": wold.autoregressive,
+    "harmonic": wold.harmonic,
+    "evanescent": wold.evanescent,
+    "wold": wold.wold,
+    "gaussian": gaussian.gaussian,
+    "two-phase": gaussian.two_phase,
+    "discs": particles.discs,
+    "fibres": particles.fibres,
+    "grains": particles.grains,
+    "priebe": priebe.priebe,
+}
+# The default level and contrast: mid-grey, with room for five standard deviations either way.
+GREYS = {"uint8": (128.0, 24.0), "uint16": (32768.0, 4096.0), "float32": (0.0, 1.0)}
+
+
+def synthesise(settings: SynthSettings, index: int = 0) -> SynthResult:
+    """Each ingredient has its own random stream, so adding a trend leaves the texture under it the same."""
+    first, second, placing, noise = np.random.default_rng((settings.seed, index)).spawn(4)
+    sample = _draw(settings.texture, first, settings.shape)
+    level, contrast = (
+        default if given is None else given
+        for given, default in zip((settings.level, settings.contrast), GREYS[settings.dtype], strict=True)
+    )
+    mean, deviation = level + contrast * sample.mean, contrast * sample.deviation
+    values, anomalies = sample.standardised(), sample.anomalies
+    other = _draw(settings.second, second, settings.shape).standardised() if settings.second else values
+    if settings.anomalies:
+        anomalies = _discs(placing, settings.shape, settings.anomalies, settings.anomaly_radius)
+        values = np.where(anomalies, other, values)
+    values, trend = _with_trend(values, other, settings)
+    if trend is not None and settings.trend_in == "mean":
+        trend = trend * deviation
+    if settings.blur:
+        from scipy import ndimage
+
+        values = ndimage.gaussian_filter(values, settings.blur)
+    if settings.noise:
+        values = values + settings.noise * noise.standard_normal(settings.shape, np.float32)
+    image, clipped = _stored(mean + deviation * values, settings.dtype)
+    return SynthResult(
+        Truth(settings, index, mean, deviation, sample.fraction, clipped), image, trend, anomalies
+    )
+
+
+def _draw(texture: Texture, rng: Generator, shape: Shape) -> Sample:
+    return GENERATORS[texture.model](rng, shape, **texture.parameters)
+
+
+def _with_trend(values: Array, other: Array, settings: SynthSettings) -> tuple[Array, Array | None]:
+    if settings.trend is None:
+        return values, None
+    pattern = trend_pattern(settings.trend, settings.shape)
+    if settings.trend_in == "mean":
+        return values + settings.drift * pattern, settings.drift * pattern
+    if settings.trend_in == "contrast":
+        factor = np.maximum(1 + settings.drift * pattern, 0)
+        return values * factor, factor
+    share = (pattern - pattern.min()) / np.ptp(pattern)
+    return np.sqrt(1 - share) * values + np.sqrt(share) * other, share
+
+
+def trend_pattern(kind: Trend, shape: Shape) -> Array:
+    """With mean 0 and root mean square 1. The ramp rises to the bottom right, as in Blanc's Figures 6 and 7."""
+    axes = np.meshgrid(
+        *(np.linspace(-1, 1, length, dtype=np.float32) for length in shape), indexing="ij", sparse=True
+    )
+    patterns = {
+        "ramp": lambda: sum(axes),
+        "vignette": lambda: -sum(x**2 for x in axes),
+        "step": lambda: axes[-1] > 0,
+        "patch": lambda: np.exp(-8 * sum((x + 0.4) ** 2 for x in axes)),
+    }
+    pattern = np.broadcast_to(patterns[kind](), shape).astype(np.float32)
+    return (pattern - float(pattern.mean(dtype=float))) / float(pattern.std(dtype=float))
+
+
+def _discs(rng: Generator, shape: Shape, count: int, radius: float) -> Array:
+    inside, margin = np.zeros(shape, bool), np.minimum(1.5 * radius, np.divide(shape, 2))
+    for centre in rng.uniform(margin, shape - margin, (count, 2)):
+        box = tuple(
+            slice(max(0, int(at - radius)), min(n, int(at + radius) + 2))
+            for at, n in zip(centre, shape, strict=True)
+        )
+        y, x = np.ogrid[box]
+        inside[box] |= np.hypot(y - centre[0], x - centre[1]) <= radius
+    return inside
+
+
+def _stored(values: Array, dtype: str) -> tuple[Array, float]:
+    if dtype == "float32":
+        return values.astype(np.float32), 0.0
+    rounded = np.rint(values)
+    stored = np.clip(rounded, 0, np.iinfo(dtype).max).astype(dtype)
+    return stored, np.count_nonzero(stored != rounded) / stored.size

@@ -1,0 +1,54 @@
+"""Gaussian fields by circulant embedding, and the two-phase fields cut from them."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy import fft
+
+from texstat_cli.engine.arrays import Array, Shape, corner
+from texstat_cli.methods.distributions import NORMAL
+from texstat_cli.methods.synth.sample import Sample, turned
+from texstat_cli.models import MOST_PIXELS
+from texstat_cli.settings import require
+
+# Lengths beyond which each correlation is under 1e-3: the margin that hides the transform's wrapping.
+REACH = {"gaussian": 3.0, "exponential": 7.0, "matern": 4.5}
+# (1 + x) exp(-x) is 1/e at this x.
+MATERN_SCALE = 2.1462
+
+
+def correlation(distance: Array, covariance: str) -> Array:
+    """At a distance in correlation lengths. Matérn's has smoothness 3/2."""
+    if covariance == "matern":
+        return np.asarray((1 + MATERN_SCALE * distance) * np.exp(-MATERN_SCALE * distance))
+    return np.asarray(np.exp(-(distance**2) if covariance == "gaussian" else -distance))
+
+
+def gaussian(
+    rng: Generator, shape: Shape, length: float, covariance: str, anisotropy: float, angle: float
+) -> Sample:
+    margin = math.ceil(REACH[covariance] * length * anisotropy)
+    size = [fft.next_fast_len(max(n, margin) + margin, real=True) for n in shape]
+    require(
+        math.prod(size) <= 2 * MOST_PIXELS, "length and anisotropy are too large for a field of this size."
+    )
+    lags = np.meshgrid(
+        *(fft.fftfreq(n, length / n).astype(np.float32) for n in size), indexing="ij", sparse=True
+    )
+    along, *across = turned(lags, angle)
+    distance = np.sqrt(sum((lag**2 for lag in across), (along / anisotropy) ** 2))
+    # Cutting the far tail avoids denormal floats, which are a hundred times slower.
+    spectrum = fft.rfftn(
+        correlation(np.minimum(distance, 2.5 * REACH[covariance]), covariance), workers=-1
+    ).real
+    noise = fft.rfftn(rng.standard_normal(size, np.float32), workers=-1)
+    noise *= np.sqrt(np.maximum(spectrum, 0))
+    return Sample(fft.irfftn(noise, size, overwrite_x=True, workers=-1)[corner(shape)])
+
+
+def two_phase(rng: Generator, shape: Shape, fraction: float, **parameters: Any) -> Sample:
+    return Sample.of_phase(gaussian(rng, shape, **parameters).values < NORMAL.inv_cdf(fraction), fraction)

@@ -1,0 +1,1 @@
+"""Renderers. Nothing here computes a result."""

@@ -1,0 +1,1 @@
+"""Figures for `--plot`. Importing this package imports Matplotlib."""

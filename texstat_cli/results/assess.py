@@ -1,0 +1,161 @@
+"""The result of `assess`, for one field and for several pooled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from texstat_cli.results import PIXELS
+from texstat_cli.results.curve import CurveResult
+
+Verdict = Literal["stationary", "nonstationary", "inconclusive"]
+Strength = Literal["slight", "moderate", "strong"]
+
+# Equation 11 needs about 100 integral ranges (Lantuéjoul 1991); the test holds its level down to half that.
+FEWEST_RANGES = 50
+# Drift under the first is hard to see, and over the second is plain at a glance.
+SLIGHT, STRONG = 0.15, 0.4
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a trend is highest and lowest, in words, and the axis along which it changes most."""
+
+    highest: str
+    lowest: str
+    axis: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """One check. `p_value` already allows for the other checks, so it compares directly with alpha.
+
+    `detectable` is the drift that would have been found nine times in ten. `tolerated` says that the
+    drift is significant, and passed only for the tolerance. `quantity` names what drifts most.
+    """
+
+    verdict: Verdict | Literal["skipped"]
+    p_value: float | None = None
+    drift: float | None = None
+    slope: float | None = None
+    detectable: float | None = None
+    tolerated: bool = False
+    strength: Strength | None = None
+    quantity: str | None = None
+    place: Place | None = None
+    reason: str | None = None
+    trend: NDArray[np.float64] | None = field(default=None, repr=False, compare=False, metadata=PIXELS)
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """What a relative precision takes: this many fields like this one, or one image of this shape."""
+
+    precision: float
+    achieved: float
+    fields: int
+    shape: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class PhysicalRanges:
+    """The integral range in metres to the power of the dimension, and the correlation lengths in metres."""
+
+    integral_range: float
+    correlation_length: tuple[float | None, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Where the trend maps lie in the picture: their first pixel, and the pixels in each of their cells."""
+
+    origin: tuple[int, ...]
+    cell: tuple[int, ...]
+    shape: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The mean with its 95% interval. Ranges and lengths are in pixels."""
+
+    mean: float
+    interval: tuple[float, float]
+    standard_error: float
+    degrees_of_freedom: float
+    standard_deviation: float
+    pixels: int
+    integral_range: float
+    ranges_in_view: float
+    correlation_length: tuple[float | None, ...]
+    required: Requirement | None = None
+    physical: PhysicalRanges | None = None
+
+
+@dataclass(frozen=True)
+class Phase:
+    label: float
+    fraction: float
+    interval: tuple[float, float]
+    standard_error: float
+    degrees_of_freedom: float
+    integral_range: float
+    required: Requirement | None = None
+
+
+@dataclass(frozen=True)
+class Component:
+    """A part of the Wold decomposition. `direction` is that of its wave, in degrees anticlockwise from x."""
+
+    kind: Literal["stochastic", "harmonic", "evanescent"]
+    share: float
+    period: float | None = None
+    direction: float | None = None
+
+
+@dataclass(frozen=True)
+class AssessResult:
+    verdict: Verdict
+    p_value: float | None
+    reason: str | None
+    mean: Check
+    variance: Check
+    structure: Check
+    estimate: Estimate
+    phases: tuple[Phase, ...] | None
+    threshold: float | None
+    diagnosis: tuple[Component, ...] | None
+    grid: Grid
+    curve: CurveResult = field(repr=False, metadata=PIXELS)
+
+    @property
+    def checks(self) -> dict[str, Check]:
+        return {"mean": self.mean, "variance": self.variance, "structure": self.structure}
+
+
+@dataclass(frozen=True)
+class PooledEstimate:
+    """One quantity over all fields: the grey level, or the fraction of the phase `label`.
+
+    `p_value` is that of the fields' agreeing within their own error bars.
+    """
+
+    label: float | None
+    mean: float
+    interval: tuple[float, float]
+    p_value: float
+    between_fields: float
+    outliers: tuple[str, ...]
+    fields_required: int | None
+
+
+@dataclass(frozen=True)
+class PoolResult:
+    fields: int
+    verdict: Literal["consistent", "inconsistent"]
+    p_value: float
+    estimate: PooledEstimate
+    phases: tuple[PooledEstimate, ...] | None
+    shared_drift: Place | None

@@ -1,0 +1,50 @@
+"""The result of `curve`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Point:
+    """Blocks of one size: `n` pixels in each of `blocks` blocks."""
+
+    side: int
+    n: int
+    blocks: int
+    var_mean: float
+    var_variance: float
+    predicted_var_mean: float | None = None
+
+
+@dataclass(frozen=True)
+class Slope:
+    """A line through log(variance) against log(n). A stationary texture falls at least as `limit` does."""
+
+    slope: float | None
+    standard_error: float | None
+    intercept: float | None
+    limit: float
+
+
+@dataclass(frozen=True)
+class CurveResult:
+    curve: tuple[Point, ...]
+    fit: tuple[int, int]
+    mean: Slope
+    variance: Slope
+
+    @property
+    def n(self) -> NDArray[np.float64]:
+        return np.array([point.n for point in self.curve], float)
+
+    @property
+    def var_mean(self) -> NDArray[np.float64]:
+        return np.array([point.var_mean for point in self.curve])
+
+    @property
+    def var_variance(self) -> NDArray[np.float64]:
+        return np.array([point.var_variance for point in self.curve])
