@@ -48,11 +48,7 @@ PixelSize: TypeAlias = float | Sequence[float] | None
 
 
 def read(
-    path: str | os.PathLike[str],
-    *,
-    channel: str | None = None,
-    column: str | None = None,
-    no_crop: bool = False,
+    path: str | os.PathLike[str], *, channel: str | None = None, column: str | None = None, no_crop: bool = False
 ) -> Field:
     """A file as the commands read it: in grey levels, without its data bar, with its pixel size.
 
@@ -64,16 +60,12 @@ def read(
 
     with open_pictures(Path(path), ReadSettings(channel=channel, column=column, no_crop=no_crop)) as loaders:
         if None not in loaders:
-            raise InputError(
-                f"is a time series of {len(loaders)} pictures. Load it with tifffile, and pass each one."
-            )
+            raise InputError(f"is a time series of {len(loaders)} pictures. Load it with tifffile, and pass each one.")
         picture = loaders[None]()
         for warning in picture.warnings:
             warnings.warn(f"{path}: {warning}", stacklevel=2)
         field = picture.field
-        return replace(
-            field, values=whole(field.values), mask=None if field.mask is None else whole(field.mask)
-        )
+        return replace(field, values=whole(field.values), mask=None if field.mask is None else whole(field.mask))
 
 
 def curve(
@@ -109,9 +101,7 @@ def assess(
 ) -> AssessResult:
     """Whether the mean, variance and structure are stationary, and the mean or phase fractions with intervals."""
     tolerances = tolerance if isinstance(tolerance, Mapping) else dict.fromkeys(map(str, CHECKS), tolerance)
-    settings = AssessSettings(
-        alpha, tolerances, tuple(checks), rule, fit, threshold, phase, grey, precision, diagnose
-    )
+    settings = AssessSettings(alpha, tolerances, tuple(checks), rule, fit, threshold, phase, grey, precision, diagnose)
     return assess_field(_field(image, mask, pixel_size), settings)
 
 
@@ -124,9 +114,7 @@ def pool(
     """Combine fields of one specimen. Outliers are named by the mapping's keys, or by their positions."""
     settings = AssessSettings(alpha=alpha, precision=precision)
     named = results.items() if isinstance(results, Mapping) else enumerate(results)
-    return pool_fields(
-        [Digest.of(str(name), result) for name, result in named], settings.alpha, settings.precision
-    )
+    return pool_fields([Digest.of(str(name), result) for name, result in named], settings.alpha, settings.precision)
 
 
 def correct(
@@ -144,11 +132,7 @@ def correct(
     observed = _field(image, mask)
     samples = mapped(observed.values, lambda band: band[..., None])
     result, corrected = flatten(
-        replace(observed, origin=(), frame=()),
-        samples,
-        (0,),
-        CorrectSettings(method, window, rescale, dtype),
-        field,
+        replace(observed, origin=(), frame=()), samples, (0,), CorrectSettings(method, window, rescale, dtype), field
     )
     return replace(result, image=whole(corrected)[..., 0])
 
@@ -208,16 +192,10 @@ def _field(image: Image, mask: ArrayLike | None, pixel_size: PixelSize = None) -
     if isinstance(image, str | os.PathLike):
         raise InputError("is a path, not an array. Open it with texstat_cli.read.")
     if not isinstance(image, Field):
-        hidden = (
-            np.ma.getmaskarray(image)
-            if hasattr(image, "mask") and isinstance(image, np.ma.MaskedArray)
-            else None
-        )
+        hidden = np.ma.getmaskarray(image) if hasattr(image, "mask") and isinstance(image, np.ma.MaskedArray) else None
         image = Field(np.asarray(image), None if hidden is None else ~hidden)
         if image.ndim == 3 and image.shape[-1] in (3, 4):
-            raise InputError(
-                "looks like a colour image. Pass one channel, or open the file with texstat_cli.read."
-            )
+            raise InputError("looks like a colour image. Pass one channel, or open the file with texstat_cli.read.")
     if mask is not None:
         masked = replace(image, mask=np.nan_to_num(np.asarray(mask)) != 0)
         image = (
@@ -226,11 +204,7 @@ def _field(image: Image, mask: ArrayLike | None, pixel_size: PixelSize = None) -
             else replace(image, mask=whole(masked.mask) & whole(image.mask))
         )
     if pixel_size is not None:
-        sizes = (
-            tuple(map(float, pixel_size))
-            if isinstance(pixel_size, Iterable)
-            else (float(pixel_size),) * image.ndim
-        )
+        sizes = tuple(map(float, pixel_size)) if isinstance(pixel_size, Iterable) else (float(pixel_size),) * image.ndim
         require(min(sizes) > 0, "pixel_size must be positive.")
         image = replace(image, pixel_size=sizes)
     return image

@@ -24,11 +24,7 @@ CONNECT_SECONDS = 15
 
 def default_jobs(paths: Iterator[str]) -> int:
     """All cores, within the memory there is."""
-    sizes = (
-        os.path.getsize(path)
-        for path in paths
-        if not path.lower().endswith(STREAMED) and os.path.isfile(path)
-    )
+    sizes = (os.path.getsize(path) for path in paths if not path.lower().endswith(STREAMED) and os.path.isfile(path))
     return max(1, min(cores(), _memory() // (WORKER_BYTES + DECODED_RATIO * max(sizes, default=0))))
 
 
@@ -93,9 +89,7 @@ def cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise SettingsError(
-            '--scheduler needs Dask. In the texstat folder, run: pip install ".[dask]"'
-        ) from error
+        raise SettingsError('--scheduler needs Dask. In the texstat folder, run: pip install ".[dask]"') from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -47,12 +47,7 @@ def run_job(job: Job, item: Input, stem: str) -> list[Outcome]:
     THREADS.set(job.threads)
     try:
         entry = journal.entry(
-            job.delivery,
-            job.task.command,
-            stem,
-            job.fingerprint,
-            item,
-            _mask(item, job.read, job.delivery.base),
+            job.delivery, job.task.command, stem, job.fingerprint, item, _mask(item, job.read, job.delivery.base)
         )
         if job.resume and entry and (earlier := entry.recall()):
             return earlier
@@ -66,9 +61,7 @@ def run_job(job: Job, item: Input, stem: str) -> list[Outcome]:
 
 
 def _analyse(job: Job, item: Input, stem: str, index: int | None, load: Loader) -> Outcome:
-    name, stem = (
-        (item.name, stem) if index is None else (f"{item.name} [{index}]", f"{stem}.slice{index:04d}")
-    )
+    name, stem = (item.name, stem) if index is None else (f"{item.name} [{index}]", f"{stem}.slice{index:04d}")
     desk = Desk(item, name, stem, job.delivery)
     try:
         picture = load()

@@ -20,18 +20,13 @@ def stems(inputs: Sequence[Input]) -> list[str]:
 
     def spellings(item: Input) -> list[str]:
         stem, extension = os.path.splitext(item.name)
-        stem, folder = (
-            RESERVED.sub(r"_\1", stem),
-            Path(os.path.abspath(item.path)).parents[item.name.count("/")].name,
-        )
+        stem, folder = (RESERVED.sub(r"_\1", stem), Path(os.path.abspath(item.path)).parents[item.name.count("/")].name)
         return [stem, os.path.join(folder, stem), f"{stem}_{extension[1:]}"]
 
     chosen: list[str | None] = [None] * len(inputs)
     taken: set[str] = set()  # without regard to case, as on macOS and Windows
     for attempt in range(3):
-        wishes = {
-            index: spellings(item)[attempt] for index, item in enumerate(inputs) if chosen[index] is None
-        }
+        wishes = {index: spellings(item)[attempt] for index, item in enumerate(inputs) if chosen[index] is None}
         counts = Counter(map(str.casefold, wishes.values()))
         for index, wish in wishes.items():
             if counts[wish.casefold()] == 1 and wish.casefold() not in taken:

@@ -26,14 +26,10 @@ def configured(options: Options) -> Options:
     group = context.find_root().command
     assert isinstance(group, click.Group)
     known = {
-        name: _settings(command)
-        for name, command in group.commands.items()
-        if not isinstance(command, click.Group)
+        name: _settings(command) for name, command in group.commands.items() if not isinstance(command, click.Group)
     }
     shared = _checked(
-        table,
-        {key: None for keys in known.values() for key in keys} | dict.fromkeys((*known, "version")),
-        path,
+        table, {key: None for keys in known.values() for key in keys} | dict.fromkeys((*known, "version")), path
     )
     if shared.pop("version", VERSION) != VERSION:
         raise SettingsError(f"{path}: this texstat reads version {VERSION} of the settings. Upgrade texstat.")
@@ -55,9 +51,7 @@ def _find(given: str | None) -> tuple[Path | None, Any]:
     """The search goes up from the working folder, and stops at the top of a repository."""
     if given is not None:
         table = _read(Path(given))
-        return Path(given), table.get("tool", {}).get(
-            "texstat", {} if Path(given).name == "pyproject.toml" else table
-        )
+        return Path(given), table.get("tool", {}).get("texstat", {} if Path(given).name == "pyproject.toml" else table)
     for folder in (Path.cwd(), *Path.cwd().parents):
         own, project = (Path(os.path.relpath(folder / name)) for name in ("texstat.toml", "pyproject.toml"))
         if own.is_file():
@@ -91,8 +85,7 @@ def _checked(table: Any, known: Mapping[str, object], path: Path, section: str =
             import difflib
 
             hint = "".join(
-                f" Did you mean {match!r}?"
-                for match in difflib.get_close_matches(key.lower(), list(known), 1)
+                f" Did you mean {match!r}?" for match in difflib.get_close_matches(key.lower(), list(known), 1)
             )
             raise SettingsError(f"{path}: unknown key {key!r}{section and f' in [{section}]'}.{hint}")
     return spelt
@@ -109,8 +102,6 @@ def _parsed(value: Any, parameter: click.Parameter, context: click.Context, path
 
     try:
         items = value if isinstance(value, list) else [value]
-        return parameter.type_cast_value(
-            context, list(map(typed, items)) if parameter.multiple else typed(value)
-        )
+        return parameter.type_cast_value(context, list(map(typed, items)) if parameter.multiple else typed(value))
     except click.BadParameter as error:
         raise SettingsError(f"{path}: {parameter.opts[0][2:]}: {error.message}") from error

@@ -56,13 +56,9 @@ def correct(**given: Any) -> int:
     require(chosen["out"], "correct needs --out, the folder for the corrected images.")
     fits = chosen["shared"] or chosen["save_field"]
     require(
-        not (fits and chosen["field"]),
-        "--field applies a kept field, so it cannot go with --shared or --save-field.",
+        not (fits and chosen["field"]), "--field applies a kept field, so it cannot go with --shared or --save-field."
     )
-    require(
-        settings.method == "auto" or not (fits or chosen["field"]),
-        "--method local has no field to share or keep.",
-    )
+    require(settings.method == "auto" or not (fits or chosen["field"]), "--method local has no field to share or keep.")
     session = Session.start(chosen, CorrectTask, saves=chosen["save_field"])
     require(
         chosen["shared"] or not fits or len(session.inputs) == 1,

@@ -41,9 +41,7 @@ def deliver(
     }
     status, counts, digested = PASSED, Counter[str](), []
     with ExitStack() as stack:
-        renderers = [
-            _renderer(path.suffix.lower()[1:], run, stack.enter_context(_text_file(path))) for path in files
-        ]
+        renderers = [_renderer(path.suffix.lower()[1:], run, stack.enter_context(_text_file(path))) for path in files]
         if not (options["quiet"] and options["format"] == "table"):
             renderers.append(_renderer(options["format"], run, sys.stdout))
         with _progress(run, options) as advance:
@@ -93,11 +91,7 @@ def _renderer(kind: str, run: Run, stream: IO[str]) -> Renderer:
         from texstat_cli.report.junit import JUnit
 
         return JUnit(run, stream)
-    plain: dict[str, Callable[[Run, IO[str]], Renderer]] = {
-        "json": data.Json,
-        "jsonl": data.JsonLines,
-        "csv": data.Csv,
-    }
+    plain: dict[str, Callable[[Run, IO[str]], Renderer]] = {"json": data.Json, "jsonl": data.JsonLines, "csv": data.Csv}
     return plain[kind](run, stream)
 
 

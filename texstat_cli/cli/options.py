@@ -27,9 +27,7 @@ def build(kind: type[Settings], options: Options, **others: Any) -> Settings:
 
 
 fit = option(
-    "--fit",
-    type=values.RANGE,
-    help="Block sides to fit the slopes over. [default: 1/16 to 1/4 of the shorter side]",
+    "--fit", type=values.RANGE, help="Block sides to fit the slopes over. [default: 1/16 to 1/4 of the shorter side]"
 )
 seed = option("--seed", type=int, default=0, metavar="N", help="Seed of the random numbers.")
 alpha = combined(
@@ -50,9 +48,7 @@ output = combined(
         group="Output",
         help="What goes to standard output.",
     ),
-    option(
-        "--out", "-o", type=PATH, metavar="DIR", group="Output", help="Write tables, maps and images here."
-    ),
+    option("--out", "-o", type=PATH, metavar="DIR", group="Output", help="Write tables, maps and images here."),
     flag("--plot", group="Output", help="Add figures to --out."),
     option(
         "--plot-format",
@@ -85,21 +81,11 @@ reading = combined(
         group="Reading files",
         help="Leave out pixels of this value, such as a CT slice's surround.",
     ),
-    option(
-        "--ignore-below", type=values.NUMBER, group="Reading files", help="Leave out pixels darker than this."
-    ),
-    option(
-        "--crop",
-        type=values.CROP,
-        group="Reading files",
-        help="Analyse only this part, such as 0:690,100:900.",
-    ),
+    option("--ignore-below", type=values.NUMBER, group="Reading files", help="Leave out pixels darker than this."),
+    option("--crop", type=values.CROP, group="Reading files", help="Analyse only this part, such as 0:690,100:900."),
     option("--no-crop", is_flag=True, group="Reading files", help="Keep an SEM's data bar."),
     option(
-        "--pixel-size",
-        type=values.PIXEL_SIZE,
-        group="Reading files",
-        help="Such as 0.25um. Overrules the file's own.",
+        "--pixel-size", type=values.PIXEL_SIZE, group="Reading files", help="Such as 0.25um. Overrules the file's own."
     ),
     option(
         "--channel",
@@ -108,9 +94,7 @@ reading = combined(
         help="The channel to analyse, counting from 1. [default: luminance]",
     ),
     flag("--slices", group="Reading files", help="Judge a stack plane by plane."),
-    option(
-        "--column", metavar="NAME|N", group="Reading files", help="The column of a CSV file, counting from 1."
-    ),
+    option("--column", metavar="NAME|N", group="Reading files", help="The column of a CSV file, counting from 1."),
     option(
         "--decimal",
         type=click.Choice([".", ","]),

@@ -35,10 +35,7 @@ OTHER_SOURCES = ("field", "config")
 def delivery_of(options: Options) -> Delivery:
     out = options["out"]
     require(out or not options["plot"], "--plot needs --out, the folder to put the figures in.")
-    require(
-        not out or os.path.isdir(out) or not os.path.exists(out),
-        f"--out must be a folder, and {out} is a file.",
-    )
+    require(not out or os.path.isdir(out) or not os.path.exists(out), f"--out must be a folder, and {out} is a file.")
     thumbnails = any(report.lower().endswith(".html") for report in options.get("report", ()))
     return Delivery(
         out or None,
@@ -63,13 +60,9 @@ class Session:
         cls, options: Options, task: type[Task], *, sources: Sequence[str] = (), saves: str | None = None
     ) -> Session:
         """Everything that can be refused is refused here, before any work."""
-        delivery, reports = (
-            delivery_of(options),
-            [Path(report) for report in dict.fromkeys(options["report"])],
-        )
+        delivery, reports = (delivery_of(options), [Path(report) for report in dict.fromkeys(options["report"])])
         require(
-            all(path.suffix.lower() in (".html", ".xml") for path in reports),
-            "--report must end in .html or .xml.",
+            all(path.suffix.lower() in (".html", ".xml") for path in reports), "--report must end in .html or .xml."
         )
         require(delivery.out or not options["resume"], "--resume needs --out, where the earlier results are.")
         companions = [options[name] for name in COMPANIONS if options.get(name)]
@@ -79,16 +72,9 @@ class Session:
         stems, tables, earlier = outputs.stems(inputs), [], [Path(saves)] if saves else []
         if delivery.out:
             tables = [Path(delivery.out, f"{task.command}-summary.csv")]
-            suffixes = [
-                *task.suffixes,
-                *(f".{task.command}.{kind}" for kind in ("json", delivery.plot) if kind),
-            ]
+            suffixes = [*task.suffixes, *(f".{task.command}.{kind}" for kind in ("json", delivery.plot) if kind)]
             earlier += [*outputs.existing(delivery.out, stems, suffixes), *tables]
-        others = [
-            *sources,
-            *_files(companions),
-            *(options[name] for name in OTHER_SOURCES if options.get(name)),
-        ]
+        others = [*sources, *_files(companions), *(options[name] for name in OTHER_SOURCES if options.get(name))]
         outputs.refuse_clashes(
             earlier,
             reports,
@@ -122,19 +108,11 @@ class Session:
             self.delivery,
             [stamp(Path(p)) for p in _files([self.options.get("regions")])],
         )
-        threads = (
-            1 if self.workers.scheduler else max(1, (self.options["jobs"] or cores()) // self.workers.jobs)
-        )
-        job = Job(
-            task, self.read, self.delivery, shown, _fingerprint(depends_on), self.options["resume"], threads
-        )
-        run = Run(
-            task.command, shown, task.columns, len(self.inputs), self.options.get("allow_inconclusive", False)
-        )
+        threads = 1 if self.workers.scheduler else max(1, (self.options["jobs"] or cores()) // self.workers.jobs)
+        job = Job(task, self.read, self.delivery, shown, _fingerprint(depends_on), self.options["resume"], threads)
+        run = Run(task.command, shown, task.columns, len(self.inputs), self.options.get("allow_inconclusive", False))
         calls = [(job, item, stem) for item, stem in zip(self.inputs, self.stems, strict=True)]
-        with closing(
-            run_all(run_job, calls, self.workers, lambda call, why: [failure(call[1], why)])
-        ) as results:
+        with closing(run_all(run_job, calls, self.workers, lambda call, why: [failure(call[1], why)])) as results:
             return deliver(run, results, self.options, self.files, finish)
 
 
@@ -143,22 +121,14 @@ def find_inputs(paths: Sequence[str], options: Options, passed_over: Sequence[st
     require(paths, "Give at least one file or folder, or - to read their paths from standard input.")
     listed = [path for given in paths for path in (_standard_input() if given == "-" else [given])]
     inputs = discover(listed, build(Selection, options, passed_over=passed_over))
-    hint = (
-        ""
-        if options["recursive"] or not any(map(os.path.isdir, listed))
-        else " For subfolders, add --recursive."
-    )
+    hint = "" if options["recursive"] or not any(map(os.path.isdir, listed)) else " For subfolders, add --recursive."
     require(inputs, f"No images were found in {', '.join(paths)}.{hint}")
     return inputs
 
 
 def _standard_input() -> list[str]:
     content = sys.stdin.buffer.read()
-    return [
-        os.fsdecode(line)
-        for line in (content.split(b"\0") if b"\0" in content else content.splitlines())
-        if line
-    ]
+    return [os.fsdecode(line) for line in (content.split(b"\0") if b"\0" in content else content.splitlines()) if line]
 
 
 def _files(paths: Sequence[str | None]) -> Iterator[str]:

@@ -24,15 +24,8 @@ shared = combined(
     ),
     option("--count", type=click.IntRange(1), default=1, metavar="N", help="How many images."),
     options.seed,
-    option(
-        "--dtype",
-        type=click.Choice(get_args(SampleType)),
-        default=SynthSettings.dtype,
-        help="Type of the pixels.",
-    ),
-    option(
-        "--level", type=values.NUMBER, help="Grey level at the middle of the texture. [default: mid-grey]"
-    ),
+    option("--dtype", type=click.Choice(get_args(SampleType)), default=SynthSettings.dtype, help="Type of the pixels."),
+    option("--level", type=values.NUMBER, help="Grey level at the middle of the texture. [default: mid-grey]"),
     option(
         "--contrast",
         type=values.NUMBER,
@@ -49,11 +42,7 @@ shared = combined(
         help="What follows it. texture fades to --second.",
     ),
     option(
-        "--drift",
-        type=values.NUMBER,
-        default=SynthSettings.drift,
-        group=TRENDS,
-        help="Its size, as assess reports it.",
+        "--drift", type=values.NUMBER, default=SynthSettings.drift, group=TRENDS, help="Its size, as assess reports it."
     ),
     option("--second", type=values.TEXTURE, group=TRENDS, help="Another texture, such as gaussian,length=8."),
     option("--anomalies", type=int, metavar="N", group=TRENDS, help="Plant this many discs of --second."),
@@ -105,15 +94,9 @@ def _make(model: str, chosen: options.Options) -> int:
         "A PNG holds one image of integers.",
     )
     require(kind == "npy" or len(settings.shape) > 1, "A series is written as npy.")
-    stems = (
-        [name]
-        if count == 1
-        else [f"{name}_{index:0{max(3, len(str(count - 1)))}d}" for index in range(count)]
-    )
+    stems = [name] if count == 1 else [f"{name}_{index:0{max(3, len(str(count - 1)))}d}" for index in range(count)]
     suffixes = (f".{kind}", f".truth.{delivery.plot}", *TRUTH_SUFFIXES)
-    outputs.refuse_clashes(
-        outputs.existing(chosen["out"], stems, suffixes), (), (), overwrite=chosen["overwrite"]
-    )
+    outputs.refuse_clashes(outputs.existing(chosen["out"], stems, suffixes), (), (), overwrite=chosen["overwrite"])
     calls = [(settings, index, stem, kind, delivery) for index, stem in enumerate(stems)]
     with closing(run_all(make, calls, Workers(min(count, chosen["jobs"] or cores())), _lost)) as made:
         return deliver(Run("synth", plain(settings), COLUMNS, count), ([outcome] for outcome in made), chosen)

@@ -65,9 +65,7 @@ def pool_products(first: Array, second: Array, cell: Sequence[int]) -> Array:
     """The sum of first * second in each cell, without storing the products."""
     first, second = (padded(values, cell) for values in (first, second))
     stacked = (-1, cell[0], *first.shape[1:])
-    return pool(
-        np.einsum("ik...,ik...->i...", first.reshape(stacked), second.reshape(stacked)), (1, *cell[1:])
-    )
+    return pool(np.einsum("ik...,ik...->i...", first.reshape(stacked), second.reshape(stacked)), (1, *cell[1:]))
 
 
 def cell_overlaps(length: int, side: int, low: int, high: int) -> Array:

@@ -54,9 +54,7 @@ class Scatter(NamedTuple):
     def merge(self, other: Scatter) -> Scatter:
         size, gap = self.size + other.size, other.mean - self.mean
         share = other.size / max(size, 1)
-        return Scatter(
-            size, self.mean + gap * share, self.deviations + other.deviations + gap**2 * self.size * share
-        )
+        return Scatter(size, self.mean + gap * share, self.deviations + other.deviations + gap**2 * self.size * share)
 
     @property
     def variance(self) -> float:
@@ -111,9 +109,7 @@ def _chains(sides: Iterable[int]) -> list[list[int]]:
 
 def _tally(field: Field, chain: list[int]) -> dict[int, Scatters]:
     def measure(start: int, stop: int) -> list[Scatters]:
-        total, valid = field.centred(
-            start, stop, np.float32 if field.values.dtype.itemsize == 1 else np.float64
-        )
+        total, valid = field.centred(start, stop, np.float32 if field.values.dtype.itemsize == 1 else np.float64)
         found, squares, pixels = [], None, valid
         for previous, side in zip([1, *chain], chain, strict=False):
             step = (side // previous,) * field.ndim
@@ -122,9 +118,7 @@ def _tally(field: Field, chain: list[int]) -> dict[int, Scatters]:
                 found.append((Scatter(), Scatter()))
                 continue
             squares = (
-                pool_products(total[inside], total[inside], step)
-                if squares is None
-                else pool(squares[inside], step)
+                pool_products(total[inside], total[inside], step) if squares is None else pool(squares[inside], step)
             )
             total, full = pool(total[inside], step), side**field.ndim
             pixels = None if pixels is None else pool(pixels[inside], step)
@@ -144,9 +138,7 @@ def _tally(field: Field, chain: list[int]) -> dict[int, Scatters]:
 def _edges(layouts: Sequence[Layout]) -> list[Array]:
     edges = []
     for axis in range(len(layouts[0].starts)):
-        ends = np.sort(
-            np.concatenate([[0], *(lay.starts[axis] + s for lay in layouts for s in (0, lay.side))])
-        )
+        ends = np.sort(np.concatenate([[0], *(lay.starts[axis] + s for lay in layouts for s in (0, lay.side))]))
         edges.append(ends[np.diff(ends, prepend=-1) > 0])
     return edges
 
@@ -190,7 +182,5 @@ def _summed_area(sums: Sums) -> Array:
 
 def _look_up(table: Array, edges: list[Array], layout: Layout) -> Scatters:
     for axis, (edge, starts) in enumerate(zip(edges, layout.starts, strict=True), 1):
-        table = table.take(edge.searchsorted(starts + layout.side), axis) - table.take(
-            edge.searchsorted(starts), axis
-        )
+        table = table.take(edge.searchsorted(starts + layout.side), axis) - table.take(edge.searchsorted(starts), axis)
     return _scatters(table[0], table[1], table[2], layout.side ** len(edges))

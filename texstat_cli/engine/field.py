@@ -54,9 +54,7 @@ class Field:
         if min(self.shape) < 2:
             raise InputError(f"is only {min(self.shape)} pixel wide ({describe_shape(self.shape)}).")
         if self.mask is not None and self.mask.shape != self.shape:
-            raise InputError(
-                f"is {describe_shape(self.shape)} but the mask is {describe_shape(self.mask.shape)}."
-            )
+            raise InputError(f"is {describe_shape(self.shape)} but the mask is {describe_shape(self.mask.shape)}.")
         if self.pixel_size is not None and len(self.pixel_size) != self.ndim:
             raise InputError(f"has {self.ndim} axes but {len(self.pixel_size)} pixel sizes were given.")
         object.__setattr__(self, "origin", self.origin or (0,) * self.ndim)
@@ -77,9 +75,7 @@ class Field:
     @property
     def box(self) -> tuple[slice, ...]:
         """Where the field lies in its picture."""
-        return tuple(
-            slice(start, start + length) for start, length in zip(self.origin, self.shape, strict=True)
-        )
+        return tuple(slice(start, start + length) for start, length in zip(self.origin, self.shape, strict=True))
 
     def band(self, start: int, stop: int) -> Band:
         values = self.values[start:stop]
@@ -87,9 +83,7 @@ class Field:
         if values.dtype.kind == "f" and not max(-float(values.min()), float(values.max())) < LARGEST_VALUE:
             valid = ~np.isnan(values) if valid is None else valid & ~np.isnan(values)
             if float(np.abs(values[valid]).max(initial=0)) >= LARGEST_VALUE:
-                raise InputError(
-                    "has infinite or vast values. Set them to NaN, or leave them out with --mask."
-                )
+                raise InputError("has infinite or vast values. Set them to NaN, or leave them out with --mask.")
         return Band(values, None if valid is None or valid.all() else valid)
 
     def sweep(self, work: Callable[[int, int], Value], height: int | None = None) -> Iterator[Value]:
@@ -176,9 +170,7 @@ class Field:
     def centred(self, start: int, stop: int, dtype: type[np.floating[Any]] | None = None) -> Band:
         """Rows as floats less the centre, and 0 where they are not valid."""
         values, valid = self.band(start, stop)
-        centred = values.astype(
-            self.working_type if dtype is None else np.result_type(dtype, self.working_type)
-        )
+        centred = values.astype(self.working_type if dtype is None else np.result_type(dtype, self.working_type))
         centred -= self.centre
         if valid is not None:
             np.copyto(centred, 0, where=~valid)

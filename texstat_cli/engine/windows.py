@@ -13,9 +13,7 @@ def box_sums(values: Array, side: int) -> Array:
     if values.ndim == 2:
         import cv2  # six times faster than SciPy here
 
-        return np.asarray(
-            cv2.boxFilter(values, -1, (side, side), normalize=False, borderType=cv2.BORDER_CONSTANT)
-        )
+        return np.asarray(cv2.boxFilter(values, -1, (side, side), normalize=False, borderType=cv2.BORDER_CONSTANT))
     from scipy import ndimage
 
     return np.asarray(ndimage.uniform_filter(values, side, mode="constant") * side**values.ndim)
@@ -43,8 +41,7 @@ class Stretched:
 
     def __init__(self, nodes: Array, shape: Shape) -> None:
         across = [
-            _interpolation(count, length, 0, length)
-            for count, length in zip(nodes.shape[1:], shape[1:], strict=True)
+            _interpolation(count, length, 0, length) for count, length in zip(nodes.shape[1:], shape[1:], strict=True)
         ]
         self.rows, self.length = transform(nodes, across).astype(nodes.dtype), shape[0]
 

@@ -46,8 +46,4 @@ def _alike(samples: Pixels, count: int) -> bool:
         return True
     bands = (samples[start:stop] for start, stop in spans(samples.shape[0], band_height(samples.shape)))
     floats = samples.dtype.kind == "f"
-    return all(
-        np.array_equal(band[..., 0], band[..., c], equal_nan=floats)
-        for band in bands
-        for c in range(1, count)
-    )
+    return all(np.array_equal(band[..., 0], band[..., c], equal_nan=floats) for band in bands for c in range(1, count))

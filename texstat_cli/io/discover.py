@@ -56,9 +56,7 @@ def _is_image(name: str) -> bool:
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
     return any(
-        fnmatchcase(text.lower(), pattern.lower())
-        for pattern in patterns
-        for text in (name, os.path.basename(name))
+        fnmatchcase(text.lower(), pattern.lower()) for pattern in patterns for text in (name, os.path.basename(name))
     )
 
 
@@ -68,9 +66,7 @@ def discover(paths: Iterable[str], selection: Selection) -> list[Input]:
     skipped = {os.path.realpath(folder) for folder in selection.passed_over}
     for path in paths:
         inputs = (
-            _walk(path, "", selection, skipped, ())
-            if os.path.isdir(path)
-            else [Input(path, os.path.basename(path))]
+            _walk(path, "", selection, skipped, ()) if os.path.isdir(path) else [Input(path, os.path.basename(path))]
         )
         for item in inputs:
             if not _matches(item.name, selection.exclude) and not _matches(item.path, selection.exclude):
@@ -78,9 +74,7 @@ def discover(paths: Iterable[str], selection: Selection) -> list[Input]:
     return list(found.values())
 
 
-def _walk(
-    folder: str, below: str, selection: Selection, skipped: set[str], above: tuple[str, ...]
-) -> Iterator[Input]:
+def _walk(folder: str, below: str, selection: Selection, skipped: set[str], above: tuple[str, ...]) -> Iterator[Input]:
     try:
         entries = sorted(entry for entry in os.listdir(folder) if not entry.startswith("."))
     except OSError:
@@ -109,9 +103,7 @@ def companion(given: str, item: Input, role: str) -> Path:
         matches = _by_stem(folder, folder.stat().st_mtime_ns).get(name.stem, []) if folder.is_dir() else []
         matches = [path for path in matches if path.name == name.name] or matches
         if len(matches) > 1:
-            raise InputError(
-                f"has {len(matches)} {role}s in {folder}: {', '.join(path.name for path in matches)}."
-            )
+            raise InputError(f"has {len(matches)} {role}s in {folder}: {', '.join(path.name for path in matches)}.")
         if matches:
             return matches[0]
     raise InputError(f"has no {role} named {name.stem}.* in {given}.")

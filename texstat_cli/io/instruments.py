@@ -66,8 +66,7 @@ def _ome(tiff: Any, key: Any) -> Sizes:
         return None, None, None
     pixels = _ome_pixels(tiff)
     z, y, x = (
-        in_metres(float(pixels.get(f"PhysicalSize{a}", 0)), pixels.get(f"PhysicalSize{a}Unit", "um"))
-        for a in "ZYX"
+        in_metres(float(pixels.get(f"PhysicalSize{a}", 0)), pixels.get(f"PhysicalSize{a}Unit", "um")) for a in "ZYX"
     )
     return z, y, x
 

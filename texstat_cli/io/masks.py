@@ -56,9 +56,7 @@ def fitted(image: Pixels, field: Field, role: str) -> Pixels:
     """The part of a mask that lies on the field. It may be drawn on the whole picture, or on what is analysed."""
     if field.ndim == 3 and image.shape in (field.frame[1:], field.shape[1:]):
         plane = image[:] if image.shape == field.shape[1:] else image[:][field.box[1:]]
-        return Rows(
-            field.shape, plane.dtype, lambda start, stop: np.broadcast_to(plane, (stop - start, *plane.shape))
-        )
+        return Rows(field.shape, plane.dtype, lambda start, stop: np.broadcast_to(plane, (stop - start, *plane.shape)))
     if image.shape == field.frame:
         return cropped(image, field.box)
     if image.shape != field.shape:

@@ -16,14 +16,10 @@ from texstat_cli.io.stored import IN_MEMORY, Stored
 
 def read_npy(source: Source) -> Stored:
     version = np.lib.format.read_magic(source.file)
-    read_header = (
-        np.lib.format.read_array_header_1_0 if version[0] == 1 else np.lib.format.read_array_header_2_0
-    )
+    read_header = np.lib.format.read_array_header_1_0 if version[0] == 1 else np.lib.format.read_array_header_2_0
     shape, fortran, dtype = read_header(source.file)
     if dtype.kind not in "buif":
-        raise InputError(
-            f"holds {'pickled objects' if dtype.hasobject else f'{dtype} values'}, not real numbers."
-        )
+        raise InputError(f"holds {'pickled objects' if dtype.hasobject else f'{dtype} values'}, not real numbers.")
     if not shape or not math.prod(shape):
         raise InputError("holds no array of values.")
     while len(shape) > 2 and 1 in shape:

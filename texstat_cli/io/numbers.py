@@ -34,9 +34,7 @@ def parse_column(cells: list[tuple[int, str]], delimiter: str, decimal: str | No
     for line, cell in present:
         if not SHAPE.fullmatch(cell):
             raise InputError(f"line {line}: {cell[:40]!r} is not a number. Mend it, or leave the cell empty.")
-    misfits = {
-        mark: [item for item in present if not PATTERNS[mark].fullmatch(item[1])] for mark in decimal or ".,"
-    }
+    misfits = {mark: [item for item in present if not PATTERNS[mark].fullmatch(item[1])] for mark in decimal or ".,"}
     marks = [mark for mark, wrong in misfits.items() if not wrong]
     if not marks:
         line, cell = min(misfits.values(), key=len)[0]

@@ -37,14 +37,12 @@ def read_pnm(source: Source) -> Stored:
 
     content = source.file.read()
     width, height, most = (
-        int(word)
-        for word in [*re.sub(rb"#[^\r\n]*", b"", content[2:4096]).split(None, 3)[:2], _pnm_most(content)]
+        int(word) for word in [*re.sub(rb"#[^\r\n]*", b"", content[2:4096]).split(None, 3)[:2], _pnm_most(content)]
     )
     require_decodable((height, width), "a PGM")
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     decoded = cv2.imdecode(
-        np.frombuffer(content + b"\n", np.uint8)[: len(content) + (content[1:2] in b"123")],
-        cv2.IMREAD_UNCHANGED,
+        np.frombuffer(content + b"\n", np.uint8)[: len(content) + (content[1:2] in b"123")], cv2.IMREAD_UNCHANGED
     )
     if decoded is None:
         raise InputError(TRUNCATED)

@@ -41,9 +41,7 @@ Loader = Callable[[], Picture]
 
 
 @contextmanager
-def open_pictures(
-    path: Path, settings: ReadSettings, mask: Path | None = None
-) -> Iterator[dict[int | None, Loader]]:
+def open_pictures(path: Path, settings: ReadSettings, mask: Path | None = None) -> Iterator[dict[int | None, Loader]]:
     """A loader for each picture in the file, by its slice number; None if the file is one picture."""
     with ExitStack() as files:
         stored = files.enter_context(open_stored(path, settings))
@@ -53,10 +51,7 @@ def open_pictures(
 
         def load(index: int, notes: tuple[str, ...] = ()) -> Picture:
             separate = (
-                stored.separate
-                and wanted is not None
-                and wanted.shape[0] == stored.count
-                and len(wanted.shape) == 3
+                stored.separate and wanted is not None and wanted.shape[0] == stored.count and len(wanted.shape) == 3
             )
             own = wanted[index : index + 1][0] if wanted is not None and separate else wanted
             return _picture(stored, index, settings, own, notes)
@@ -92,9 +87,7 @@ def _picture(
     chosen = channels.choose(samples, stored, settings.channel)
     grey = channels.grey_levels(samples, chosen)
     field = Field(
-        whole(grey) if small else grey,
-        pixel_size=_pixel_size(stored, settings, len(grey.shape)),
-        labels=stored.labels,
+        whole(grey) if small else grey, pixel_size=_pixel_size(stored, settings, len(grey.shape)), labels=stored.labels
     )
     box, cut = _region(field, stored, settings)
     opaque = mapped(samples, lambda band: band[..., -1] > 0) if stored.alpha else None
@@ -114,9 +107,7 @@ def _pixel_size(stored: Stored, settings: ReadSettings, ndim: int) -> tuple[floa
     return sizes * ndim if len(sizes) == 1 else sizes[-ndim:]
 
 
-def _region(
-    field: Field, stored: Stored, settings: ReadSettings
-) -> tuple[tuple[slice, ...], tuple[str, ...]]:
+def _region(field: Field, stored: Stored, settings: ReadSettings) -> tuple[tuple[slice, ...], tuple[str, ...]]:
     """The box to analyse, and a note if a data bar was cut off."""
     box = [slice(0, length) for length in field.shape]
     if settings.crop is not None:
@@ -130,15 +121,9 @@ def _region(
     if settings.no_crop or field.ndim == 1:
         return tuple(box), ()
     height = field.shape[-2]
-    rows = (
-        stored.texture_rows
-        or rows_above_bar(field.values if field.ndim == 2 else field.values[0:1][0])
-        or height
-    )
+    rows = stored.texture_rows or rows_above_bar(field.values if field.ndim == 2 else field.values[0:1][0]) or height
     box[-2] = slice(0, rows)
-    return tuple(box), (f"data bar left out (the bottom {height - rows} rows). --no-crop keeps it.",) * (
-        rows < height
-    )
+    return tuple(box), (f"data bar left out (the bottom {height - rows} rows). --no-crop keeps it.",) * (rows < height)
 
 
 def _saturation(field: Field) -> tuple[str, ...]:

@@ -40,16 +40,12 @@ def read_series(source: Source, settings: ReadSettings) -> Stored:
         delimiter, body = ";", [Row(row.line, [",".join(row.cells)]) for row in body]
     names = header.cells if header else []
     for row in body:
-        if names and len(row.cells) > len(names) + (
-            names[0] == "" or len(row.cells) == len(body[0].cells) == 2
-        ):
+        if names and len(row.cells) > len(names) + (names[0] == "" or len(row.cells) == len(body[0].cells) == 2):
             raise InputError(
                 f"line {row.line} has more cells than the header. Quote any value with a {delimiter!r} in it."
             )
     first, column = _columns(names, body, settings.column)
-    values = np.array(
-        parse_column([(row.line, row.cell(column)) for row in body], delimiter, settings.decimal)
-    )
+    values = np.array(parse_column([(row.line, row.cell(column)) for row in body], delimiter, settings.decimal))
     if missing := int(np.isnan(values).sum()):
         notes.append(f"{missing} empty values were left out.")
     labels = tuple(row.cell(first) for row in body) if column > first else None
@@ -94,17 +90,12 @@ def _table(rows: list[Row]) -> tuple[Row | None, list[Row], list[str]]:
     if not data:
         raise InputError("has no column of numbers.")
     headers = [row for row in rows[: data[0]] if not row.cells[0].startswith("sep=")]
-    header = next(
-        (row for row in reversed(headers) if len(row.cells) >= width), headers[-1] if headers else None
-    )
+    header = next((row for row in reversed(headers) if len(row.cells) >= width), headers[-1] if headers else None)
     body = [row for row in rows[data[0] : data[-1] + 1] if not header or row.cells != header.cells]
     return (
         header,
         body,
-        [
-            f"line {row.line} ({row.cells[0][:20]!r}) is not data, and was left out."
-            for row in rows[data[-1] + 1 :]
-        ],
+        [f"line {row.line} ({row.cells[0][:20]!r}) is not data, and was left out." for row in rows[data[-1] + 1 :]],
     )
 
 
@@ -123,9 +114,7 @@ def _columns(names: list[str], body: list[Row], wanted: str | None) -> tuple[int
     titles = {i: names[i] if i < len(names) and names[i] else str(i + 1) for i in used}
     if wanted is None:
         numeric = [
-            i
-            for i in used
-            if 2 * sum(is_number(row.cell(i)) for row in body) > sum(bool(row.cell(i)) for row in body)
+            i for i in used if 2 * sum(is_number(row.cell(i)) for row in body) > sum(bool(row.cell(i)) for row in body)
         ]
         matches = [i for i in numeric if i != used[0]] or numeric or used[-1:]
         problem = f"has {len(matches)} columns of numbers ({', '.join(titles[i] for i in matches)})"

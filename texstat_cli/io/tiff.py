@@ -53,9 +53,7 @@ def read_tiff(source: Source) -> Stored:
         if planes.shape[1] == 1:
             return first
         return Rows(
-            (planes.shape[1], *first.shape),
-            first.dtype,
-            lambda a, b: np.stack([section(z)[:] for z in range(a, b)]),
+            (planes.shape[1], *first.shape), first.dtype, lambda a, b: np.stack([section(z)[:] for z in range(a, b)])
         )
 
     return Stored(
@@ -85,9 +83,7 @@ def _rank(series: Any) -> tuple[int, ...]:
 def _warnings(series: Any, all_series: list[Any]) -> tuple[str, ...]:
     warnings = [ROTATED] if series.keyframe.tags.valueof("Orientation", 1) != 1 else []
     if (alike := sum(_rank(other)[:2] == _rank(series)[:2] for other in all_series)) > 1:
-        warnings.append(
-            f"holds {alike} pictures of one size; number {all_series.index(series) + 1} was analysed."
-        )
+        warnings.append(f"holds {alike} pictures of one size; number {all_series.index(series) + 1} was analysed.")
     return tuple(warnings)
 
 
@@ -107,16 +103,11 @@ def _plane_numbers(series: Any, tiff: Any) -> tuple[Array, str]:
     deep = [i for i, (axis, size) in enumerate(sizes) if axis in UNLABELLED and size >= FEWEST_SLICES]
     if deep and not labelled:
         roles[deep[-1]] = 1
-    numbers = (
-        np.arange(count).reshape([size for _, size in sizes]).transpose(np.argsort(roles, kind="stable"))
-    )
+    numbers = np.arange(count).reshape([size for _, size in sizes]).transpose(np.argsort(roles, kind="stable"))
     counts = [
-        math.prod(size for (_, size), role in zip(sizes, roles, strict=True) if role == wanted)
-        for wanted in range(3)
+        math.prod(size for (_, size), role in zip(sizes, roles, strict=True) if role == wanted) for wanted in range(3)
     ]
-    return numbers.reshape(counts), "".join(
-        axis for (axis, _), role in zip(sizes, roles, strict=True) if role == 0
-    )
+    return numbers.reshape(counts), "".join(axis for (axis, _), role in zip(sizes, roles, strict=True) if role == 0)
 
 
 @contextmanager

@@ -30,17 +30,12 @@ def page_samples(page: Any, source: Source, offset: int | None = None) -> Pixels
         dtype = key.dtype.newbyteorder(key.parent.byteorder)
         first, step = page.dataoffsets[0] if offset is None else offset, height * width * dtype.itemsize
         return stacked(
-            [
-                source.rows(first + plane * step, (height, width, interleaved), dtype)
-                for plane in range(planes)
-            ]
+            [source.rows(first + plane * step, (height, width, interleaved), dtype) for plane in range(planes)]
         )
     _require_complete(page, source)
     if key.nbytes <= IN_MEMORY:
         with source.lock:
-            values = page.asarray(maxworkers=THREADS.get() or cores()).reshape(
-                planes, height, width, interleaved
-            )
+            values = page.asarray(maxworkers=THREADS.get() or cores()).reshape(planes, height, width, interleaved)
         return np.asarray(np.moveaxis(values, 0, -1).reshape(height, width, -1))
     return _by_segments(page, source)
 
@@ -50,9 +45,7 @@ def stacked(channels: list[Pixels] | list[Rows]) -> Pixels:
     if len(channels) == 1:
         return channels[0]
     shape = (*channels[0].shape[:-1], sum(channel.shape[-1] for channel in channels))
-    return Rows(
-        shape, channels[0].dtype, lambda a, b: np.concatenate([channel[a:b] for channel in channels], -1)
-    )
+    return Rows(shape, channels[0].dtype, lambda a, b: np.concatenate([channel[a:b] for channel in channels], -1))
 
 
 def _require_complete(page: Any, source: Source) -> None:
@@ -60,11 +53,7 @@ def _require_complete(page: Any, source: Source) -> None:
     counts, key = page.databytecounts, page.keyframe
     if any(offset + count > source.size for offset, count in zip(page.dataoffsets, counts, strict=False)):
         raise InputError(TRUNCATED)
-    if (
-        min(len(counts), len(page.dataoffsets)) < math.prod(key.chunked)
-        or not all(counts)
-        or not all(page.dataoffsets)
-    ):
+    if min(len(counts), len(page.dataoffsets)) < math.prod(key.chunked) or not all(counts) or not all(page.dataoffsets):
         raise InputError("lacks some of its strips or tiles: it was not written to the end.")
     if key.nbytes > max(IN_MEMORY, BEST_COMPRESSION * sum(counts)):
         raise InputError("is corrupt: its header claims far more pixels than the file could hold.")
@@ -82,9 +71,7 @@ def _by_segments(page: Any, source: Source) -> Rows:
         for plane, row, column in np.ndindex(planes, -(-(stop - start) // tall), across):
             index = (plane * down + start // tall + row) * across + column
             data = source.read(page.dataoffsets[index], (page.databytecounts[index],), np.dtype(np.uint8))
-            segment = key.decode(
-                data.tobytes(), index, jpegtables=page.jpegtables, jpegheader=key.jpegheader
-            )[0][0]
+            segment = key.decode(data.tobytes(), index, jpegtables=page.jpegtables, jpegheader=key.jpegheader)[0][0]
             target = rows[row * tall : (row + 1) * tall, column * wide : (column + 1) * wide, plane]
             target[...] = segment[: target.shape[0], : target.shape[1]]
         return rows.reshape(stop - start, width, -1)

@@ -37,11 +37,7 @@ def measure_curve(field: Field, settings: CurveSettings) -> CurveResult:
 
 
 def curve_at(
-    field: Field,
-    sides: Sequence[int],
-    fit: tuple[int, int],
-    settings: CurveSettings,
-    cells: Cells | None = None,
+    field: Field, sides: Sequence[int], fit: tuple[int, int], settings: CurveSettings, cells: Cells | None = None
 ) -> CurveResult:
     if max(sides) > min(field.shape):
         raise InputError(f"is {describe_shape(field.shape)}: too small for blocks of side {max(sides)}.")
@@ -49,13 +45,9 @@ def curve_at(
     predicted = predicted_variances(field, sides) if settings.predict else [None] * len(sides)
     points = tuple(
         Point(side, side**field.ndim, means.size, means.variance, variances.variance, prediction)
-        for side, (means, variances), prediction in zip(
-            sides, map(scatter.__getitem__, sides), predicted, strict=True
-        )
+        for side, (means, variances), prediction in zip(sides, map(scatter.__getitem__, sides), predicted, strict=True)
     )
-    rows = [
-        (point.side, point.var_mean, point.var_variance) for point in points if fit[0] <= point.side <= fit[1]
-    ]
+    rows = [(point.side, point.var_mean, point.var_variance) for point in points if fit[0] <= point.side <= fit[1]]
     fitted, *variances = np.reshape(rows, (-1, 3)).T
     mean, variance = (
         _slope(fitted, values, limit, field.shape, settings.sampling)

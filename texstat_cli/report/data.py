@@ -57,8 +57,7 @@ class Json:
 
     def close(self, closing: Closing) -> None:
         extra = (
-            f',\n  "{key}": {textwrap.indent(to_json(value, 2), "  ").lstrip()}'
-            for key, value in closing.extra.items()
+            f',\n  "{key}": {textwrap.indent(to_json(value, 2), "  ").lstrip()}' for key, value in closing.extra.items()
         )
         self.stream.write("\n  ]" + "".join(extra) + "\n}\n")
 

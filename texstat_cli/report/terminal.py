@@ -43,9 +43,7 @@ class Terminal:
         else:
             if self.seen > MOST_ROWS:
                 self.kept = [outcome for outcome in self.kept if outcome.view.status != "passed"]
-                self._wrapped(
-                    f"The worst of {self.seen:,}. --format csv, --out or --report gives them all.\n"
-                )
+                self._wrapped(f"The worst of {self.seen:,}. --format csv, --out or --report gives them all.\n")
             self._batch()
             self._wrapped(closing.summary)
         if closing.page:
@@ -56,28 +54,18 @@ class Terminal:
         view = outcome.view
         if view.status == "error":
             return
-        self.console.print(
-            Text.assemble((visible(outcome.name), "bold"), ": ", (view.verdict, STYLES[view.status]))
-        )
+        self.console.print(Text.assemble((visible(outcome.name), "bold"), ": ", (view.verdict, STYLES[view.status])))
         self.console.print()
         if view.table:
-            self._table(
-                [{title: Text(visible(cell)) for title, cell in row.items()} for row in view.table],
-                right=True,
-            )
+            self._table([{title: Text(visible(cell)) for title, cell in row.items()} for row in view.table], right=True)
         self._entries(view.page)
         for warning in outcome.record["warnings"]:
             self._entries({"Note": warning[0].upper() + warning[1:]}, max(map(len, view.page), default=0))
-        self._entries(
-            {"Written": "\n".join(outcome.record["outputs"].values())}, max(map(len, view.page), default=0)
-        )
+        self._entries({"Written": "\n".join(outcome.record["outputs"].values())}, max(map(len, view.page), default=0))
 
     def _batch(self) -> None:
         rows = [
-            {
-                "File": Text(visible(outcome.name)),
-                "Result": Text(outcome.view.verdict, STYLES[outcome.view.status]),
-            }
+            {"File": Text(visible(outcome.name)), "Result": Text(outcome.view.verdict, STYLES[outcome.view.status])}
             | {title: Text(visible(cell)) for title, cell in outcome.view.row.items()}
             for outcome in self.kept
         ]
@@ -119,9 +107,7 @@ class Terminal:
         )
         for index, line in enumerate(lines):
             self.console.print(
-                Text.assemble(
-                    (later if index else first, "bold"), (line, "cyan" if line.startswith("$ ") else "")
-                )
+                Text.assemble((later if index else first, "bold"), (line, "cyan" if line.startswith("$ ") else ""))
             )
         if text.endswith("\n"):
             self.console.print()

@@ -63,8 +63,7 @@ def metric(value: float, power: int = 1) -> str:
 def dimensions(shape: Sequence[int], pixel_size: Sequence[float] | None) -> str:
     """Width first, as microscopes and image viewers put it."""
     pixels = (
-        " × ".join(f"{length:,}" for length in reversed(shape))
-        + {1: " values", 2: " px", 3: " voxels"}[len(shape)]
+        " × ".join(f"{length:,}" for length in reversed(shape)) + {1: " values", 2: " px", 3: " voxels"}[len(shape)]
     )
     if pixel_size is None:
         return pixels

@@ -49,9 +49,7 @@ def picture(
     if like is not None:
         sizes = (max(1, SIDE // 2 * length // max(like[-2:])) for length in like[-2:])
         values = values[
-            np.ix_(
-                *(np.arange(size) * length // size for size, length in zip(sizes, values.shape, strict=True))
-            )
+            np.ix_(*(np.arange(size) * length // size for size, length in zip(sizes, values.shape, strict=True)))
         ]
     stops = np.linspace(*(limits or grey_range(values)), len(palette))
     colours = np.dstack([np.interp(values, stops, channel) for channel in palette.T])
@@ -69,29 +67,20 @@ def curves(result: CurveResult) -> str:
         x, y = np.log(result.n[values > 0]), np.log(values[values > 0])
         logs.append((x - x[:1], y - y[:1], fitted.limit))
     width = max(float(x.max(initial=1e-9)) for x, _, _ in logs)
-    low, high = (
-        min(-width, *(y.min(initial=0) for _, y, _ in logs)),
-        max(y.max(initial=0) for _, y, _ in logs),
-    )
+    low, high = (min(-width, *(y.min(initial=0) for _, y, _ in logs)), max(y.max(initial=0) for _, y, _ in logs))
     for (x, y, limit), colour, name, row in zip(
         logs, (MEAN_COLOUR, VARIANCE_COLOUR), ("mean", "variance"), (172, 187), strict=True
     ):
         lines.append(
-            _polyline(
-                np.array([0, 1]), (np.array([0, limit * width]) - low) / (high - low), colour, dashed=True
-            )
+            _polyline(np.array([0, 1]), (np.array([0, limit * width]) - low) / (high - low), colour, dashed=True)
         )
         lines.append(_polyline(x / width, (y - low) / (high - low), colour))
-        lines.append(
-            f'<text x="12" y="{row}" fill="{colour}" font-family="sans-serif" font-size="13">{name}</text>'
-        )
+        lines.append(f'<text x="12" y="{row}" fill="{colour}" font-family="sans-serif" font-size="13">{name}</text>')
     return _svg(lines)
 
 
 def _unit(values: Array) -> Array:
-    return (
-        np.asarray((values - values.min(initial=math.inf)) / (np.ptp(values) or 1)) if values.size else values
-    )
+    return np.asarray((values - values.min(initial=math.inf)) / (np.ptp(values) or 1)) if values.size else values
 
 
 def _polyline(x: Array, y: Array, colour: str, *, dashed: bool = False) -> str:

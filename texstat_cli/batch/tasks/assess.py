@@ -27,9 +27,7 @@ class AssessTask:
     pool: bool = False
     command: ClassVar[str] = "assess"
     columns: ClassVar[tuple[str, ...]] = view.COLUMNS
-    suffixes: ClassVar[tuple[str, ...]] = tuple(
-        f".{name}-trend.{kind}" for name in CHECKS for kind in ("tif", "npy")
-    )
+    suffixes: ClassVar[tuple[str, ...]] = tuple(f".{name}-trend.{kind}" for name in CHECKS for kind in ("tif", "npy"))
 
     def run(self, picture: Picture, desk: Desk) -> tuple[AssessResult, View]:
         field = picture.field
@@ -52,9 +50,7 @@ def _write_trends(result: AssessResult, field: Field, desk: Desk) -> None:
         size * side for size, side in zip(field.pixel_size, result.grid.cell, strict=True)
     )
     kind, writer = (
-        ("npy", write_npy)
-        if field.ndim == 1
-        else ("tif", functools.partial(write_tiff, pixel_size=cell_size))
+        ("npy", write_npy) if field.ndim == 1 else ("tif", functools.partial(write_tiff, pixel_size=cell_size))
     )
     for name, check in result.checks.items():
         if check.trend is not None:

@@ -36,17 +36,12 @@ class CorrectTask:
             settings = replace(settings, dtype=None)
         result, samples = flatten(field, picture.samples, picture.chosen, settings, self.shading)
         if result.clipped > MOST_CLIPPED:
-            outcome = (
-                "were clipped" if self.settings.dtype else "would have clipped, so the output is float32"
-            )
+            outcome = "were clipped" if self.settings.dtype else "would have clipped, so the output is float32"
             desk.warnings.append(f"{result.clipped:.1%} of the pixels {outcome}.")
         _write_image(samples, picture, desk)
         if desk.delivery.plot or desk.delivery.thumbnails:
             _illustrate(
-                result,
-                field,
-                replace(field, values=cropped(grey_levels(samples, picture.chosen), field.box)),
-                desk,
+                result, field, replace(field, values=cropped(grey_levels(samples, picture.chosen), field.box)), desk
             )
         return result, view.describe(result, desk.written["image"])
 
@@ -66,9 +61,7 @@ def _write_image(samples: Pixels, picture: Picture, desk: Desk) -> None:
         desk.write(
             "image",
             ".tif",
-            lambda path: write_tiff(
-                path, pixels, size, channels=channels, colour=stored.colour, alpha=stored.alpha
-            ),
+            lambda path: write_tiff(path, pixels, size, channels=channels, colour=stored.colour, alpha=stored.alpha),
         )
 
 

@@ -27,9 +27,7 @@ class CurveTask:
         result = measure_curve(picture.field, self.settings)
         described = view.describe(result, picture.field)
         desk.write_text("curve", ".curve.csv", lambda: table_csv(view.POINT_COLUMNS, described.data))
-        desk.write_text(
-            "slopes", ".slopes.csv", lambda: table_csv(view.SLOPE_COLUMNS, [view.slope_row(result)])
-        )
+        desk.write_text("slopes", ".slopes.csv", lambda: table_csv(view.SLOPE_COLUMNS, [view.slope_row(result)]))
         if desk.delivery.plot:
             from texstat_cli.report.plots.figures import curve_figure
 

@@ -66,11 +66,7 @@ def scalar_finding(quantity: str, trend: Array, spectrum: Spectrum, unit: float,
     chance = float(spectrum.tested.mean())
     drift = math.sqrt(max(0, excess_variance(trend, chance, modes))) / unit
     return Finding(
-        quantity,
-        Evidence.of(trend[None], [spectrum], error),
-        drift,
-        chance / modes.total / unit**2,
-        trend / unit,
+        quantity, Evidence.of(trend[None], [spectrum], error), drift, chance / modes.total / unit**2, trend / unit
     )
 
 

@@ -31,9 +31,7 @@ class Split:
 
     @classmethod
     def joined(cls, splits: Sequence[Split]) -> Split:
-        return cls(
-            np.vstack([split.trend for split in splits]), np.vstack([split.reference for split in splits])
-        )
+        return cls(np.vstack([split.trend for split in splits]), np.vstack([split.reference for split in splits]))
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,7 @@ class Evidence:
         """For uncorrelated channels together. The spectra's own uncertainty sets the denominator."""
         count = len(spectra[0].tested)
         ratios = [(row[1 : 1 + count] ** 2 / s.tested).mean() for row, s in zip(trend, spectra, strict=True)]
-        freedom = np.array(
-            [degrees_of_freedom(spectrum.tested_variance + model_error) for spectrum in spectra]
-        )
+        freedom = np.array([degrees_of_freedom(spectrum.tested_variance + model_error) for spectrum in spectra])
         numerator = len(spectra) ** 2 / sum(1 / spectrum.independent for spectrum in spectra)
         denominator = len(spectra) ** 2 / (1 / freedom).sum()
         # Averaging over channels thins an F's tail, but must not lower its mean.

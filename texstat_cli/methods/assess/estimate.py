@@ -22,11 +22,7 @@ def texture_variance(part: Detrended, spectrum: Spectrum, modes: Modes) -> float
 
 
 def estimate_mean(
-    part: Detrended,
-    spectrum: Spectrum,
-    modes: Modes,
-    lengths: tuple[float | None, ...],
-    precision: float | None,
+    part: Detrended, spectrum: Spectrum, modes: Modes, lengths: tuple[float | None, ...], precision: float | None
 ) -> Estimate:
     mean = part.cells.centre + average(part.means, modes)
     variance = texture_variance(part, spectrum, modes)
@@ -50,12 +46,8 @@ def estimate_mean(
 def in_physical_units(estimate: Estimate, pixel_size: tuple[float, ...] | None) -> Estimate:
     if pixel_size is None:
         return estimate
-    lengths = (
-        length and length * size for length, size in zip(estimate.correlation_length, pixel_size, strict=True)
-    )
-    return replace(
-        estimate, physical=PhysicalRanges(estimate.integral_range * math.prod(pixel_size), tuple(lengths))
-    )
+    lengths = (length and length * size for length, size in zip(estimate.correlation_length, pixel_size, strict=True))
+    return replace(estimate, physical=PhysicalRanges(estimate.integral_range * math.prod(pixel_size), tuple(lengths)))
 
 
 def as_phase(label: float, fraction: float, of: Estimate, shape: Shape, precision: float | None) -> Phase:

@@ -40,26 +40,16 @@ def measure(subject: Subject, modes: Modes, settings: AssessSettings) -> Measure
     grids = [extra, *(grid for scale in structure for grid in (scale.size, *scale.shape))]
     split = Split.joined([*(part.split for part in parts), Split.of(np.array(grids), modes)])
     fitted = fit_spectra(split.reference, modes)
-    spectra = [
-        _against_fine_texture(part, spectrum, modes) for part, spectrum in zip(parts, fitted, strict=False)
-    ]
+    spectra = [_against_fine_texture(part, spectrum, modes) for part, spectrum in zip(parts, fitted, strict=False)]
     last = fitted[len(parts)]
 
-    variances = [
-        texture_variance(part, spectrum, modes) for part, spectrum in zip(parts, spectra, strict=True)
-    ]
-    names = (
-        [f"phase {label:g}" for label in subject.labels[-len(parts) :]] if subject.labels else ["brightness"]
-    )
+    variances = [texture_variance(part, spectrum, modes) for part, spectrum in zip(parts, spectra, strict=True)]
+    names = [f"phase {label:g}" for label in subject.labels[-len(parts) :]] if subject.labels else ["brightness"]
     units = map(math.sqrt, variances)
-    findings = {
-        "mean": list(map(scalar_finding, names, split.trend, spectra, units, itertools.repeat(modes)))
-    }
+    findings = {"mean": list(map(scalar_finding, names, split.trend, spectra, units, itertools.repeat(modes)))}
     if subject.labels is None:
         # The standard deviation changes by half as much as the variance.
-        findings["variance"] = [
-            scalar_finding("contrast", split.trend[len(parts)], last, 2 * variances[0], modes)
-        ]
+        findings["variance"] = [scalar_finding("contrast", split.trend[len(parts)], last, 2 * variances[0], modes)]
     row = len(parts) + 1
     for scale in structure:
         found, rest = findings.setdefault("structure", []), slice(row + 1, row + 1 + len(scale.shape))
@@ -95,13 +85,9 @@ def _phases(
 ) -> tuple[Phase, ...] | None:
     if subject.labels is None:
         return None
-    estimates = [
-        estimate_mean(part, spectrum, modes, (), None) for part, spectrum in zip(parts, spectra, strict=True)
-    ]
+    estimates = [estimate_mean(part, spectrum, modes, (), None) for part, spectrum in zip(parts, spectra, strict=True)]
     fractions = [estimate.mean for estimate in estimates]
     if len(subject.labels) > len(parts):
         estimates, fractions = estimates * 2, [1 - fractions[0], fractions[0]]
     rows = zip(subject.labels, fractions, estimates, strict=True)
-    return tuple(
-        as_phase(label, fraction, of, subject.field.shape, precision) for label, fraction, of in rows
-    )
+    return tuple(as_phase(label, fraction, of, subject.field.shape, precision) for label, fraction, of in rows)

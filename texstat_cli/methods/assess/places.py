@@ -22,20 +22,14 @@ def locate(trend: Array) -> Place:
     for axis in range(trend.ndim):
         others = tuple(other for other in range(trend.ndim) if other != axis)
         spreads.append((filled.sum(others) ** 2 / np.maximum(valid.sum(others), 1)).sum())
-    return Place(
-        _name(trend >= high - margin), _name(trend <= low + margin), AXES[-trend.ndim :][np.argmax(spreads)]
-    )
+    return Place(_name(trend >= high - margin), _name(trend <= low + margin), AXES[-trend.ndim :][np.argmax(spreads)])
 
 
 def _name(part: Array) -> str:
-    offsets = [
-        (2 * indices + 1) / length - 1 for indices, length in zip(np.nonzero(part), part.shape, strict=True)
-    ]
+    offsets = [(2 * indices + 1) / length - 1 for indices, length in zip(np.nonzero(part), part.shape, strict=True)]
     ends = (("start", "end"),) if part.ndim == 1 else ENDS[-part.ndim :]
     words = [
-        pair[int(offset.mean() > 0)]
-        for offset, pair in zip(offsets, ends, strict=True)
-        if abs(offset.mean()) > 1 / 3
+        pair[int(offset.mean() > 0)] for offset, pair in zip(offsets, ends, strict=True) if abs(offset.mean()) > 1 / 3
     ]
     if words:
         return ", ".join(words) if part.ndim == 3 else " ".join(words)

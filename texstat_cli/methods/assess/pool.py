@@ -34,18 +34,11 @@ class Digest:
     @classmethod
     def of(cls, name: str, result: AssessResult) -> Digest:
         mean, trend = result.estimate, result.mean.trend
-        quantities: list[Sequence[float | None]] = [
-            (None, mean.mean, mean.standard_error, mean.degrees_of_freedom)
-        ]
-        quantities += [
-            (p.label, p.fraction, p.standard_error, p.degrees_of_freedom) for p in result.phases or ()
-        ]
+        quantities: list[Sequence[float | None]] = [(None, mean.mean, mean.standard_error, mean.degrees_of_freedom)]
+        quantities += [(p.label, p.fraction, p.standard_error, p.degrees_of_freedom) for p in result.phases or ()]
         points = []
         if trend is not None:
-            picks = (
-                ((np.arange(TREND_POINTS) + 0.5) * length / TREND_POINTS).astype(int)
-                for length in trend.shape
-            )
+            picks = (((np.arange(TREND_POINTS) + 0.5) * length / TREND_POINTS).astype(int) for length in trend.shape)
             points = np.nan_to_num(trend[np.ix_(*picks)]).ravel().tolist()
         area = mean.ranges_in_view * (mean.physical or mean).integral_range
         return cls(name, area, quantities, points, len(mean.correlation_length))
@@ -55,13 +48,9 @@ def pool_fields(fields: Sequence[Digest], alpha: float, precision: float | None)
     if len(fields) < 2:
         raise InputError("pooling needs at least two fields that could be analysed.")
     if max(field.area for field in fields) > 1e6 * min(field.area for field in fields):
-        raise InputError(
-            "the fields cannot be pooled: some have a pixel size and some none. Give --pixel-size."
-        )
+        raise InputError("the fields cannot be pooled: some have a pixel size and some none. Give --pixel-size.")
     segmented = all(len(field.quantities) > 1 for field in fields)
-    labels = (
-        sorted({q[0] for field in fields for q in field.quantities if q[0] is not None}) if segmented else []
-    )
+    labels = sorted({q[0] for field in fields for q in field.quantities if q[0] is not None}) if segmented else []
     trials = len(labels) if len(labels) > 2 else 1
     grey, *phases = (_combine(fields, label, alpha, trials, precision) for label in (None, *labels))
     p_value = min(estimate.p_value for estimate in phases or [grey])
@@ -75,10 +64,7 @@ def _combine(
     """Weighted by area, as weights from the estimated errors would favour fields that are poor in a rare phase."""
     rows = [next((q[1:] for q in field.quantities if q[0] == label), (0, math.nan, 3)) for field in fields]
     values, errors, freedom = np.array(rows, float).T
-    weights, count = (
-        np.array([field.area for field in fields]) / sum(field.area for field in fields),
-        len(fields),
-    )
+    weights, count = (np.array([field.area for field in fields]) / sum(field.area for field in fields), len(fields))
     mean = float(weights @ values)
     # If the fields are one material they share one spectrum, which all of them together measure best.
     known = ~np.isnan(errors)
@@ -88,14 +74,10 @@ def _combine(
     p_value = any_of(f_tail(scatter / unit, count - 1, within), trials)
     between = max(0.0, scatter - unit) * (count - 1) / (1 - float(weights @ weights))
     extra = between * float(weights @ weights)
-    half = t_critical(MISS, (unit + extra) ** 2 / (unit**2 / within + extra**2 / (count - 1))) * math.sqrt(
-        unit + extra
-    )
+    half = t_critical(MISS, (unit + extra) ** 2 / (unit**2 / within + extra**2 / (count - 1))) * math.sqrt(unit + extra)
     departures = (values - np.median(values)) ** 2 * weights / unit
     outliers = (
-        field.name
-        for field, d in zip(fields, departures, strict=True)
-        if any_of(f_tail(d, 1, within), count) < alpha
+        field.name for field, d in zip(fields, departures, strict=True) if any_of(f_tail(d, 1, within), count) < alpha
     )
     return PooledEstimate(
         label=label,

@@ -51,19 +51,14 @@ class Ridges:
         slow = np.vstack([np.zeros(modes.pixels.ndim, int), modes.tested])
         covariances = np.array([_covariance(direction, modes.tested) for direction in directions])
         chosen = list(directions)
-        return cls(
-            directions, _power(modes.reference)[chosen], _power(slow)[chosen], _near(modes), covariances
-        )
+        return cls(directions, _power(modes.reference)[chosen], _power(slow)[chosen], _near(modes), covariances)
 
     def refit(self, heights: Array, power: Array, smooth: Array, inside: Array) -> tuple[Array, Array]:
         """One scoring step for the ridges' heights, and their variances."""
         crests = (self.reference > CREST * self.reference.max(1, keepdims=True)) & self.near
         if not heights.any():
             heights = np.array(
-                [
-                    np.median(power[crest] / shape[crest])
-                    for crest, shape in zip(crests, self.reference, strict=True)
-                ]
+                [np.median(power[crest] / shape[crest]) for crest, shape in zip(crests, self.reference, strict=True)]
             )
         expected = smooth + heights @ self.reference
         beyond_guard = inside.cumsum() > 0
@@ -120,9 +115,7 @@ def _power(indices: Array) -> Array:
 def _covariance(direction: int, indices: Array) -> Array:
     if indices.shape[1] != 2:
         return np.zeros((len(indices),) * 2)
-    down, across = (
-        _response(frequencies, indices[:, axis]) for axis, frequencies in enumerate(_line(direction))
-    )
+    down, across = (_response(frequencies, indices[:, axis]) for axis, frequencies in enumerate(_line(direction)))
     responses = down * across
     return np.asarray((responses @ responses.conj().T).real)
 
@@ -144,7 +137,5 @@ def _response(frequencies: Array, indices: Array) -> Array:
 def _atlas() -> Array:
     indices, fine = np.arange(REFERENCE_RADIUS[2] + 1), 16
     table = np.abs(_response(np.arange(1.3 * REFERENCE_RADIUS[2] * fine + 1) / fine, indices)).T ** 2
-    down, across = table[
-        np.rint(fine * np.array([_line(d) for d in range(DIRECTIONS)])).astype(int).swapaxes(0, 1)
-    ]
+    down, across = table[np.rint(fine * np.array([_line(d) for d in range(DIRECTIONS)])).astype(int).swapaxes(0, 1)]
     return np.asarray(down.mT @ across)

@@ -20,6 +20,4 @@ def _check(fitted: Slope, share: float) -> Check:
     if fitted.slope is None:
         return Check("inconclusive")
     limit = share * fitted.limit
-    return Check(
-        "stationary" if fitted.slope <= limit else "nonstationary", reason=f"the limit is {limit:.2f}"
-    )
+    return Check("stationary" if fitted.slope <= limit else "nonstationary", reason=f"the limit is {limit:.2f}")

@@ -76,9 +76,7 @@ def fit_spectra(coefficients: Array, modes: Modes, *, rounds: int = ROUNDS) -> l
     spectra = []
     for channel, suspect in enumerate(suspects):
         fit, row, ridges = together, channel, Ridges.none(modes)
-        while (
-            suspect is not None and len(ridges.directions) < MOST_RIDGES and suspect not in ridges.directions
-        ):
+        while suspect is not None and len(ridges.directions) < MOST_RIDGES and suspect not in ridges.directions:
             ridges = Ridges.along((*ridges.directions, suspect), modes)
             fit, row = _adapt(power[channel, None], modes, ridges, rounds), 0
             (suspect,) = strongest_ridges(power[channel] / fit.expected, fit.inside, modes)
@@ -156,9 +154,7 @@ def _fit(power: Array, log_power: Array, radii: Array, modes: Modes, ridges: Rid
         beta = beta + step / np.maximum(1, np.abs(step).max(1, keepdims=True))
         smooth = smooth_part(beta)
         expected = smooth + heights @ ridges.reference if ridges.directions else smooth
-    return Fit(
-        inside, (terms @ beta)[..., 0], 2 * terms @ inverse @ terms.mT, expected, heights, height_variances
-    )
+    return Fit(inside, (terms @ beta)[..., 0], 2 * terms @ inverse @ terms.mT, expected, heights, height_variances)
 
 
 def _predict(fit: Fit, row: int, ridges: Ridges, modes: Modes, unit: float) -> Spectrum:
@@ -174,6 +170,4 @@ def _predict(fit: Fit, row: int, ridges: Ridges, modes: Modes, unit: float) -> S
     independent = ridges.independent_modes(fit.heights, expected[1:])
     tested = np.maximum(expected[1:], LEAK * expected[1:].mean()) * unit
     fall = float(fit.polynomial[row, 0] - (modes.monomials @ fit.polynomial[row]).min())
-    return Spectrum(
-        tested, log_variance(np.s_[1:]), independent, expected[0] * unit, log_variance(np.s_[:1]), fall
-    )
+    return Spectrum(tested, log_variance(np.s_[1:]), independent, expected[0] * unit, log_variance(np.s_[:1]), fall)

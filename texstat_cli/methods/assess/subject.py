@@ -43,9 +43,7 @@ def prepare(field: Field, settings: AssessSettings) -> Subject:
         return Subject(field, phases.grey_cells(parts, labels), parts, tuple(map(float, labels)), threshold)
     chosen = labels[np.isclose(labels, settings.phase, rtol=1e-5, atol=0)]
     if not chosen.size:
-        raise InputError(
-            f"has no phase {settings.phase:g}. Its labels are {', '.join(f'{x:g}' for x in labels)}."
-        )
+        raise InputError(f"has no phase {settings.phase:g}. Its labels are {', '.join(f'{x:g}' for x in labels)}.")
     field = phases.indicator(field, chosen[0])
     cells = summarise(field, gradients=gradients)
     return Subject(field, cells, [cells], (float(chosen[0]),), threshold)

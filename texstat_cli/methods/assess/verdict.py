@@ -25,9 +25,7 @@ def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
     subject = prepare(field, settings)
     modes = modes_of(subject.cells)
     if len(modes.reference) < FEWEST_REFERENCE_MODES or not len(modes.tested):
-        raise InputError(
-            f"has too few pixels to assess ({round(modes.total)} in {describe_shape(field.shape)})."
-        )
+        raise InputError(f"has too few pixels to assess ({round(modes.total)} in {describe_shape(field.shape)}).")
     measured = measure(subject, modes, settings)
     curve = _curve(subject, settings)
     reason = _too_small(measured)
@@ -35,16 +33,11 @@ def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
         judged = slope_checks(curve, measured.findings)
     else:
         judged = {
-            name: judge(
-                findings, modes, settings.alpha, settings.tolerance.get(name, 0), len(measured.findings)
-            )
+            name: judge(findings, modes, settings.alpha, settings.tolerance.get(name, 0), len(measured.findings))
             for name, findings in measured.findings.items()
         }
     if reason:
-        judged = {
-            name: Check("inconclusive", drift=check.drift, trend=check.trend)
-            for name, check in judged.items()
-        }
+        judged = {name: Check("inconclusive", drift=check.drift, trend=check.trend) for name, check in judged.items()}
     verdict = _overall(judged)
     mean, variance, structure = (judged.get(name) or _skipped(name, subject, settings) for name in CHECKS)
     return AssessResult(
@@ -86,13 +79,10 @@ def _skipped(name: str, subject: Subject, settings: AssessSettings) -> Check:
     if name == "variance":
         return Check("skipped", reason="follows from the phase fractions")
     return Check(
-        "skipped",
-        reason="not part of the slope rule" if settings.rule == "slope" else "too few neighbouring pixels",
+        "skipped", reason="not part of the slope rule" if settings.rule == "slope" else "too few neighbouring pixels"
     )
 
 
 def _curve(subject: Subject, settings: AssessSettings) -> CurveResult:
     shape, chosen = subject.field.shape, CurveSettings(fit=settings.fit)
-    return curve_at(
-        subject.field, fitted_sides(shape, settings.fit), fit_range(shape, chosen), chosen, subject.cells
-    )
+    return curve_at(subject.field, fitted_sides(shape, settings.fit), fit_range(shape, chosen), chosen, subject.cells)

@@ -52,10 +52,7 @@ def _periodogram(field: Field) -> Array:
 
 def _around(centre: tuple[int, ...], shape: tuple[int, ...], reach: int) -> tuple[Array, ...]:
     return np.ix_(
-        *(
-            (at + np.arange(-reach, reach + 1))[:length] % length
-            for at, length in zip(centre, shape, strict=True)
-        )
+        *((at + np.arange(-reach, reach + 1))[:length] % length for at, length in zip(centre, shape, strict=True))
     )
 
 
@@ -63,16 +60,12 @@ def _background(power: Array) -> Array:
     from scipy import ndimage
 
     sides = [min(BACKGROUND[power.ndim], length) for length in power.shape]
-    wrapped = np.pad(
-        power, [(0, -length % side) for length, side in zip(power.shape, sides, strict=True)], "wrap"
-    )
+    wrapped = np.pad(power, [(0, -length % side) for length, side in zip(power.shape, sides, strict=True)], "wrap")
     blocks = wrapped.reshape(
         [n for length, side in zip(wrapped.shape, sides, strict=True) for n in (length // side, side)]
     )
     medians = np.median(blocks, tuple(range(1, blocks.ndim, 2))) / math.log(2)
-    smooth = np.exp(
-        ndimage.zoom(np.log(medians + 1e-6 / power.size), sides, order=1, mode="grid-wrap", grid_mode=True)
-    )
+    smooth = np.exp(ndimage.zoom(np.log(medians + 1e-6 / power.size), sides, order=1, mode="grid-wrap", grid_mode=True))
     return np.asarray(smooth[tuple(map(slice, power.shape))])
 
 
@@ -99,9 +92,7 @@ def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Comp
             for f, o, n in zip(frequencies, offsets, power.shape, strict=True)
         ]
         power[lobe], power[mirror] = background[lobe], background[mirror]
-        found.append(
-            Component("harmonic", float(before - power.sum()), 1 / math.hypot(*wave), _direction(wave))
-        )
+        found.append(Component("harmonic", float(before - power.sum()), 1 / math.hypot(*wave), _direction(wave)))
     return found
 
 
@@ -117,10 +108,7 @@ def _lines(power: Array, background: Array, frequencies: Array) -> list[Componen
         normals = np.column_stack([np.sin(angles), np.cos(angles)])
         distances = np.abs(normals @ points) * size
         votes = np.array(
-            [
-                np.convolve(np.bincount(row.astype(int), np.sqrt(weights), size), [1, 1, 1], "same")
-                for row in distances
-            ]
+            [np.convolve(np.bincount(row.astype(int), np.sqrt(weights), size), [1, 1, 1], "same") for row in distances]
         )
         angle, offset = np.unravel_index(votes.argmax(), votes.shape)
         near = np.abs(distances[angle] - offset - 0.5) < LOBE
@@ -128,16 +116,11 @@ def _lines(power: Array, background: Array, frequencies: Array) -> list[Componen
         spreads, axes = np.linalg.eigh(np.cov(folded, aweights=np.sqrt(weights[near])))
         distance = abs(float(axes[:, 0] @ np.average(folded, 1, weights[near]))) * (offset >= LOBE)
         line = np.abs(np.abs(np.tensordot(axes[:, 0], frequencies, 1)) - distance) * size < LOBE
-        dense = (
-            raised[line].mean() > LINE_CONTRAST * raised[~line].mean()
-            and raised[line].sum() >= FEWEST_ON_LINE
-        )
+        dense = raised[line].mean() > LINE_CONTRAST * raised[~line].mean() and raised[line].sum() >= FEWEST_ON_LINE
         if not dense or spreads[1] < (4 * LOBE / size) ** 2:
             break
         share = float((power - background)[line].sum())
-        found.append(
-            Component("evanescent", share, 1 / distance if distance else None, _direction(list(axes[:, 0])))
-        )
+        found.append(Component("evanescent", share, 1 / distance if distance else None, _direction(list(axes[:, 0]))))
         power[line] = background[line]
     return found
 

@@ -34,11 +34,7 @@ def shading_blocks(field: Field) -> Blocks:
 
 
 def flatten(
-    field: Field,
-    samples: Pixels,
-    chosen: tuple[int, ...],
-    settings: CorrectSettings,
-    shading: Shading | None = None,
+    field: Field, samples: Pixels, chosen: tuple[int, ...], settings: CorrectSettings, shading: Shading | None = None
 ) -> tuple[CorrectResult, Pixels]:
     """Correct the `chosen` channels of the picture that the field came from. The rest of it stays as it is."""
     _require_grey(field)
@@ -61,12 +57,9 @@ def flatten(
 
 def _removed(field: Field, correction: Correction) -> tuple[Array, Array]:
     """How much brighter than it should be a typical pixel was, and the gain on it."""
-    rows, *others = (
-        np.linspace(0, length - 1, min(length, MAP_POINTS)).astype(int) for length in field.shape
-    )
+    rows, *others = (np.linspace(0, length - 1, min(length, MAP_POINTS)).astype(int) for length in field.shape)
     maps = np.array(
-        [[part[np.ix_(np.array([0]), *others)][0] for part in correction(row, row + 1)] for row in rows],
-        float,
+        [[part[np.ix_(np.array([0]), *others)][0] for part in correction(row, row + 1)] for row in rows], float
     )
     factor, addend = maps[:, 0], maps[:, 1]
     return (field.centre - addend) / factor - field.centre, 1 / factor
@@ -100,13 +93,10 @@ def _undoing(shading: Shading, field: Field) -> Correction:
         )
     kind = field.values.dtype
     if shading.dtype != kind.name:
-        raise InputError(
-            f"is {kind.name}, but the shading field is in the grey levels of {shading.dtype} images."
-        )
+        raise InputError(f"is {kind.name}, but the shading field is in the grey levels of {shading.dtype} images.")
     exact = np.result_type(kind, np.float32)
     factor, addend = (
-        Stretched(nodes.astype(exact), field.shape)
-        for nodes in (1 / shading.gain, -shading.offset / shading.gain)
+        Stretched(nodes.astype(exact), field.shape) for nodes in (1 / shading.gain, -shading.offset / shading.gain)
     )
     return lambda start, stop: (factor.band(start, stop), addend.band(start, stop))
 
@@ -145,9 +135,7 @@ def _colour_shares(samples: Pixels, chosen: tuple[int, ...]) -> list[float]:
     """Each channel takes the offset in proportion to its brightness, so that hues are kept."""
     if len(chosen) != len(LUMINANCE):
         return [1.0] * len(chosen)
-    rows = np.concatenate(
-        [samples[row : row + 1] for row in range(0, samples.shape[0], 1 + samples.shape[0] // 16)]
-    )
+    rows = np.concatenate([samples[row : row + 1] for row in range(0, samples.shape[0], 1 + samples.shape[0] // 16)])
     means = np.nan_to_num(rows.reshape(-1, rows.shape[-1])[:, list(chosen)]).mean(0, dtype=float)
     return [float(mean / (means @ LUMINANCE)) for mean in means] if means.min() > 0 else [1.0] * len(chosen)
 
@@ -173,6 +161,4 @@ def _stored(band: Array, dtype: np.dtype[Any]) -> Array:
         return band.astype(dtype, copy=False)
     limits = np.iinfo(dtype)
     rounded = np.rint(band, dtype=np.result_type(band, np.float32))
-    return np.asarray(
-        np.fmin(np.fmax(rounded, limits.min, out=rounded), limits.max, out=rounded).astype(dtype)
-    )
+    return np.asarray(np.fmin(np.fmax(rounded, limits.min, out=rounded), limits.max, out=rounded).astype(dtype))

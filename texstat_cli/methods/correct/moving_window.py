@@ -33,13 +33,7 @@ def moving_window(field: Field, settings: CorrectSettings) -> Callable[[int, int
         kept = ... if valid is None else valid
         variance = local_moments(field, start, stop, side)[1][kept]
         total = values[kept].sum(dtype=float)
-        return (
-            variance.size,
-            total,
-            variance.sum(dtype=float),
-            variance.min(initial=np.inf),
-            variance.max(initial=0),
-        )
+        return (variance.size, total, variance.sum(dtype=float), variance.min(initial=np.inf), variance.max(initial=0))
 
     counts, totals, variances, lows, highs = zip(*field.sweep(survey, height), strict=True)
     level, typical = float(sum(totals) / sum(counts)), float(sum(variances) / sum(counts))

@@ -24,9 +24,7 @@ def without_objects(values: Array, valid: Array) -> Array:
         return valid
     filled = counts >= counts.max() / 2
     within = ratio(pool(values**2 * valid, side), counts) - means**2
-    edges = _edges(
-        np.where(filled, means, np.median(means[filled])), filled, float(np.median(within[filled]))
-    )
+    edges = _edges(np.where(filled, means, np.median(means[filled])), filled, float(np.median(within[filled])))
     if not edges.any():
         return valid
     from scipy import ndimage
@@ -37,8 +35,7 @@ def without_objects(values: Array, valid: Array) -> Array:
         return valid
     matrix = labels == 1 + sizes[1:].argmax()
     return np.asarray(
-        valid
-        & matrix[np.ix_(*(np.arange(length) // s for length, s in zip(values.shape, side, strict=True)))]
+        valid & matrix[np.ix_(*(np.arange(length) // s for length, s in zip(values.shape, side, strict=True)))]
     )
 
 

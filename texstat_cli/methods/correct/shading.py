@@ -56,9 +56,7 @@ def fit_shading(measured: Iterable[Blocks]) -> Shading:
         if (blocks.shape, blocks.dtype) != (first.shape, first.dtype):
             kinds = (f"{describe_shape(b.shape)} {b.dtype}" for b in (first, blocks))
             raise InputError(f"one field cannot serve both {' and '.join(kinds)} images.")
-        level, contrast = (
-            np.average(grid, weights=blocks.weights) for grid in (blocks.brightness, blocks.contrast)
-        )
+        level, contrast = (np.average(grid, weights=blocks.weights) for grid in (blocks.brightness, blocks.contrast))
         sums = sums + blocks.weights * np.array(
             [np.ones_like(blocks.weights), blocks.brightness - level, blocks.contrast / contrast]
         )
@@ -68,11 +66,7 @@ def fit_shading(measured: Iterable[Blocks]) -> Shading:
     smoother = _smoother(sums[0])
     brightness = smoother.fit(ratio(sums[1], sums[0]))
     contrast = smoother.fit(ratio(sums[2], sums[0]), follows=brightness)
-    gain = (
-        np.maximum(_tamed(contrast, smoother), LEAST_GAIN)
-        if contrast.evidence
-        else np.ones_like(contrast.nodes)
-    )
+    gain = np.maximum(_tamed(contrast, smoother), LEAST_GAIN) if contrast.evidence else np.ones_like(contrast.nodes)
     offset = _tamed(brightness, smoother) * (brightness.evidence > 0) + np.mean(levels) * (1 - gain)
     return Shading(offset, gain, first.shape, first.dtype)
 
@@ -111,10 +105,7 @@ def measure_blocks(field: Field) -> Blocks:
         own_spread = spread.blocks * (1 + _reined(stretch, weights))
         previous, level = (level.blocks, spread.blocks), smoother.fit(own_level)
         spread = smoother.fit(own_spread, follows=level)
-        if (
-            (np.subtract(previous, (level.blocks, spread.blocks))[:, weights > 0]).std(1).max()
-            < SETTLED * typical
-        ):
+        if (np.subtract(previous, (level.blocks, spread.blocks))[:, weights > 0]).std(1).max() < SETTLED * typical:
             break
     return Blocks(own_level + field.centre, own_spread, weights, field.shape, field.values.dtype.name)
 
@@ -146,9 +137,7 @@ def _cached_smoother(weights: bytes, shape: Shape) -> Smoother:
 
 def _thinned(field: Field) -> tuple[Array, Array]:
     """Evenly spread pixels, centred, and whether they count. Clipped pixels say nothing of the lighting."""
-    picks = [
-        ((np.arange(k) + 0.5) * n / k).astype(int) for n in field.shape for k in [min(n, SAMPLED[field.ndim])]
-    ]
+    picks = [((np.arange(k) + 0.5) * n / k).astype(int) for n in field.shape for k in [min(n, SAMPLED[field.ndim])]]
 
     def take(start: int, stop: int) -> tuple[Array, Array]:
         values, valid = field.band(start, stop)

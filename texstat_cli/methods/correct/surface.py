@@ -64,13 +64,7 @@ class Smoother:
                 strengths, mixes = strengths[kept], mixes[:, kept] / np.sqrt(strengths[kept])
                 self.candidates.append(
                     Candidate(
-                        whiten,
-                        log_determinant,
-                        white @ mixes,
-                        strengths,
-                        mixes,
-                        features,
-                        tuple(n for _, n in axes),
+                        whiten, log_determinant, white @ mixes, strengths, mixes, features, tuple(n for _, n in axes)
                     )
                 )
 
@@ -100,16 +94,9 @@ class Smoother:
             slope = (self.weights * guide) @ grid[self.used] / (self.weights @ guide**2)
             rest = grid - slope * follows.blocks
             tied, both = self._best(rest)
-            for part, evidence in (
-                (self.constant(rest), tied - EVIDENCE),
-                (both, both.evidence - 2 * EVIDENCE),
-            ):
+            for part, evidence in ((self.constant(rest), tied - EVIDENCE), (both, both.evidence - 2 * EVIDENCE)):
                 options.append(
-                    Surface(
-                        part.blocks + slope * follows.blocks,
-                        part.nodes + slope * follows.nodes,
-                        evidence - flat,
-                    )
+                    Surface(part.blocks + slope * follows.blocks, part.nodes + slope * follows.nodes, evidence - flat)
                 )
         return max(options, key=lambda surface: surface.evidence)
 

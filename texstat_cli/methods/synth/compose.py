@@ -54,9 +54,7 @@ def synthesise(settings: SynthSettings, index: int = 0) -> SynthResult:
     if settings.noise:
         values = values + settings.noise * noise.standard_normal(settings.shape, np.float32)
     image, clipped = _stored(mean + deviation * values, settings.dtype)
-    return SynthResult(
-        Truth(settings, index, mean, deviation, sample.fraction, clipped), image, trend, anomalies
-    )
+    return SynthResult(Truth(settings, index, mean, deviation, sample.fraction, clipped), image, trend, anomalies)
 
 
 def _draw(texture: Texture, rng: Generator, shape: Shape) -> Sample:
@@ -78,9 +76,7 @@ def _with_trend(values: Array, other: Array, settings: SynthSettings) -> tuple[A
 
 def trend_pattern(kind: Trend, shape: Shape) -> Array:
     """With mean 0 and root mean square 1. The ramp rises to the bottom right, as in Blanc's Figures 6 and 7."""
-    axes = np.meshgrid(
-        *(np.linspace(-1, 1, length, dtype=np.float32) for length in shape), indexing="ij", sparse=True
-    )
+    axes = np.meshgrid(*(np.linspace(-1, 1, length, dtype=np.float32) for length in shape), indexing="ij", sparse=True)
     patterns = {
         "ramp": lambda: sum(axes),
         "vignette": lambda: -sum(x**2 for x in axes),
@@ -95,8 +91,7 @@ def _discs(rng: Generator, shape: Shape, count: int, radius: float) -> Array:
     inside, margin = np.zeros(shape, bool), np.minimum(1.5 * radius, np.divide(shape, 2))
     for centre in rng.uniform(margin, shape - margin, (count, 2)):
         box = tuple(
-            slice(max(0, int(at - radius)), min(n, int(at + radius) + 2))
-            for at, n in zip(centre, shape, strict=True)
+            slice(max(0, int(at - radius)), min(n, int(at + radius) + 2)) for at, n in zip(centre, shape, strict=True)
         )
         y, x = np.ogrid[box]
         inside[box] |= np.hypot(y - centre[0], x - centre[1]) <= radius

@@ -32,9 +32,7 @@ def draw_curves(panels: list[Axes], result: CurveResult) -> None:
         ("variance", result.var_variance, result.variance, VARIANCE_COLOUR),
     )
     for axes, (name, values, line, colour) in zip(panels, series, strict=True):
-        axes.set(
-            xscale="log", yscale="log", xlabel="pixels in a block, n", ylabel=f"variance of block {name}s"
-        )
+        axes.set(xscale="log", yscale="log", xlabel="pixels in a block, n", ylabel=f"variance of block {name}s")
         axes.plot(result.n[values > 0], values[values > 0], "o", color=colour, ms=3.5, label="measured")
         if name == "mean" and result.curve[0].predicted_var_mean is not None:
             predicted = np.array([point.predicted_var_mean for point in result.curve], float)
@@ -49,13 +47,9 @@ def draw_curves(panels: list[Axes], result: CurveResult) -> None:
             ends = result.n[fitted][[0, -1]]
             heights = np.exp(line.intercept) * ends**line.slope
             axes.axvspan(*ends, color="0.95", zorder=0)
-            axes.plot(
-                ends, heights, color="k", lw=1.2, label=f"slope {line.slope:.2f} ± {line.standard_error:.2f}"
-            )
+            axes.plot(ends, heights, color="k", lw=1.2, label=f"slope {line.slope:.2f} ± {line.standard_error:.2f}")
             limit = f"slowest if stationary: {Fraction(line.limit).limit_denominator(3)}"
-            axes.plot(
-                ends, heights[0] * (ends / ends[0]) ** line.limit, "--", color="0.45", lw=1.2, label=limit
-            )
+            axes.plot(ends, heights[0] * (ends / ends[0]) ** line.limit, "--", color="0.45", lw=1.2, label=limit)
         axes.legend(fontsize="small", frameon=False, loc="best")
 
 
@@ -64,9 +58,7 @@ def assess_figure(result: AssessResult, field: Field, name: str) -> Figure:
     show_field(panels[0], field, "Image")
     draw_curves(panels[1:3], result.curve)
     grid = zip(result.grid.origin, field.origin, result.grid.shape, strict=True)
-    mapped = field.crop(
-        tuple(slice(start - offset, start - offset + length) for start, offset, length in grid)
-    )
+    mapped = field.crop(tuple(slice(start - offset, start - offset + length) for start, offset, length in grid))
     for axes, (title, check) in zip(panels[3:], result.checks.items(), strict=True):
         if check.trend is None:
             axes.set_axis_off()
@@ -100,9 +92,7 @@ def correct_figure(result: CorrectResult, before: Field, after: Field, name: str
         cmap="cividis",
         interpolation="bilinear",
     )
-    show_map(
-        panels[3], result.gain, before, "Gain removed", "factor", cmap="cividis", interpolation="bilinear"
-    )
+    show_map(panels[3], result.gain, before, "Gain removed", "factor", cmap="cividis", interpolation="bilinear")
     return figure
 
 

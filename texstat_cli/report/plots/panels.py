@@ -34,36 +34,21 @@ def encoded(figure: Figure, kind: str) -> bytes:
     return content.getvalue()
 
 
-def show_field(
-    axes: Axes, field: Field, title: str, limits: tuple[float, float] | None = None
-) -> tuple[float, float]:
+def show_field(axes: Axes, field: Field, title: str, limits: tuple[float, float] | None = None) -> tuple[float, float]:
     """Returns the grey range shown, for another panel to share."""
     values = preview(field, PREVIEW)
     low, high = limits or grey_range(values)
     show_map(
-        axes,
-        values,
-        field,
-        title + (" (middle slice)" if field.ndim == 3 else ""),
-        cmap="gray",
-        vmin=low,
-        vmax=high,
+        axes, values, field, title + (" (middle slice)" if field.ndim == 3 else ""), cmap="gray", vmin=low, vmax=high
     )
     return low, high
 
 
-def show_map(
-    axes: Axes, values: Array, field: Field, title: str, label: str | None = None, **style: Any
-) -> None:
+def show_map(axes: Axes, values: Array, field: Field, title: str, label: str | None = None, **style: Any) -> None:
     """Stretched over the field, in the picture's own coordinates. A `label` adds a colour bar."""
     axes.set_title(title, fontsize="medium")
     if values.ndim == 1:
-        axes.plot(
-            np.linspace(field.box[0].start, field.box[0].stop - 1, len(values)),
-            values,
-            color=MEAN_COLOUR,
-            lw=1,
-        )
+        axes.plot(np.linspace(field.box[0].start, field.box[0].stop - 1, len(values)), values, color=MEAN_COLOUR, lw=1)
         axes.set(xlabel="position", ylabel=label or "value")
         return
     unit, edges = extent(field)
@@ -80,9 +65,4 @@ def extent(field: Field) -> tuple[str, tuple[float, float, float, float]]:
         unit, metres = unit_for(field.shape[-1] * sizes[-1])
         scales = sizes[-2] / metres, sizes[-1] / metres
     rows, columns = field.box[-2:]
-    return unit, (
-        columns.start * scales[1],
-        columns.stop * scales[1],
-        rows.stop * scales[0],
-        rows.start * scales[0],
-    )
+    return unit, (columns.start * scales[1], columns.stop * scales[1], rows.stop * scales[0], rows.start * scales[0])

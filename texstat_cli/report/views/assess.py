@@ -15,23 +15,10 @@ COLUMNS = (
     "verdict",
     "p_value",
     *(f"{check}_{key}" for check in CHECKS for key in ("verdict", "p_value", "drift")),
-    *(
-        "mean_slope",
-        "variance_slope",
-        "mean",
-        "low",
-        "high",
-        "integral_range",
-        "ranges_in_view",
-        "fields_required",
-    ),
+    *("mean_slope", "variance_slope", "mean", "low", "high", "integral_range", "ranges_in_view", "fields_required"),
     *("phase", "fraction", "fraction_low", "fraction_high"),
 )
-STATUS: dict[str, Status] = {
-    "stationary": "passed",
-    "nonstationary": "failed",
-    "inconclusive": "inconclusive",
-}
+STATUS: dict[str, Status] = {"stationary": "passed", "nonstationary": "failed", "inconclusive": "inconclusive"}
 # For each quantity: a sentence's start, the words for its two extremes, and how its drift is measured.
 PHRASES = {
     "brightness": ("Brightness", "highest", "lowest", "{:.2f} of the texture's spread"),
@@ -47,9 +34,7 @@ def describe(result: AssessResult, field: Field, path: str) -> View:
     failed = [check for check in checks.values() if check.verdict == "nonstationary"]
     advice = _advice(result, field, path)
     notes = [finding(check, field.ndim) for check in checks.values() if check in failed or check.tolerated]
-    page = {
-        name: _line(check, field.ndim) for name, check in checks.items() if check.verdict != "inconclusive"
-    }
+    page = {name: _line(check, field.ndim) for name, check in checks.items() if check.verdict != "inconclusive"}
     page |= measurement.entries(result, field) | ({"Next": "\n".join(advice)} if advice else {})
     return View(
         STATUS[result.verdict],

@@ -20,19 +20,12 @@ COLUMNS = (
 
 def describe(result: CorrectResult, output: str) -> View:
     changes = {
-        name.capitalize(): _change(getattr(result.before, name), getattr(result.after, name), result)
-        for name in CHECKS
+        name.capitalize(): _change(getattr(result.before, name), getattr(result.after, name), result) for name in CHECKS
     }
     remains = _remains(result)
-    data: dict[str, Cell] = {
-        "changed": str(result.changed).lower(),
-        "dtype": result.dtype,
-        "clipped": result.clipped,
-    }
+    data: dict[str, Cell] = {"changed": str(result.changed).lower(), "dtype": result.dtype, "clipped": result.clipped}
     data |= {
-        f"{name}_drift_{when}": getattr(getattr(result, when), name)
-        for name in CHECKS
-        for when in ("before", "after")
+        f"{name}_drift_{when}": getattr(getattr(result, when), name) for name in CHECKS for when in ("before", "after")
     }
     return View(
         "passed",

@@ -25,18 +25,14 @@ def cell(result: AssessResult) -> dict[str, str]:
 
 
 def entries(result: AssessResult, field: Field) -> dict[str, str]:
-    page = (
-        {} if result.threshold is None else {"Threshold": f"{result.threshold:g}: higher values are phase 1"}
-    )
+    page = {} if result.threshold is None else {"Threshold": f"{result.threshold:g}: higher values are phase 1"}
     if result.phases:
         page |= {
             f"Phase {p.label:g}": f"{text.percent_range(p.fraction, p.interval)} at 95% confidence"
             for p in result.phases
         }
     else:
-        page["Mean value"] = (
-            f"{text.with_error(result.estimate.mean, result.estimate.interval)} at 95% confidence"
-        )
+        page["Mean value"] = f"{text.with_error(result.estimate.mean, result.estimate.interval)} at 95% confidence"
     if result.verdict in CAVEATS:
         page["Caution"] = CAVEATS[result.verdict]
     page["Image"] = (
@@ -51,17 +47,13 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
 
 
 def notes(result: AssessResult, field: Field) -> list[str]:
-    fractions = [
-        f"phase {p.label:g}: {text.percent_range(p.fraction, p.interval)}" for p in result.phases or ()
-    ]
+    fractions = [f"phase {p.label:g}: {text.percent_range(p.fraction, p.interval)}" for p in result.phases or ()]
     listed = ["; ".join(fractions).capitalize() + "."] if fractions else []
     return [*listed, *_requirements(result, field), *_components(result.diagnosis or (), field)]
 
 
 def _length(pixels: float, field: Field, axis: int = -1) -> str:
-    return (
-        text.metric(pixels * field.pixel_size[axis]) if field.pixel_size else f"{text.number(pixels, 3)} px"
-    )
+    return text.metric(pixels * field.pixel_size[axis]) if field.pixel_size else f"{text.number(pixels, 3)} px"
 
 
 def _texture(result: AssessResult, field: Field) -> str:
@@ -96,6 +88,4 @@ def _components(components: tuple[Component, ...], field: Field) -> list[str]:
         period = f", period {_length(part.period, field)}" if part.period else ""
         direction = "" if part.direction is None else f", direction {part.direction:.0f}°"
         lines.append(f"{part.share:.0%} of the variance is {part.kind}{period}{direction}.")
-    return lines + [
-        remark for kind, remark in SLOPES.items() if any(part.kind == kind for part in components)
-    ]
+    return lines + [remark for kind, remark in SLOPES.items() if any(part.kind == kind for part in components)]
