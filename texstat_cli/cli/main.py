@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import gc
 import io
 import os
 import signal
@@ -19,6 +21,7 @@ from texstat_cli.errors import TexstatError
 from texstat_cli.report.text import visible
 
 WRONG_CALL, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 130, 141, 143
+TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 @click.group(
@@ -66,4 +69,16 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
-    sys.exit(main())
+    _keep_freed_memory()
+    # Start-up makes many objects and no garbage, and a run's arrays are freed by their counts.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
+
+
+def _keep_freed_memory() -> None:
+    """By default glibc hands each band's buffers back to the system, and faulting them in again costs a fifth."""
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        tune(MMAP_THRESHOLD, 32 << 20)
+        tune(TRIM_THRESHOLD, 64 << 20)

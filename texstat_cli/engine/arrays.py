@@ -39,10 +39,20 @@ def ratio(top: Array, bottom: Array) -> Array:
     return np.divide(top, bottom, out=quotient, where=bottom > 0)
 
 
+def with_zeros(values: Array, margins: Sequence[tuple[int, int]]) -> Array:
+    """As np.pad, at a fraction of its overhead."""
+    sides = list(zip(values.shape, margins, strict=True))
+    framed = np.empty([before + length + after for length, (before, after) in sides], values.dtype)
+    framed[tuple(slice(before, before + length) for length, (before, _) in sides)] = values
+    for axis, (length, (before, _)) in enumerate(sides):
+        framed[along(axis, slice(before))] = framed[along(axis, slice(before + length, None))] = 0
+    return framed
+
+
 def padded(values: Array, cell: Sequence[int]) -> Array:
     """The values, with zeros added to make whole cells."""
     missing = [(0, -length % side) for length, side in zip(values.shape, cell, strict=True)]
-    return np.pad(values, missing) if any(after for _, after in missing) else values
+    return with_zeros(values, missing) if any(after for _, after in missing) else values
 
 
 def pool(values: Array, cell: Sequence[int]) -> Array:

@@ -21,6 +21,8 @@ LEAST_VALID = 0.75
 MOST_TABULATED = 2**15
 # Entries in one summed-area table: three of them in float64 take 48 MiB.
 LARGEST_TABLE = 2**21
+# Up to this many 8-bit pixels, even the square of their sum is exact in float32.
+EXACT_IN_FLOAT32 = 16
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ def block_scatter(field: Field, layouts: Sequence[Layout], cells: Cells | None =
     numerous = [layout.side for layout in layouts if layout.disjoint and layout.count > MOST_TABULATED]
     found: dict[int, Scatters] = {}
     for chain in _chains(numerous):
-        found |= _tally(field, chain)
+        scatters, coarsest = _tally(field, chain)
+        found, cells = found | scatters, cells or coarsest
     for group in _groups([layout for layout in layouts if layout.side not in found]):
         edges = _edges(group)
         if cells and not any((edge % side).any() for edge, side in zip(edges, cells.side, strict=True)):
@@ -80,7 +83,10 @@ def block_scatter(field: Field, layouts: Sequence[Layout], cells: Cells | None =
             edges = [np.arange(n + 1) * side for n, side in zip(sums.pixels.shape, cells.side, strict=True)]
         else:
             sums = _sums_between(field, edges)
-        table = _summed_area(sums)
+        complete = sums.pixels.sum() >= math.prod(
+            min(int(edge[-1]), n) for edge, n in zip(edges, field.shape, strict=True)
+        )
+        table = _summed_area(sums[1:] if complete else sums)
         found |= {layout.side: _look_up(table, edges, layout) for layout in group}
     return found
 
@@ -107,32 +113,36 @@ def _chains(sides: Iterable[int]) -> list[list[int]]:
     return chains
 
 
-def _tally(field: Field, chain: list[int]) -> dict[int, Scatters]:
-    def measure(start: int, stop: int) -> list[Scatters]:
-        total, valid = field.centred(start, stop, np.float32 if field.values.dtype.itemsize == 1 else np.float64)
-        found, squares, pixels = [], None, valid
-        for previous, side in zip([1, *chain], chain, strict=False):
-            step = (side // previous,) * field.ndim
-            inside = corner(length - length % step[0] for length in total.shape)
-            if not total[inside].size:
-                found.append((Scatter(), Scatter()))
-                continue
-            squares = (
-                pool_products(total[inside], total[inside], step) if squares is None else pool(squares[inside], step)
-            )
-            total, full = pool(total[inside], step), side**field.ndim
-            pixels = None if pixels is None else pool(pixels[inside], step)
-            if full > 16:  # float32 sums of 8-bit values are exact up to here
-                total, squares = total.astype(float, copy=False), squares.astype(float, copy=False)
-            found.append(_scatters(full if pixels is None else pixels, total, squares, full))
-        return found
+def _tally(field: Field, chain: list[int]) -> tuple[dict[int, Scatters], Cells | None]:
+    """Also the sums in the largest blocks, if they are few enough to make larger ones from."""
+    keep = field.size / chain[-1] ** field.ndim <= LARGEST_TABLE
 
-    bands = list(field.sweep(measure, band_height(field.shape, chain[-1])))
+    def measure(start: int, stop: int) -> tuple[list[Scatters], Array | None]:
+        total, pixels = field.centred(start, stop, np.float32 if field.values.dtype.itemsize == 1 else np.float64)
+        found, squares = [(Scatter(), Scatter())] * len(chain), None
+        for index, (previous, side) in enumerate(zip([1, *chain], chain, strict=False)):
+            step, full = (side // previous,) * field.ndim, side**field.ndim
+            inside = corner(length - length % step[0] for length in total.shape)
+            if not (total := total[inside]).size:
+                return found, None
+            squares = pool_products(total, total, step) if squares is None else pool(squares[inside], step)
+            total, pixels = pool(total, step), None if pixels is None else pool(pixels[inside], step)
+            if full > EXACT_IN_FLOAT32:
+                total, squares = total.astype(float, copy=False), squares.astype(float, copy=False)
+            found[index] = _scatters(full if pixels is None else pixels, total, squares, full)
+        return found, np.array(
+            [np.full(total.shape, full) if pixels is None else pixels, total, squares]
+        ) if keep else None
+
+    bands, sums = zip(*field.sweep(measure, band_height(field.shape, chain[-1])), strict=True)
     merged = {}
     for index, side in enumerate(chain):
         means, variances = zip(*(band[index] for band in bands), strict=True)
         merged[side] = functools.reduce(Scatter.merge, means), functools.reduce(Scatter.merge, variances)
-    return merged
+    if not keep:
+        return merged, None
+    whole = Sums(*np.concatenate([part for part in sums if part is not None], 1))
+    return merged, Cells(field.shape, (chain[-1],) * field.ndim, field.centre, whole)
 
 
 def _edges(layouts: Sequence[Layout]) -> list[Array]:
@@ -172,9 +182,9 @@ def _sums_between(field: Field, edges: list[Array]) -> Sums:
     return Sums(*sums)
 
 
-def _summed_area(sums: Sums) -> Array:
-    table = np.zeros((3, *(length + 1 for length in sums.pixels.shape)))
-    table[(slice(None), *(np.s_[1:],) * sums.pixels.ndim)] = sums
+def _summed_area(sums: Sequence[Array]) -> Array:
+    table = np.zeros((len(sums), *(length + 1 for length in sums[0].shape)))
+    table[(slice(None), *(np.s_[1:],) * sums[0].ndim)] = sums
     for axis in range(1, table.ndim):
         np.cumsum(table, axis, out=table)
     return table
@@ -183,4 +193,5 @@ def _summed_area(sums: Sums) -> Array:
 def _look_up(table: Array, edges: list[Array], layout: Layout) -> Scatters:
     for axis, (edge, starts) in enumerate(zip(edges, layout.starts, strict=True), 1):
         table = table.take(edge.searchsorted(starts + layout.side), axis) - table.take(edge.searchsorted(starts), axis)
-    return _scatters(table[0], table[1], table[2], layout.side ** len(edges))
+    full = layout.side ** len(edges)
+    return _scatters(table[0] if len(table) == len(Sums._fields) else full, table[-2], table[-1], full)

@@ -100,7 +100,7 @@ def summarise(field: Field, side: Shape | None = None, *, gradients: bool = Fals
         np.concatenate(part) for part in zip(*field.sweep(measure, band_height(field.shape, slab[0])), strict=True)
     ]
     binned = parts.pop() if len(scales) > 1 else None
-    grids = [pool(part.astype(float), _quotient(side, slab)) for part in parts]
+    grids = [pool(part.astype(float, copy=False), _quotient(side, slab)) for part in parts]
     sums = Sums(*grids[:3])
     _require_texture(sums)
     measured = [grids[3:]] if scales else []

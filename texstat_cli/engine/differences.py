@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, Shape, along, cell_overlaps, outer, pool, pool_products
+from texstat_cli.engine.arrays import Array, Shape, along, cell_overlaps, outer, pool, pool_products, with_zeros
 from texstat_cli.engine.field import Band, Field
 
 
@@ -43,7 +43,7 @@ class Surround:
         margins[0] = (1 - above, margins[0][1] + 1 - below)
 
         def framed(array: Array) -> Array:
-            return np.pad(array, margins) if any(map(any, margins)) else np.ascontiguousarray(array)
+            return with_zeros(array, margins) if any(map(any, margins)) else np.ascontiguousarray(array)
 
         interior = ((1 - above, shape[0] - 1 + below), *((1, length - 1) for length in shape[1:]))
         return cls(band, framed(rows.values), None if rows.valid is None else framed(rows.valid), interior)

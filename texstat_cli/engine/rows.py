@@ -14,8 +14,8 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.threads import in_threads
 
-# A band of float32 and a few of its temporaries stay in a core's cache; measured best from 2**17 to 2**18.
-BAND_PIXELS = 2**18
+# Smaller bands leave threads waiting for the interpreter; larger ones leave the cache. Measured at 8192².
+BAND_PIXELS = 2**20
 
 
 @dataclass(frozen=True)

@@ -40,17 +40,24 @@ class Stretched:
     """A grid of nodes, interpolated linearly so that its corners meet those of a field of this shape."""
 
     def __init__(self, nodes: Array, shape: Shape) -> None:
-        across = [
-            _interpolation(count, length, 0, length) for count, length in zip(nodes.shape[1:], shape[1:], strict=True)
-        ]
+        across = [_interpolation(count, length) for count, length in zip(nodes.shape[1:], shape[1:], strict=True)]
         self.rows, self.length = transform(nodes, across).astype(nodes.dtype), shape[0]
 
     def band(self, start: int, stop: int) -> Array:
-        down = _interpolation(len(self.rows), self.length, start, stop).astype(self.rows.dtype)
-        used = np.flatnonzero(down.any(0))
-        return np.tensordot(down[:, used], self.rows[used], 1)
+        positions = _positions(len(self.rows), self.length, start, stop)
+        band = np.empty((stop - start, *self.rows.shape[1:]), self.rows.dtype)
+        for node in range(int(positions[0]), int(positions[-1]) + 1):
+            rows = slice(*positions.searchsorted((node, node + 1)))
+            np.multiply.outer(
+                (positions[rows] - node).astype(band.dtype), self.rows[node + 1] - self.rows[node], out=band[rows]
+            )
+            band[rows] += self.rows[node]
+        return band
 
 
-def _interpolation(nodes: int, length: int, start: int, stop: int) -> Array:
-    positions = (np.arange(start, stop) + 0.5) / length * (nodes - 1)
-    return np.maximum(1 - np.abs(positions[:, None] - np.arange(nodes)), 0)
+def _positions(nodes: int, length: int, start: int, stop: int) -> Array:
+    return (np.arange(start, stop) + 0.5) / length * (nodes - 1)
+
+
+def _interpolation(nodes: int, length: int) -> Array:
+    return np.asarray(np.maximum(1 - np.abs(_positions(nodes, length, 0, length)[:, None] - np.arange(nodes)), 0))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -18,8 +19,8 @@ from texstat_cli.settings import CurveSettings, Sampling
 
 # A harmonic's curve has deep notches. This many sides average them out, and give Table I to within 0.2.
 FITTED_SIDES = 24
-# Overlapping blocks step by this part of their side. A finer step gains under 1% in precision.
-STEPS_PER_SIDE = 8
+# Overlapping blocks step by this part of their side. A finer step gains only a few percent in precision.
+STEPS_PER_SIDE = 4
 RANDOM_BLOCKS = 4096
 # The default curve starts at about this part of the image's side: far left of anything that is fitted.
 FINEST_PART = 1024
@@ -41,7 +42,9 @@ def curve_at(
 ) -> CurveResult:
     if max(sides) > min(field.shape):
         raise InputError(f"is {describe_shape(field.shape)}: too small for blocks of side {max(sides)}.")
-    scatter = block_scatter(field, [_layout(field.shape, side, settings) for side in sides], cells)
+    scatter = block_scatter(
+        field, [_layout(field.shape, side, settings.sampling, settings.seed) for side in sides], cells
+    )
     predicted = predicted_variances(field, sides) if settings.predict else [None] * len(sides)
     points = tuple(
         Point(side, side**field.ndim, means.size, means.variance, variances.variance, prediction)
@@ -86,18 +89,19 @@ def _small_sides(shape: Shape, below: int) -> list[int]:
     return [2**level for level in range(1, (below - 1).bit_length()) if 2**level * FINEST_PART >= min(shape)]
 
 
-def _layout(shape: Shape, side: int, settings: CurveSettings) -> Layout:
-    if settings.sampling == "random":
-        rng, count = np.random.default_rng((settings.seed, side)), round(RANDOM_BLOCKS ** (1 / len(shape)))
+@functools.lru_cache(256)
+def _layout(shape: Shape, side: int, sampling: Sampling, seed: int) -> Layout:
+    if sampling == "random":
+        rng, count = np.random.default_rng((seed, side)), round(RANDOM_BLOCKS ** (1 / len(shape)))
         places = (rng.choice(n - side + 1, min(count, n - side + 1), replace=False) for n in shape)
         return Layout(side, tuple(map(np.sort, places)), disjoint=False)
-    steps = [side] * len(shape) if settings.sampling == "disjoint" else _overlap_steps(shape, side)
+    steps = [side] * len(shape) if sampling == "disjoint" else _overlap_steps(shape, side)
     starts = tuple(np.arange(0, length - side + 1, step) for length, step in zip(shape, steps, strict=True))
     return Layout(side, starts, disjoint=min(steps) == side)
 
 
 def _overlap_steps(shape: Shape, side: int) -> list[int]:
-    """An eighth of the side, rounded to the cells. Blocks so small as to be plentiful need not overlap."""
+    """A quarter of the side, rounded to the cells. Blocks so small as to be plentiful need not overlap."""
     steps = []
     for length, cell in zip(shape, cell_side(shape), strict=True):
         unit = cell if side >= 2 * cell else 1 if length <= 2 * MOST_CELLS[len(shape)] else cell // 2

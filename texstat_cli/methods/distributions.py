@@ -22,7 +22,14 @@ def f_tail(f: float, numerator: float, denominator: float) -> float:
 
 def f_critical(tail: float, numerator: float, denominator: float) -> float:
     """The inverse of `f_tail`, by secants on the logarithms."""
-    x, previous, previous_error = 1.0, 0.0, math.log(f_tail(1, numerator, denominator) / tail)
+    # Paulson's cube-root approximation starts close.
+    z, top, bottom = -NORMAL.inv_cdf(tail), 2 / (9 * numerator), 2 / (9 * denominator)
+    root = 1 - top + z * math.sqrt(top + bottom * (1 + z * math.sqrt(top)) ** 2)
+    previous = 3 * math.log(max(root, 0.1) / (1 - bottom))
+    x, previous_error = (
+        previous + 0.02,
+        math.log(max(f_tail(math.exp(previous), numerator, denominator), 1e-300) / tail),
+    )
     for _ in range(50):
         error = math.log(max(f_tail(math.exp(x), numerator, denominator), 1e-300) / tail)
         if abs(error) < 1e-7 or error == previous_error:
@@ -43,12 +50,17 @@ def any_of(p_value: float, trials: float) -> float:
 
 
 def _incomplete_beta(x: float, a: float, b: float) -> float:
-    """By its hypergeometric series, which converges quickly below the distribution's mean."""
+    """By Lentz's continued fraction, which converges quickly below the distribution's mean."""
     if x <= 0:
         return 0.0
-    term, total, index = 1.0, 1.0, 0
-    while term > 1e-13 * total:
-        term *= (a + b + index) * x / (a + 1 + index)
-        total, index = total + term, index + 1
+    upper, lower = 1.0, 1 / (1 - (a + b) * x / (a + 1))
+    total = lower
+    for m in range(1, 1000):
+        even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
+        for term in (even, -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))):
+            upper, lower = 1 + term / upper, 1 / (1 + term * lower)
+            total *= upper * lower
+        if abs(upper * lower - 1) < 1e-10:
+            break
     log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
     return math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta) * total / a

@@ -70,13 +70,12 @@ def _blurred(grid: Array, modes: Modes) -> Array:
 
 @dataclass(frozen=True)
 class Structure:
-    """Relative changes in the features' size and shape, at one scale. `typical` is the mean shape.
+    """Relative changes in the features' size, then in each component of their shape, at one scale. `typical` is the mean shape.
 
     Shape is the traceless part of the structure tensor: in an image, about the log of the elongation.
     """
 
-    size: Array
-    shape: Array
+    grids: Array
     typical: Array
 
 
@@ -91,28 +90,36 @@ def structure(parts: Sequence[Detrended], modes: Modes) -> list[Structure]:
     """
     squares = np.sum([part.squares for part in parts], 0)
     variance = average(squares, modes)
-    level = np.maximum(modes.expand(modes.project(squares[None]))[0], LEAST_VARIANCE * variance) / variance
-    pairs = axis_pairs(squares.ndim)
-    diagonal = [index for index, (a, b) in enumerate(pairs) if a == b]
+    if variance <= 0:
+        return []
+    level = np.maximum(modes.expand(modes.project(squares[None]))[0] / variance, LEAST_VARIANCE)
+    # Once they are relative to the variance, single precision is ample, and twice as fast.
+    squares, level, pixels = (
+        grid.astype(np.float32) for grid in (squares / variance, level, modes.pixels / modes.total)
+    )
     scales = []
     for scale, gradients in enumerate(parts[0].cells.gradients):
-        if average(gradients.share, modes) < LEAST_COVERAGE:
-            continue
-        tensor = functools.reduce(np.add, (_tensor(part, scale) for part in parts))
-        energy, weight = tensor[diagonal].sum(0), np.minimum(2 * gradients.share, 1) / level
-        mean_energy = average(energy * weight, modes)
-        if mean_energy <= 1e-9 * variance:
-            continue
-        size = weight * (squares / (2 * average(squares * weight, modes)) - energy / (2 * mean_energy))
-        traceless = np.tensordot(_traceless(squares.ndim), tensor, 1)
-        mean_shape = np.array([average(component * weight, modes) for component in traceless]) / mean_energy
-        shape = (traceless - np.multiply.outer(mean_shape, energy)) * (weight / mean_energy)
-        # Along its principal axes the shape's components are uncorrelated, so that their evidence adds.
-        flat = shape.reshape(len(shape), size.size)
-        turn = np.linalg.eigh(flat @ flat.T)[1].T
-        grids = _extended(np.array([size, *(turn @ flat).reshape(shape.shape)]), gradients.count > 0)
-        scales.append(Structure(grids[0], grids[1:], turn @ mean_shape))
-    return scales
+        if average(gradients.share, modes) >= LEAST_COVERAGE:
+            tensor = functools.reduce(np.add, (_tensor(part, scale, variance) for part in parts))
+            weight = np.minimum(2 * gradients.share, 1, dtype=np.float32) / level
+            scales.append(_at_scale(tensor * weight, squares * weight, pixels, gradients.count > 0))
+    return [scale for scale in scales if scale]
+
+
+def _at_scale(tensor: Array, squares: Array, pixels: Array, measured: Array) -> Structure | None:
+    flat, pixels = tensor.reshape(len(tensor), -1), pixels.ravel()
+    energy = np.array([a == b for a, b in axis_pairs(squares.ndim)], np.float32) @ flat
+    mean_energy, mean_square = energy @ pixels, squares.ravel() @ pixels
+    if min(mean_energy, mean_square) <= 1e-9:
+        return None
+    size = squares.ravel() / (2 * mean_square) - energy / (2 * mean_energy)
+    traceless = _traceless(squares.ndim).astype(np.float32) / mean_energy @ flat
+    typical = traceless @ pixels
+    shape = traceless - np.outer(typical / mean_energy, energy)
+    # Along its principal axes the shape's components are uncorrelated, so that their evidence adds.
+    turn = np.linalg.eigh(np.einsum("ai,bi->ab", shape, shape))[1].T
+    grids = _extended(np.vstack([size, turn @ shape]).reshape(-1, *squares.shape), measured)
+    return Structure(grids, turn @ typical)
 
 
 def _extended(grids: Array, measured: Array) -> Array:
@@ -124,14 +131,17 @@ def _extended(grids: Array, measured: Array) -> Array:
     return grids
 
 
-def _tensor(part: Detrended, scale: int) -> Array:
+def _tensor(part: Detrended, scale: int, unit: float) -> Array:
     """Mean products of differences, less what the trend in the mean adds to them."""
     gradients = part.cells.gradients[scale]
-    steps = [2 * bins * slope for bins, slope in zip(gradients.bins, part.slopes, strict=True)]
-    tensor = gradients.products * ratio(np.ones(1), gradients.count)
+    steps = [
+        (2 * bins / unit**0.5 * slope).astype(np.float32)
+        for bins, slope in zip(gradients.bins, part.slopes, strict=True)
+    ]
+    tensor = (gradients.products * (1 / unit / np.maximum(gradients.count, 1))).astype(np.float32)
     for products, (a, b) in zip(tensor, axis_pairs(len(steps)), strict=True):
         products -= steps[a] * steps[b]
-    return tensor
+    return np.asarray(tensor)
 
 
 def _traceless(ndim: int) -> Array:

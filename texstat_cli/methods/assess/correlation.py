@@ -13,7 +13,7 @@ from texstat_cli.engine.field import Field
 PAIRS = 2**14
 LEVEL = 1 / math.e
 # Of a field that is not in memory, a central band of this many pixels is measured.
-LARGEST = 2**24
+LARGEST = 2**22
 
 
 def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ...]:

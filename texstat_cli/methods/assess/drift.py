@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ class Split:
     @classmethod
     def of(cls, channels: Array, modes: Modes) -> Split:
         trend = modes.project(channels)
-        return cls(trend, modes.reference_coefficients(channels - modes.expand(trend)))
+        return cls(trend, modes.reference_coefficients(channels, trend))
 
     @classmethod
     def joined(cls, splits: Sequence[Split]) -> Split:
@@ -55,7 +56,7 @@ class Evidence:
         inflation = np.mean(freedom / (freedom - 2)) * (denominator - 2) / denominator
         return cls(float(np.mean(ratios) / inflation), numerator, float(denominator), count * len(spectra))
 
-    @property
+    @functools.cached_property
     def p_value(self) -> float:
         return f_tail(self.statistic, self.numerator, self.denominator)
 
@@ -68,7 +69,7 @@ class Evidence:
 
 def degrees_of_freedom(log_variance: float) -> float:
     """Those of the chi-square variate whose logarithm varies as much."""
-    return max(3.0, 2 / max(log_variance, 1e-9) + 0.5)
+    return max(3.0, 2 / max(log_variance, 1e-5) + 0.5)
 
 
 def excess_variance(trend: Array, chance: float, modes: Modes) -> float:

@@ -37,8 +37,8 @@ def measure(subject: Subject, modes: Modes, settings: AssessSettings) -> Measure
     grey = parts[0] if subject.cells is subject.parts[0] else Detrended.of(subject.cells, modes)
     extra = grey.squares if subject.labels is None else grey.means
     structure = channels.structure(parts, modes)
-    grids = [extra, *(grid for scale in structure for grid in (scale.size, *scale.shape))]
-    split = Split.joined([*(part.split for part in parts), Split.of(np.array(grids), modes)])
+    splits = [*(part.split for part in parts), Split.of(extra[None], modes)]
+    split = Split.joined([*splits, *(Split.of(scale.grids, modes) for scale in structure)])
     fitted = fit_spectra(split.reference, modes)
     spectra = [_against_fine_texture(part, spectrum, modes) for part, spectrum in zip(parts, fitted, strict=False)]
     last = fitted[len(parts)]
@@ -52,9 +52,9 @@ def measure(subject: Subject, modes: Modes, settings: AssessSettings) -> Measure
         findings["variance"] = [scalar_finding("contrast", split.trend[len(parts)], last, 2 * variances[0], modes)]
     row = len(parts) + 1
     for scale in structure:
-        found, rest = findings.setdefault("structure", []), slice(row + 1, row + 1 + len(scale.shape))
+        found, rest = findings.setdefault("structure", []), slice(row + 1, row + 1 + len(scale.typical))
         found.append(scalar_finding("coarseness", split.trend[row], fitted[row], 1, modes))
-        if len(scale.shape):
+        if len(scale.typical):
             found.append(shape_finding(split.trend[rest], fitted[rest], scale.typical, modes))
         row = rest.stop
 

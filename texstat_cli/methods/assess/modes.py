@@ -19,7 +19,7 @@ REFERENCE_RADIUS = {1: 256, 2: 48, 3: 14}
 LEAST_NEW_TREND, LEAST_NEW_POLYNOMIAL, LEAST_NEW_REFERENCE = 0.02, 1e-6, 0.4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Modes:
     """`basis` is orthonormal over the valid pixels: a constant, the tested cosines, then polynomials.
 
@@ -34,6 +34,7 @@ class Modes:
     reference: Array
     cosines: tuple[Array, ...]
     picks: Array
+    absorbed: Array
     scales: Array
     independence: float
 
@@ -47,19 +48,30 @@ class Modes:
         return even_powers(self.reference)
 
     @functools.cached_property
+    def slow_monomials(self) -> Array:
+        """The same at zero, then at the tested modes."""
+        return even_powers(np.vstack([np.zeros(self.pixels.ndim), self.tested]))
+
+    @functools.cached_property
     def monomial_products(self) -> Array:
         return (self.monomials[:, :, None] * self.monomials[:, None]).reshape(len(self.reference), -1)
 
+    @functools.cached_property
+    def weighted_basis(self) -> Array:
+        return np.asarray(self.basis * self.pixels.ravel())
+
     def project(self, channels: Array) -> Array:
         """Each channel's coefficients on the basis."""
-        return np.asarray((channels * self.pixels).reshape(len(channels), -1) @ self.basis.T)
+        return np.asarray(channels.reshape(len(channels), -1) @ self.weighted_basis.T)
 
     def expand(self, coefficients: Array) -> Array:
         return (coefficients @ self.basis).reshape(*coefficients.shape[:-1], *self.pixels.shape)
 
-    def reference_coefficients(self, residuals: Array) -> Array:
-        spectrum = transform(residuals * self.pixels, self.cosines)
-        return np.asarray(spectrum.reshape(len(residuals), -1)[:, self.picks] * self.scales)
+    def reference_coefficients(self, channels: Array, trend: Array) -> Array:
+        """Those of what is left of each channel once its trend is taken out."""
+        cosines = [cosine.astype(channels.dtype) for cosine in self.cosines]
+        spectrum = transform(channels * self.pixels.astype(channels.dtype), cosines).reshape(len(channels), -1)
+        return np.asarray((spectrum.take(self.picks, 1) - trend @ self.absorbed) * self.scales)
 
 
 def even_powers(indices: Array) -> Array:
@@ -109,6 +121,7 @@ def _modes(shape: Shape, side: Shape, pixels: Array) -> Modes:
         indices[picks],
         cosines,
         picks,
+        absorbed[:, picks],
         left[picks] ** -0.5,
         independence,
     )

@@ -81,8 +81,8 @@ def strongest_ridges(ratios: Array, inside: Array, modes: Modes) -> list[int | N
     """For each channel's power over its fit, the direction with clear excess, if any."""
     if modes.pixels.ndim == 1:
         return [None] * len(ratios)
-    near = int(_near(modes).sum())
-    shapes, inside = _power(modes.reference[:near]), inside[:, :near]
+    near = _shapes(modes).shape[1]
+    shapes, inside = _shapes(modes), inside[:, :near]
     excess, weights = inside * (np.minimum(ratios[:, :near], CLIP) - CLIPPED_MEAN), CLIPPED_VARIANCE * inside
     halves = (np.s_[: near // 3], np.s_[near // 3 :])
     sums = np.array([excess[:, half] @ shapes[:, half].T for half in halves])
@@ -98,6 +98,11 @@ def strongest_ridges(ratios: Array, inside: Array, modes: Modes) -> list[int | N
         int(row.argmax()) if row.max() > EVIDENCE else common if shared else None
         for row, shared in zip(clear, faint, strict=True)
     ]
+
+
+@functools.lru_cache(2)
+def _shapes(modes: Modes) -> Array:
+    return np.ascontiguousarray(_power(modes.reference[_near(modes)]))
 
 
 def _near(modes: Modes) -> Array:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.assess.modes import REFERENCE_RADIUS, Modes, even_powers
+from texstat_cli.methods.assess.modes import REFERENCE_RADIUS, Modes
 from texstat_cli.methods.assess.ridges import Ridges, strongest_ridges
 
 # A mode with more than this times the expected power is a harmonic. Chance gives one in 600.
@@ -22,6 +22,8 @@ CLIPPED_MEAN, LOG_MEAN = 0.9971, -1.2704
 LARGEST_FALL = 1.5
 # The ellipse shrinks by at most this a round, for at most so many rounds, and keeps at least so many modes.
 SHRINK, ROUNDS, FEWEST_MODES = 0.6, 5, 48
+# A fit stands once no radius would shrink below this share.
+SETTLED = 0.95
 # The ellipse also shrinks when its innermost modes exceed the fit by this many standard errors: a texture
 # with a second, coarser scale.
 INNER_MODES, INNER_EXCESS = 48, 2.5
@@ -73,14 +75,15 @@ def fit_spectra(coefficients: Array, modes: Modes, *, rounds: int = ROUNDS) -> l
     power = coefficients**2 / units[:, None] + 1e-12
     together = _adapt(power, modes, Ridges.none(modes), rounds)
     suspects = strongest_ridges(power / together.expected, together.inside, modes)
-    spectra = []
+    spectra = _predict(together, Ridges.none(modes), modes, units)
     for channel, suspect in enumerate(suspects):
-        fit, row, ridges = together, channel, Ridges.none(modes)
-        while suspect is not None and len(ridges.directions) < MOST_RIDGES and suspect not in ridges.directions:
-            ridges = Ridges.along((*ridges.directions, suspect), modes)
-            fit, row = _adapt(power[channel, None], modes, ridges, rounds), 0
+        directions: tuple[int, ...] = ()
+        while suspect is not None and len(directions) < MOST_RIDGES and suspect not in directions:
+            directions = (*directions, suspect)
+            ridges = Ridges.along(directions, modes)
+            fit = _adapt(power[channel, None], modes, ridges, rounds)
+            (spectra[channel],) = _predict(fit, ridges, modes, units[channel, None])
             (suspect,) = strongest_ridges(power[channel] / fit.expected, fit.inside, modes)
-        spectra.append(_predict(fit, row, ridges, modes, units[channel]))
     return spectra
 
 
@@ -92,10 +95,12 @@ def _adapt(power: Array, modes: Modes, ridges: Ridges, rounds: int) -> Fit:
     for _ in range(rounds):
         fit = _fit(power, log_power, radii, modes, ridges)
         factors = _shrinkage(fit, power, radii, modes)
+        if factors.min() > SETTLED:
+            break
         for _ in range(2):  # take as much of the step as leaves enough modes
             factors[((radii * factors) ** -2.0 @ squares.T <= 1).sum(1) < FEWEST_MODES] **= 0.5
         factors[((radii * factors) ** -2.0 @ squares.T <= 1).sum(1) < FEWEST_MODES] = 1
-        if factors.min() > 0.95:
+        if factors.min() > SETTLED:
             break
         radii = radii * factors
     return fit
@@ -157,17 +162,17 @@ def _fit(power: Array, log_power: Array, radii: Array, modes: Modes, ridges: Rid
     return Fit(inside, (terms @ beta)[..., 0], 2 * terms @ inverse @ terms.mT, expected, heights, height_variances)
 
 
-def _predict(fit: Fit, row: int, ridges: Ridges, modes: Modes, unit: float) -> Spectrum:
-    powers = even_powers(np.vstack([np.zeros(modes.pixels.ndim), modes.tested]))
-    smooth = np.exp(np.clip(powers @ fit.polynomial[row], -40, 20))
+def _predict(fit: Fit, ridges: Ridges, modes: Modes, units: Array) -> list[Spectrum]:
+    smooth = np.exp(np.clip(fit.polynomial @ modes.slow_monomials.T, -40, 20))
     expected = smooth + fit.heights @ ridges.slow
 
-    def log_variance(chosen: slice) -> float:
-        slope = ((smooth / expected)[chosen, None] * powers[chosen]).mean(0)
-        from_ridges = (ridges.slow / expected)[:, chosen].mean(1) ** 2 @ fit.height_variances
-        return float(slope @ fit.covariance[row] @ slope + from_ridges) / modes.independence
+    def log_variances(chosen: slice) -> list[float]:
+        slopes = (smooth / expected)[:, chosen] @ modes.slow_monomials[chosen] / smooth[0, chosen].size
+        from_ridges = (ridges.slow / expected[0])[:, chosen].mean(1) ** 2 @ fit.height_variances
+        return list((np.einsum("ci,cij,cj->c", slopes, fit.covariance, slopes) + from_ridges) / modes.independence)
 
-    independent = ridges.independent_modes(fit.heights, expected[1:])
-    tested = np.maximum(expected[1:], LEAK * expected[1:].mean()) * unit
-    fall = float(fit.polynomial[row, 0] - (modes.monomials @ fit.polynomial[row]).min())
-    return Spectrum(tested, log_variance(np.s_[1:]), independent, expected[0] * unit, log_variance(np.s_[:1]), fall)
+    tested = np.maximum(expected[:, 1:], LEAK * expected[:, 1:].mean(1, keepdims=True)) * units[:, None]
+    independent = [ridges.independent_modes(fit.heights, expected[0, 1:])] * len(units)
+    falls = fit.polynomial[:, 0] - (fit.polynomial @ modes.monomials.T).min(1)
+    columns = (log_variances(np.s_[1:]), independent, expected[:, 0] * units, log_variances(np.s_[:1]), falls)
+    return [Spectrum(row, *map(float, values)) for row, *values in zip(tested, *columns, strict=True)]
