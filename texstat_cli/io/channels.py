@@ -38,6 +38,9 @@ def grey_levels(samples: Pixels, chosen: tuple[int, ...]) -> Pixels:
 
 def _luminance(band: Array) -> Array:
     red, green, blue = np.array(LUMINANCE, np.result_type(band, np.float32))
+    if band.dtype.kind != "f":  # so that a grey pixel keeps its exact level, for --ignore-value
+        base = band[..., 1].astype(red.dtype)
+        return np.asarray(base + red * (band[..., 0] - base) + blue * (band[..., 2] - base))
     return np.asarray(red * band[..., 0] + green * band[..., 1] + blue * band[..., 2])
 
 

@@ -34,6 +34,8 @@ TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat"}
 # Without a handler, these libraries' remarks on harmless oddities would land on the terminal.
 for library in ("tifffile", "imagecodecs"):
     logging.getLogger(library).addHandler(logging.NullHandler())
+# Not `catch_warnings` around each read, which is unsafe in threads.
+warnings.filterwarnings("ignore", module=r"(PIL|tifffile|imageio)\.")
 
 
 @contextmanager
@@ -49,7 +51,7 @@ def open_stored(path: Path, settings: ReadSettings) -> Iterator[Stored]:
         source = Source(file)
         kind = _format(file.read(32), path)
         file.seek(0)
-        with _explained(kind), warnings.catch_warnings(action="ignore"):
+        with _explained(kind):
             stored = _read(source, kind, settings)
 
         def load(picture: int) -> Pixels:
@@ -107,6 +109,5 @@ def _explained(kind: Format) -> Iterator[None]:
         raise
     except Exception as error:  # on a corrupt file, decoders raise errors of every class
         cause = str(error.__cause__ or error).strip().partition("\n")[0] or type(error).__name__
-        raise InputError(
-            f"is damaged, or an unsupported kind of {kind.upper()}: {re.sub(r' ?<.*?>+', '', cause)[:120]}"
-        ) from error
+        cause = re.sub(r" ?<.*?>+", "", cause)[:120]
+        raise InputError(f"is damaged, or an unsupported kind of {kind.upper()}: {cause}") from error

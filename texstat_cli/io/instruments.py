@@ -11,7 +11,16 @@ Sizes = tuple[float | None, float | None, float | None]
 # Dots an inch that are a printer's or a screen's setting, or ImageJ's "none", and not a measurement.
 PRINTER_SETTINGS = {1, 72, 96, 100, 120, 144, 150, 180, 200, 240, 300, 400, 600, 1200}
 # A maker's tag may be damaged or of another version. The pixels are still good.
-UNREADABLE = (KeyError, TypeError, ValueError, IndexError, AttributeError, ZeroDivisionError, SyntaxError)
+UNREADABLE = (
+    StopIteration,
+    KeyError,
+    TypeError,
+    ValueError,
+    IndexError,
+    AttributeError,
+    ZeroDivisionError,
+    SyntaxError,
+)
 
 
 def pixel_size(tiff: Any, key: Any, *, volume: bool) -> tuple[float, ...] | None:
@@ -33,16 +42,18 @@ def texture_rows(tiff: Any, key: Any) -> int | None:
     return None
 
 
-def channel_names(tiff: Any) -> tuple[str, ...]:
+def channel_names(tiff: Any, key: Any) -> tuple[str, ...]:
     with suppress(*UNREADABLE):
         if tiff.is_ome:
-            return tuple(channel.attrib["Name"] for channel in _ome_pixels(tiff).iterfind("{*}Channel"))
+            return tuple(channel.attrib["Name"] for channel in _ome_pixels(tiff, key).iterfind("{*}Channel"))
         return tuple(map(str, tiff.imagej_metadata["Labels"][: tiff.imagej_metadata["channels"]]))
     return ()
 
 
 def _fei(tiff: Any, key: Any) -> Sizes:
-    scan = tiff.fei_metadata["Scan"]
+    scan, scanned = tiff.fei_metadata["Scan"], tiff.fei_metadata.get("Image", {})
+    if scanned.get("ResolutionX", key.imagewidth) != key.imagewidth:  # perhaps resized since
+        return None, None, None
     return None, in_metres(float(scan["PixelHeight"]), "m"), in_metres(float(scan["PixelWidth"]), "m")
 
 
@@ -55,16 +66,19 @@ def _zeiss(tiff: Any, key: Any) -> Sizes:
     return None, size, size
 
 
-def _ome_pixels(tiff: Any) -> Any:
+def _ome_pixels(tiff: Any, key: Any) -> Any:
+    """The file may describe an overview or a label before the picture."""
     from xml.etree import ElementTree
 
-    return ElementTree.fromstring(tiff.ome_metadata).find(".//{*}Pixels")
+    images = ElementTree.fromstring(tiff.ome_metadata).iterfind(".//{*}Pixels")
+    shape = key.imagelength, key.imagewidth
+    return next(pixels for pixels in images if (int(pixels.attrib["SizeY"]), int(pixels.attrib["SizeX"])) == shape)
 
 
 def _ome(tiff: Any, key: Any) -> Sizes:
     if not tiff.is_ome:
         return None, None, None
-    pixels = _ome_pixels(tiff)
+    pixels = _ome_pixels(tiff, key)
     z, y, x = (
         in_metres(float(pixels.get(f"PhysicalSize{a}", 0)), pixels.get(f"PhysicalSize{a}Unit", "um")) for a in "ZYX"
     )

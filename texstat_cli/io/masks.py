@@ -14,6 +14,7 @@ from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped
 from texstat_cli.errors import InputError
 from texstat_cli.io.decode import open_stored
+from texstat_cli.io.stored import Stored
 from texstat_cli.settings import ReadSettings
 
 
@@ -21,9 +22,19 @@ def read_labels(path: Path, files: ExitStack, role: str) -> Pixels:
     """A mask's or label image's values: 0 where transparent or NaN, and one number for each colour."""
     try:
         stored = files.enter_context(open_stored(path, ReadSettings()))
-        samples = stored.load(0)
+        return _labels(stored)
     except InputError as error:
         raise InputError(f"its {role} {path} {error}") from error
+
+
+def _labels(stored: Stored) -> Pixels:
+    samples = stored.load(0)
+    if stored.count > 1:  # every page counts: the first must not stand in for the others
+        samples = Rows(
+            (stored.count, *samples.shape),
+            samples.dtype,
+            lambda a, b: np.stack([stored.load(i)[:] for i in range(a, b)]),
+        )
 
     def convert(band: Array) -> Array:
         values = np.nan_to_num(band[..., 0])

@@ -13,6 +13,8 @@ from texstat_cli.errors import InputError
 from texstat_cli.io.raw import Source
 from texstat_cli.io.stored import IN_MEMORY, Stored
 
+COLOUR = "the short last axis was taken for colour."
+
 
 def read_npy(source: Source) -> Stored:
     version = np.lib.format.read_magic(source.file)
@@ -20,7 +22,7 @@ def read_npy(source: Source) -> Stored:
     shape, fortran, dtype = read_header(source.file)
     if dtype.kind not in "buif":
         raise InputError(f"holds {'pickled objects' if dtype.hasobject else f'{dtype} values'}, not real numbers.")
-    if not shape or not math.prod(shape):
+    if min(shape, default=0) < 1:
         raise InputError("holds no array of values.")
     while len(shape) > 2 and 1 in shape:
         shape = shape[: shape.index(1)] + shape[shape.index(1) + 1 :]
@@ -29,9 +31,6 @@ def read_npy(source: Source) -> Stored:
     if len(shape) > 2 and shape[-1] in (3, 4):
         return Stored("npy", lambda _: pixels, colour=True, alpha=shape[-1] == 4, warnings=(COLOUR,))
     return Stored("npy", lambda _: mapped(pixels, lambda band: band[..., None]))
-
-
-COLOUR = "the short last axis was taken for colour."
 
 
 def _by_columns(source: Source, offset: int, shape: Shape, dtype: np.dtype[Any]) -> Pixels:

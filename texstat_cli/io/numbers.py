@@ -9,7 +9,7 @@ from texstat_cli.errors import InputError
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--"}
 SHAPE = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?")
-SPACES = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)")
+SPACES = re.compile(r"(?<=\d)(?<!\d{4})[\s'’](?=\d{3}\b)")
 
 
 def tidy(cell: str) -> str:

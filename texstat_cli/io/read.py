@@ -50,11 +50,7 @@ def open_pictures(path: Path, settings: ReadSettings, mask: Path | None = None) 
             stored = _as_slices(stored)
 
         def load(index: int, notes: tuple[str, ...] = ()) -> Picture:
-            separate = (
-                stored.separate and wanted is not None and wanted.shape[0] == stored.count and len(wanted.shape) == 3
-            )
-            own = wanted[index : index + 1][0] if wanted is not None and separate else wanted
-            return _picture(stored, index, settings, own, notes)
+            return _picture(stored, index, settings, wanted, notes)
 
         if stored.separate:
             yield {index: functools.partial(load, index) for index in range(stored.count)}
@@ -73,7 +69,7 @@ def _as_slices(stored: Stored) -> Stored:
         load=lambda index: volume(index // depth)[index % depth : index % depth + 1][0],
         count=stored.count * depth,
         separate=True,
-        pixel_size=stored.pixel_size and stored.pixel_size[1:],
+        pixel_size=stored.plane_pixel_size,
     )
 
 
@@ -93,6 +89,8 @@ def _picture(
     opaque = mapped(samples, lambda band: band[..., -1] > 0) if stored.alpha else None
     field = replace(field, mask=masks.combined(field.values, opaque, settings)).crop(box)
     if mask is not None:
+        if len(mask.shape) == field.ndim + 1 and mask.shape[0] == stored.count:  # one for each picture
+            mask = mask[index : index + 1][0]
         field = masks.applied(field, mask)
     if small and field.mask is not None:
         valid = whole(field.mask)
@@ -115,7 +113,7 @@ def _region(field: Field, stored: Stored, settings: ReadSettings) -> tuple[tuple
             raise InputError(f"has {field.ndim} axes, but --crop gives {len(settings.crop)}.")
         for axis, (start, stop) in enumerate(settings.crop, field.ndim - len(settings.crop)):
             box[axis] = slice(start or 0, field.shape[axis] if stop is None else stop)
-            if not box[axis].start < box[axis].stop <= field.shape[axis]:
+            if not 0 <= box[axis].start < box[axis].stop <= field.shape[axis]:
                 raise InputError(f"is {describe_shape(field.shape)}, so --crop lies outside it.")
         return tuple(box), ()
     if settings.no_crop or field.ndim == 1:

@@ -28,6 +28,7 @@ class Stored:
 
     With `colour` the first three channels are red, green and blue; with `alpha` the last is opacity.
     `separate` pictures each get a result of their own. `texture_rows` is what the tags say is above the bar.
+    `plane_pixel_size` serves a volume's slices, even when their spacing is not known.
     """
 
     format: Format
@@ -38,6 +39,7 @@ class Stored:
     alpha: bool = False
     channels: tuple[str, ...] = ()
     pixel_size: tuple[float, ...] | None = None
+    plane_pixel_size: tuple[float, ...] | None = None
     texture_rows: int | None = None
     labels: tuple[str, ...] | None = None
     warnings: tuple[str, ...] = ()
@@ -45,6 +47,8 @@ class Stored:
 
 def require_decodable(shape: Shape, what: str) -> None:
     if math.prod(shape) > MOST_DECODED:
-        raise InputError(
-            f"claims {describe_shape(shape)} pixels, over the limit of {MOST_DECODED:,} for {what}. Save it as a tiled TIFF."
-        )
+        raise too_large(f"{describe_shape(shape)} pixels", what)
+
+
+def too_large(claim: str, what: str) -> InputError:
+    return InputError(f"claims {claim}, over the limit of {MOST_DECODED:,} for {what}. Save it as a tiled TIFF.")

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import logging
 import math
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -18,32 +21,39 @@ from texstat_cli.io import instruments
 from texstat_cli.io.raster import ROTATED
 from texstat_cli.io.raw import TRUNCATED, Source
 from texstat_cli.io.stored import FEWEST_SLICES, Stored
-from texstat_cli.io.tiff_page import displayed, is_colour, page_samples, stacked
+from texstat_cli.io.tiff_page import displayed, has_alpha, is_colour, own_palette, page_samples, stacked
 
-# tifffile only logs these, and goes on with the pages that it has.
-LOST_PAGES = ("invalid page offset", "corrupted tag list", "invalid offset to first page")
+# tifffile only logs the loss of a page, or of a tag that says how to read the samples, and goes on without it.
+LOSSES = re.compile(
+    r"invalid (page offset|offset to|circular reference)|corrupted tag list|ImageJ series metadata invalid"
+    r"|TiffTag (25[6-9]|262|27[0379]|284|317|32[0-5]|33[89]) "
+)
 UNLABELLED = "IQ"
+INCOMPLETE = "names planes that are in other files, or missing. Export it as one file."
+
+_COMPLAINTS: ContextVar[list[str]] = ContextVar("complaints")
 
 
 def read_tiff(source: Source) -> Stored:
-    with _complaints() as complaints:
-        tiff = tifffile.TiffFile(source.file, name="picture.tif", _multifile=False)
-        tiff.filehandle.set_lock(True)
-        all_series = tiff.series if len(tiff.pages) else []
-    if not all_series or any(loss in complaint for complaint in complaints for loss in LOST_PAGES):
-        raise InputError(TRUNCATED)
-    series = max(all_series, key=_rank)
-    key, warnings = series.keyframe, _warnings(series, all_series)
+    tiff = _open(source)
+    series = max(tiff.series, key=_rank)
+    if series.kind == "shaped" and _is_written_page_by_page(series, tiff.series):
+        tiff = _open(source, is_shaped=False)
+        series = max(tiff.series, key=_rank)
+    if tiff.is_ome and series.kind in ("generic", "uniform") and len(series) > 1:
+        raise InputError(INCOMPLETE)  # without the other files, its channels would pass for slices
+    key, warnings = series.keyframe, _warnings(series, tiff.series)
     planes, axes = _plane_numbers(series, tiff)
 
     def plane(number: int) -> Pixels:
-        if series.dataoffset is not None and key.is_final:
+        if series.dataoffset is not None and key.is_final and series.kind not in ("generic", "uniform"):
             return displayed(page_samples(key, source, series.dataoffset + number * key.nbytes), key)
         with source.lock:
             page = series[number]
-        if page is None:
-            raise InputError("names planes that are in other files, or missing. Export it as one file.")
-        return displayed(page_samples(page, source), key)
+            if page is None:
+                raise InputError(INCOMPLETE)
+            palette = own_palette(page, key)
+        return displayed(page_samples(page, source), key, palette)
 
     def load(picture: int) -> Pixels:
         def section(z: int) -> Pixels:
@@ -62,12 +72,30 @@ def read_tiff(source: Source) -> Stored:
         count=len(planes),
         separate=any(axis not in UNLABELLED for axis in axes),
         colour=is_colour(key) and planes.shape[2] == 1 and _unspecified(key) <= 1,
-        alpha=planes.shape[2] == 1 and bool(key.extrasamples) and key.extrasamples[-1] != 0,
-        channels=instruments.channel_names(tiff),
+        alpha=planes.shape[2] == 1 and has_alpha(key),
+        channels=instruments.channel_names(tiff, key),
         pixel_size=instruments.pixel_size(tiff, key, volume=planes.shape[1] > 1),
+        plane_pixel_size=instruments.pixel_size(tiff, key, volume=False),
         texture_rows=instruments.texture_rows(tiff, key),
         warnings=warnings,
     )
+
+
+def _open(source: Source, **flags: Any) -> Any:
+    source.file.seek(0)
+    with _complaints() as complaints:
+        # OME may know its own planes only by the file's name.
+        tiff = tifffile.TiffFile(source.file, name=os.path.basename(source.file.name), _multifile=False, **flags)
+        tiff.filehandle.set_lock(True)
+        if not len(tiff.pages) or not tiff.series or any(map(LOSSES.search, complaints)):
+            raise InputError("is truncated or damaged: some of its pages or tags are lost. Copy or export it again.")
+    return tiff
+
+
+def _is_written_page_by_page(series: Any, all_series: list[Any]) -> bool:
+    """Each call of tifffile's `write` starts a series, so a stack saved in a loop has one for every slice."""
+    alike = [other for other in all_series if other.keyframe.hash == series.keyframe.hash]
+    return len(alike) > 1 and all(other.size == other.keyframe.size for other in alike)
 
 
 def _unspecified(key: Any) -> int:
@@ -98,6 +126,8 @@ def _plane_numbers(series: Any, tiff: Any) -> tuple[Array, str]:
     while shape and (math.prod(shape) > count or shape[-1] == 1):
         shape.pop()
     sizes = [(axis, size) for axis, size in zip(axes, shape, strict=False) if size > 1]
+    if any(axis in "YX" for axis, _ in sizes):
+        raise InputError(f"has its axes in the order {series.axes}, so a page is not a picture. Save it with YX last.")
     labelled = any(axis == "Z" for axis, _ in sizes)
     roles = [2 if axis in "CSE" else 1 if axis == "Z" else 0 for axis, _ in sizes]
     deep = [i for i, (axis, size) in enumerate(sizes) if axis in UNLABELLED and size >= FEWEST_SLICES]
@@ -112,15 +142,17 @@ def _plane_numbers(series: Any, tiff: Any) -> tuple[Array, str]:
 
 @contextmanager
 def _complaints() -> Iterator[list[str]]:
-    messages: list[str] = []
-
-    def keep(record: logging.LogRecord) -> bool:
-        messages.append(record.getMessage())
-        return False
-
-    logger = logging.getLogger("tifffile")
-    logger.addFilter(keep)
+    """What tifffile logs in this thread. Other threads may be opening other files."""
+    logging.getLogger("tifffile").addFilter(_keep_complaint)
+    token = _COMPLAINTS.set([])
     try:
-        yield messages
+        yield _COMPLAINTS.get()
     finally:
-        logger.removeFilter(keep)
+        _COMPLAINTS.reset(token)
+
+
+def _keep_complaint(record: logging.LogRecord) -> bool:
+    complaints = _COMPLAINTS.get(None)
+    if complaints is not None:
+        complaints.append(record.getMessage())
+    return complaints is None

@@ -18,6 +18,10 @@ from texstat_cli.io.stored import IN_MEMORY, require_decodable
 PHOTOMETRIC = tifffile.PHOTOMETRIC
 # No codec in use packs pictures tighter, so a header that claims more is corrupt.
 BEST_COMPRESSION = 40_000
+# Strips are decoded about two bands at a time.
+CHUNK_PIXELS = 2**21
+# The compression codes that tifffile decodes as JPEG, turning YCbCr into RGB.
+JPEG = (6, 7, 33007, 34892)
 
 
 def page_samples(page: Any, source: Source, offset: int | None = None) -> Pixels:
@@ -26,6 +30,8 @@ def page_samples(page: Any, source: Source, offset: int | None = None) -> Pixels
     planes, depth, height, width, interleaved = key.shaped
     if depth > 1:
         raise InputError("is a TIFF with three-dimensional tiles. Save it with one page a slice.")
+    if key.dtype is None or key.dtype.kind not in "buif":
+        raise InputError(f"holds {key.bitspersample}-bit samples that are complex, or of no known type.")
     if key.is_final:
         dtype = key.dtype.newbyteorder(key.parent.byteorder)
         first, step = page.dataoffsets[0] if offset is None else offset, height * width * dtype.itemsize
@@ -77,30 +83,60 @@ def _by_segments(page: Any, source: Source) -> Rows:
         return rows.reshape(stop - start, width, -1)
 
     return in_chunks(
-        Rows((height, width, planes * interleaved), key.dtype, read), tall * max(1, 2**21 // (tall * width))
+        Rows((height, width, planes * interleaved), key.dtype, read), tall * max(1, CHUNK_PIXELS // (tall * width))
     )
 
 
-def displayed(samples: Pixels, key: Any) -> Pixels:
-    """Palette indices become their colours, and a MinIsWhite page its negative."""
+def displayed(samples: Pixels, key: Any, palette: Array | None = None) -> Pixels:
+    """Palette indices become their colours, inks become light, and a MinIsWhite page its negative."""
     if key.photometric == PHOTOMETRIC.PALETTE:
-        # The standard asks for 16-bit entries; some writers store 8.
-        colours = (key.colormap >> (8 if key.colormap.max() > 255 else 0)).astype(np.uint8).T
-        if (colours == colours[:, :1]).all():
-            colours = colours[:, :1]
+        colours = (_palette(key) if palette is None else palette)[:, : 3 if is_colour(key) else 1]
         return mapped(samples, lambda band: _with_first(band, colours.take(band[..., 0], 0)))
     if key.photometric == PHOTOMETRIC.MINISWHITE:
         return mapped(samples, lambda band: _with_first(band, _negative(band[..., :1], key.bitspersample)))
+    if _is_cmyk(key):
+        return mapped(samples, lambda band: _from_inks(band, key.bitspersample))
     if key.photometric == PHOTOMETRIC.YCBCR and not is_colour(key):
-        return mapped(samples, lambda band: band[..., :1])
+        return mapped(samples, lambda band: np.delete(band, np.s_[1:3], -1))
     return samples
+
+
+def own_palette(page: Any, key: Any) -> Array | None:
+    """tifffile takes pages with different palettes for one series."""
+    if key.photometric != PHOTOMETRIC.PALETTE or (page := page.aspage()).colormap is None:
+        return None
+    if is_colour(page) and not is_colour(key):
+        raise InputError("mixes grey and coloured pages. Save them as separate files.")
+    return _palette(page)
+
+
+def _palette(page: Any) -> Array:
+    """The standard asks for 16-bit entries; some writers store 8."""
+    return np.asarray(page.colormap >> (8 if page.colormap.max() > 255 else 0), np.uint8).T
 
 
 def is_colour(key: Any) -> bool:
     if key.photometric == PHOTOMETRIC.PALETTE:
-        return bool(np.ptp(key.colormap >> (8 if key.colormap.max() > 255 else 0), axis=0).any())
-    jpeg = key.compression in (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
-    return bool(key.photometric == PHOTOMETRIC.RGB or (key.photometric == PHOTOMETRIC.YCBCR and jpeg))
+        return bool(np.ptp(_palette(key), axis=1).any())
+    if key.photometric == PHOTOMETRIC.YCBCR:
+        return key.compression in JPEG and key.shaped[-1] == 3 and not key.extrasamples
+    return bool(key.photometric == PHOTOMETRIC.RGB and key.samplesperpixel >= 3) or _is_cmyk(key)
+
+
+def has_alpha(key: Any) -> bool:
+    return bool(0 < len(key.extrasamples) < key.samplesperpixel and key.extrasamples[-1] != 0)
+
+
+def _is_cmyk(key: Any) -> bool:
+    inks = key.samplesperpixel - len(key.extrasamples)
+    return bool(key.photometric == PHOTOMETRIC.SEPARATED and inks == 4 and key.dtype.kind == "u")
+
+
+def _from_inks(band: Array, bits: int) -> Array:
+    """As Pillow converts a CMYK JPEG, with no colour profile."""
+    light = _negative(band[..., :4], bits)
+    colours = np.rint(light[..., :3] * (light[..., 3:] / (2**bits - 1))).astype(band.dtype)
+    return np.concatenate([colours, band[..., 4:]], -1)
 
 
 def _with_first(band: Array, first: Array) -> Array:

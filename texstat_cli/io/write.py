@@ -12,12 +12,14 @@ from typing import IO, Any
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.rows import Pixels, band_height, spans, whole
+from texstat_cli.engine.rows import Pixels, band_height, mapped, spans, whole
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 
 # A classic TIFF's offsets are 32 bits; this leaves room for the tags.
 LARGEST_CLASSIC_TIFF = 2**32 - 2**25
+# Types that ImageJ and OME lack, and what stands in for them.
+WIDER = {"bool": np.uint8, "float16": np.float32, "int64": np.float64, "uint64": np.float64}
 
 
 @contextmanager
@@ -74,6 +76,8 @@ def write_tiff(
     """With `channels` the last axis holds them. Fiji reads the pixel size from ImageJ's tags, or else OME's."""
     import tifffile
 
+    if (wider := WIDER.get(pixels.dtype.name)) and (pixel_size or pixels.dtype == bool):
+        pixels = mapped(pixels, lambda band: band.astype(wider))
     axes = "ZYX"[3 - len(pixels.shape) + channels :] + "S" * channels
     extra = (pixels.shape[-1] - (3 if colour else 1)) * channels
     large = math.prod(pixels.shape) * pixels.dtype.itemsize > LARGEST_CLASSIC_TIFF

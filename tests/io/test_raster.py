@@ -1,0 +1,111 @@
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
+
+from texstat_cli.errors import InputError
+
+
+def png(samples, depth, colour_type, size=None, **chunks):
+    """Put together from the PNG standard, with no library's help."""
+    bits = (samples.reshape(len(samples), -1, 1) >> np.arange(depth)[::-1] & 1).reshape(len(samples), -1)
+    header = struct.pack(">IIBBxxx", *(size or samples.shape[1::-1]), depth, colour_type)
+    data = zlib.compress(b"".join(b"\0" + row.tobytes() for row in np.packbits(bits, 1)))
+    parts = [name.encode() + body for name, body in {"IHDR": header, **chunks, "IDAT": data, "IEND": b""}.items()]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(part) - 4) + part + struct.pack(">I", zlib.crc32(part)) for part in parts
+    )
+
+
+@pytest.mark.parametrize("depth", [1, 2, 4, 8, 16])
+def test_grey_png_keeps_its_levels_and_its_transparent_one(path, read, noise, depth):
+    grey = noise(9, 13, top=2**depth, dtype=int) - 1
+    path.write_bytes(png(grey, depth, 0, gAMA=struct.pack(">I", 25000), tRNS=struct.pack(">H", grey[0, 0])))
+    assert_array_equal(read(path).values, grey)
+    assert_array_equal(read(path).valid, grey != grey[0, 0])
+
+
+def test_colour_png_keeps_all_sixteen_bits(path, read, noise):
+    rgb = noise(9, 13, 3, top=65535, dtype=int)
+    path.write_bytes(png(rgb, 16, 2))
+    assert_array_equal(read(path, channel="b").values, rgb[..., 2])
+
+
+@pytest.mark.parametrize("white", [255, 4095, 65535])
+def test_the_white_of_a_colour_picture_can_be_ignored(path, read, noise, white):
+    rgb = noise(9, 13, 3, top=200, dtype=int)
+    rgb[0] = white
+    path.write_bytes(png(rgb, 16, 2))
+    assert read(path, ignore_value=white).valid.sum() == 8 * 13
+
+
+def test_a_palette_png_gives_its_colours(path, read, noise):
+    indices = noise(9, 13, top=3, dtype=int) - 1
+    path.write_bytes(png(indices, 2, 3, PLTE=bytes([90] * 3 + [7] * 3 + [40] * 3), tRNS=b"\xff\0"))
+    assert_array_equal(read(path).values, np.array([90, 7, 40])[indices])
+    assert_array_equal(read(path).valid, indices != 1)
+
+
+@pytest.mark.parametrize("most", [1, 100, 255, 4095])
+@pytest.mark.parametrize("kind", [2, 3, 5, 6])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_pgm_and_ppm_keep_their_stored_values(path, read, noise, kind, most, newline):
+    samples = noise(20, 30, 3 if kind % 3 == 0 else 1, top=most + 1, dtype=int) - 1
+    text, binary = " ".join(map(str, samples.ravel())), samples.astype(">u2" if most > 255 else "u1")
+    header = f"P{kind}\n# 7 by 7\n30 20\n{most}\n".replace("\n", newline)
+    path.write_bytes(header.encode() + (text.encode() if kind < 4 else binary.tobytes()))
+    assert_array_equal(read(path).samples, samples)
+
+
+@pytest.mark.parametrize("content", [b"P1\n3 2\n011\n0 0 1", b"P4 3 2\n\x60\x20"])
+def test_one_is_black_in_a_pbm(path, read, content):
+    path.write_bytes(content)
+    assert_array_equal(read(path).values, [[1, 0, 0], [1, 1, 0]])
+
+
+@pytest.mark.parametrize("kind", ["bmp", "gif"])
+def test_palette_indices_become_their_levels(path, read, noise, kind):
+    indices = noise(20, 30)
+    image = Image.fromarray(indices)
+    image.putpalette(np.repeat(np.arange(255, -1, -1, dtype=np.uint8), 3).tobytes())
+    image.save(path, kind)
+    assert_array_equal(read(path).values, 255 - indices)
+
+
+def test_gif_frames_are_pages(path, read_all, noise):
+    frames = noise(3, 20, 30)
+    first, *others = map(Image.fromarray, frames)
+    first.save(path, "gif", save_all=True, append_images=others)
+    assert_array_equal([seen.values for seen in read_all(path, slices=True).values()], frames)
+    path.write_bytes(path.read_bytes()[:-400])
+    with pytest.raises(InputError, match="truncated"):
+        read_all(path)
+
+
+def test_an_animated_png_says_that_frames_were_passed_over(path, read, noise):
+    first, second = map(Image.fromarray, noise(2, 20, 30))
+    first.save(path, "png", save_all=True, append_images=[second])
+    assert "only its first frame" in read(path).warnings
+
+
+def test_a_cmyk_jpeg_is_not_its_negative(path, read):
+    Image.new("CMYK", (16, 16), (255, 0, 55, 0)).save(path, "jpeg")
+    assert_allclose(read(path).samples[0, 0].astype(int), [0, 255, 200], atol=2)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        png(np.ones((2, 2), int), 8, 0, size=(60000, 60000)),
+        b"P5 60000 60000 255\n",
+        b"BM" + struct.pack("<IxxxxIIiiHH24x", 54, 54, 40, 60000, 60000, 1, 24),
+    ],
+    ids=["png", "pgm", "bmp"],
+)
+def test_a_header_that_claims_too_much_is_refused(path, read, content):
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="over the limit"):
+        read(path)
