@@ -2,6 +2,7 @@
 
 import faulthandler
 import io
+import struct
 from contextlib import suppress
 
 import numpy as np
@@ -88,3 +89,18 @@ def test_a_file_that_is_no_picture_is_refused(tmp_path, read, content, cause):
         (tmp_path / "a.png").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         read(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("pages", [5, 99, 150])
+def test_a_chain_of_pages_that_loops_is_refused(attempt, pages):
+    content = saved(tifffile.imwrite, np.ones((pages, 6, 6), np.uint8), metadata=None)
+    with tifffile.TiffFile(io.BytesIO(content)) as file:
+        link = file.pages[-1].offset + 2 + 12 * len(file.pages[-1].tags)
+    assert attempt(content[:link] + content[4:8] + content[link + 4 :]) is None
+
+
+def test_a_small_run_length_bmp_cannot_claim_a_vast_picture(tmp_path, read):
+    header = struct.pack("<IxxxxIIiiHHI20x", 1082, 1078, 40, 4000, 4000, 1, 8, 1)
+    (tmp_path / "a.bmp").write_bytes(b"BM" + header + bytes(1024) + b"\1\1\0\1")
+    with pytest.raises(InputError, match="far more pixels"):
+        read(tmp_path / "a.bmp")

@@ -39,7 +39,7 @@ def _labels(stored: Stored) -> Pixels:
     def convert(band: Array) -> Array:
         values = np.nan_to_num(band[..., 0])
         if stored.format == "jpeg":  # its blacks are not exactly 0
-            return band.max(-1) > 127
+            return np.asarray(band.max(-1) > 127)
         if stored.colour and band.dtype == np.uint8:
             red, green, blue = np.moveaxis(band[..., :3].astype(np.int32), -1, 0)
             values = np.where((red == green) & (red == blue), red, 1 << 24 | red << 16 | green << 8 | blue)

@@ -10,13 +10,15 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.errors import InputError
-from texstat_cli.io.raw import TRUNCATED, Source
+from texstat_cli.io.raw import OVERSTATED, TRUNCATED, Source
 from texstat_cli.io.stored import MOST_DECODED, Format, Stored, require_decodable, too_large
 
 ROTATED = "its orientation tag is not applied: positions refer to the pixels as stored."
 ANIMATED = "is an animated PNG; only its first frame was analysed."
 PNG_PALETTE = 3
 EXIF_ORIENTATION = 274
+# A GIF holds under this many pixels a byte, and a BMP far fewer. Pillow pads out a file that claims more, slowly.
+BEST_COMPRESSION = 4096
 # Width, height and, except in a bitmap, the largest value. Comments may come between them.
 PNM_HEADER = re.compile(rb"P(?:[14]@@|[2356]@@@)(\r\n|\s)".replace(b"@", rb"(?:\s|#[^\r\n]*+)++(\d+)"))
 
@@ -73,6 +75,8 @@ def read_with_pillow(source: Source, kind: Format) -> Stored:
         with Image.open(source.file, formats=[kind]) as image:
             frames = getattr(image, "n_frames", 1) if kind == "gif" else 1
             require_decodable((image.height, image.width), f"a {kind.upper()}")
+            if kind != "jpeg" and image.height * image.width > BEST_COMPRESSION * source.size:
+                raise InputError(OVERSTATED)
             mode = "RGBA" if image.has_transparency_data else "L" if image.mode == "L" and frames == 1 else "RGB"
             warnings = (ROTATED,) if image.getexif().get(EXIF_ORIENTATION, 1) > 1 else ()
     except Image.DecompressionBombError as error:

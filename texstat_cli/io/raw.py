@@ -13,6 +13,7 @@ from texstat_cli.engine.rows import Rows
 from texstat_cli.errors import InputError
 
 TRUNCATED = "is truncated: it ends before its pixels do. Copy or export it again."
+OVERSTATED = "is corrupt: its header claims far more pixels than the file could hold."
 
 
 class Source:

@@ -29,6 +29,8 @@ LOSSES = re.compile(
     r"|TiffTag (25[6-9]|262|27[0379]|284|317|32[0-5]|33[89]) "
 )
 UNLABELLED = "IQ"
+# The tags of a page take more bytes than this.
+SMALLEST_PAGE = 64
 INCOMPLETE = "names planes that are in other files, or missing. Export it as one file."
 
 _COMPLAINTS: ContextVar[list[str]] = ContextVar("complaints")
@@ -87,9 +89,18 @@ def _open(source: Source, **flags: Any) -> Any:
         # OME may know its own planes only by the file's name.
         tiff = tifffile.TiffFile(source.file, name=os.path.basename(source.file.name), _multifile=False, **flags)
         tiff.filehandle.set_lock(True)
-        if not len(tiff.pages) or not tiff.series or any(map(LOSSES.search, complaints)):
+        if _is_endless(tiff, source) or not len(tiff.pages) or not tiff.series or any(map(LOSSES.search, complaints)):
             raise InputError("is truncated or damaged: some of its pages or tags are lost. Copy or export it again.")
     return tiff
+
+
+def _is_endless(tiff: Any, source: Source) -> bool:
+    """tifffile notices a loop in the chain of pages only among the first hundred."""
+    try:
+        tiff.pages[source.size // SMALLEST_PAGE]
+    except IndexError:
+        return False
+    return True
 
 
 def _is_written_page_by_page(series: Any, all_series: list[Any]) -> bool:

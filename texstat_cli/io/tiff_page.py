@@ -12,7 +12,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.rows import Pixels, Rows, in_chunks, mapped
 from texstat_cli.engine.threads import THREADS, cores
 from texstat_cli.errors import InputError
-from texstat_cli.io.raw import TRUNCATED, Source
+from texstat_cli.io.raw import OVERSTATED, TRUNCATED, Source
 from texstat_cli.io.stored import IN_MEMORY, require_decodable
 
 PHOTOMETRIC = tifffile.PHOTOMETRIC
@@ -62,7 +62,7 @@ def _require_complete(page: Any, source: Source) -> None:
     if min(len(counts), len(page.dataoffsets)) < math.prod(key.chunked) or not all(counts) or not all(page.dataoffsets):
         raise InputError("lacks some of its strips or tiles: it was not written to the end.")
     if key.nbytes > max(IN_MEMORY, BEST_COMPRESSION * sum(counts)):
-        raise InputError("is corrupt: its header claims far more pixels than the file could hold.")
+        raise InputError(OVERSTATED)
 
 
 def _by_segments(page: Any, source: Source) -> Rows:
