@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from texstat_cli.api import assess, correct, curve, pool, read, shared_field, synth
+    from texstat_cli.api import assess, correct, curve, make_reference, pool, read, scan, shared_field, synth
     from texstat_cli.errors import TexstatError
-    from texstat_cli.io.documents import load_field, save_field
+    from texstat_cli.io.documents import load_field, load_reference, save_field, save_reference
     from texstat_cli.models import Texture
 
 __all__ = [
@@ -21,9 +21,13 @@ __all__ = [
     "correct",
     "curve",
     "load_field",
+    "load_reference",
+    "make_reference",
     "pool",
     "read",
     "save_field",
+    "save_reference",
+    "scan",
     "shared_field",
     "synth",
 ]

@@ -27,6 +27,7 @@ from texstat_cli.models import SynthSettings, Texture, Trend, TrendIn
 from texstat_cli.results.assess import AssessResult, PoolResult
 from texstat_cli.results.correct import CorrectResult, Shading
 from texstat_cli.results.curve import CurveResult
+from texstat_cli.results.scan import Reference, ScanResult
 from texstat_cli.results.synth import SynthResult
 from texstat_cli.settings import (
     ALPHA,
@@ -36,10 +37,13 @@ from texstat_cli.settings import (
     CorrectMethod,
     CorrectSettings,
     CurveSettings,
+    Feature,
     ReadSettings,
     Rule,
     SampleType,
     Sampling,
+    ScanMethod,
+    ScanSettings,
     require,
 )
 
@@ -115,6 +119,56 @@ def pool(
     settings = AssessSettings(alpha=alpha, precision=precision)
     named = results.items() if isinstance(results, Mapping) else enumerate(results)
     return pool_fields([Digest.of(str(name), result) for name, result in named], settings.alpha, settings.precision)
+
+
+def scan(
+    image: Image,
+    *,
+    mask: ArrayLike | None = None,
+    pixel_size: PixelSize = None,
+    alpha: float = ALPHA,
+    min_area: int = 0,
+    reference: Reference | None = None,
+    keep_shading: bool = False,
+    window: int | None = None,
+    method: ScanMethod = "texture",
+    stride: int | None = None,
+    feature: Feature = "grey",
+    regions: ArrayLike | None = None,
+    seed: int = 0,
+) -> ScanResult:
+    """Regions that differ from the rest or from a `reference`, with the `score` and `labels` maps; a series' changepoint."""
+    from texstat_cli.methods.scan.reference import adopting
+    from texstat_cli.methods.scan.verdict import scan_field
+
+    settings = adopting(ScanSettings(alpha, method, feature, window, stride, min_area, keep_shading, seed), reference)
+    field, labels = _field(image, mask, pixel_size), None if regions is None else np.asarray(regions)
+    require(labels is None or settings.method != "texture", "regions goes with method borrowed.")
+    require(labels is None or labels.shape == field.shape, "regions must have the shape of the image.")
+    result, maps = scan_field(field, settings, reference, labels)
+    return replace(result, score=whole(maps.score), labels=whole(maps.labels))
+
+
+def make_reference(
+    images: Iterable[Image],
+    *,
+    mask: ArrayLike | None = None,
+    pixel_size: PixelSize = None,
+    keep_shading: bool = False,
+    window: int | None = None,
+    method: ScanMethod = "texture",
+    stride: int | None = None,
+    feature: Feature = "grey",
+    seed: int = 0,
+) -> Reference:
+    """What known-good images look like. Pass it to `scan`, which then takes these settings from it."""
+    from texstat_cli.methods.scan.reference import reference_from
+
+    fields = [_field(image, mask, pixel_size) for image in images]
+    return reference_from(
+        lambda measure: map(measure, fields),
+        ScanSettings(ALPHA, method, feature, window, stride, 0, keep_shading, seed),
+    )
 
 
 def correct(

@@ -9,7 +9,16 @@ import click
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-GROUPS = ("Options", "Measurement", "Trends and anomalies", "Output", "Reading files", "Batches", "Settings")
+GROUPS = (
+    "Options",
+    "Measurement",
+    "Priebe's methods",
+    "Trends and anomalies",
+    "Output",
+    "Reading files",
+    "Batches",
+    "Settings",
+)
 
 
 class GroupedOption(click.Option):

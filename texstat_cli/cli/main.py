@@ -16,6 +16,7 @@ from texstat_cli.cli.assess import assess
 from texstat_cli.cli.correct import correct
 from texstat_cli.cli.curve import curve
 from texstat_cli.cli.help import examples
+from texstat_cli.cli.scan import scan
 from texstat_cli.cli.synth import synth
 from texstat_cli.errors import TexstatError
 from texstat_cli.report.text import visible
@@ -25,7 +26,7 @@ TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 @click.group(
-    commands=[assess, curve, correct, synth],
+    commands=[assess, curve, scan, correct, synth],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples("assess micrographs", "scan weld.tif --out maps --plot", "correct shaded.tif --out flat"),
 )

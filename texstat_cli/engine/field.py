@@ -45,6 +45,7 @@ class Field:
     origin: Shape = ()
     frame: Shape = ()
     labels: tuple[str, ...] | None = None
+    stored_type: str | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.ndim <= 3:
@@ -73,6 +74,11 @@ class Field:
         return math.prod(self.shape)
 
     @property
+    def depth(self) -> str:
+        """The type that sets the grey scale. A colour picture's luminance is float, on its samples' scale."""
+        return self.stored_type or self.values.dtype.name
+
+    @property
     def box(self) -> tuple[slice, ...]:
         """Where the field lies in its picture."""
         return tuple(slice(start, start + length) for start, length in zip(self.origin, self.shape, strict=True))
@@ -86,9 +92,12 @@ class Field:
                 raise InputError("has infinite or vast values. Set them to NaN, or leave them out with --mask.")
         return Band(values, None if valid is None or valid.all() else valid)
 
+    def spans(self, height: int | None = None) -> list[tuple[int, int]]:
+        return spans(self.shape[0], height or band_height(self.shape))
+
     def sweep(self, work: Callable[[int, int], Value], height: int | None = None) -> Iterator[Value]:
         """Call work(start, stop) on each band of rows."""
-        return in_threads(lambda span: work(*span), spans(self.shape[0], height or band_height(self.shape)))
+        return in_threads(lambda span: work(*span), self.spans(height))
 
     def crop(self, box: tuple[slice, ...]) -> Field:
         return replace(

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -60,16 +61,23 @@ def cropped(pixels: Pixels, box: tuple[slice, ...]) -> Pixels:
 
 def in_chunks(rows: Rows, height: int) -> Rows:
     """Ask `rows` only for whole chunks of this height, and keep the last few."""
-    load = functools.lru_cache(3)(lambda chunk: rows[chunk * height : (chunk + 1) * height])
-    lock = threading.Lock()
+    starts = range(0, rows.shape[0], height)
+    return from_chunks(lambda chunk: rows[starts[chunk] : starts[chunk] + height], starts, rows.shape, rows.dtype)
+
+
+def from_chunks(
+    make: Callable[[int], Array], starts: Sequence[int], shape: Shape, dtype: np.dtype[Any], kept: int = 3
+) -> Rows:
+    """Rows from chunks that are costly to make. Chunk i begins at row starts[i]."""
+    load, lock = functools.lru_cache(kept)(make), threading.Lock()
 
     def read(start: int, stop: int) -> Array:
         with lock:
-            chunks = range(start // height, (stop - 1) // height + 1)
-            parts = [load(chunk)[max(0, start - chunk * height) : stop - chunk * height] for chunk in chunks]
+            chunks = range(bisect.bisect_right(starts, start) - 1, bisect.bisect_left(starts, stop))
+            parts = [load(chunk)[max(0, start - starts[chunk]) : stop - starts[chunk]] for chunk in chunks]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-    return Rows(rows.shape, rows.dtype, read)
+    return Rows(shape, dtype, read)
 
 
 def whole(pixels: Pixels) -> Array:

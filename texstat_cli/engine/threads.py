@@ -12,7 +12,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-# Fewer items than this do not repay starting threads.
+# Fewer bands than this do not repay starting threads.
 FEWEST_FOR_THREADS = 3
 
 
@@ -24,10 +24,12 @@ def cores() -> int:
 THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
-def in_threads(work: Callable[[Item], Value], items: Sequence[Item]) -> Iterator[Value]:
+def in_threads(
+    work: Callable[[Item], Value], items: Sequence[Item], fewest: int = FEWEST_FOR_THREADS
+) -> Iterator[Value]:
     """`map`, in order, with only a few results in memory at a time."""
     threads = THREADS.get() or cores()
-    if threads == 1 or len(items) < FEWEST_FOR_THREADS:
+    if threads == 1 or len(items) < fewest:
         yield from map(work, items)
         return
     with ThreadPoolExecutor(threads, initializer=THREADS.set, initargs=(1,)) as executor:

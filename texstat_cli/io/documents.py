@@ -13,10 +13,13 @@ from texstat_cli.errors import SettingsError
 from texstat_cli.io.write import write_text
 from texstat_cli.results import plain
 from texstat_cli.results.correct import Shading
+from texstat_cli.results.scan import Mixture, Peaks, Reference
+from texstat_cli.settings import ScanSettings
 
 Document = TypeVar("Document")
 
 SHADING, SHADING_VERSION = "texstat shading field", 1
+REFERENCE, REFERENCE_VERSION = "texstat reference", 1
 
 
 def save_field(shading: Shading, path: str | Path) -> None:
@@ -42,6 +45,41 @@ def load_field(path: str | Path) -> Shading:
         return Shading(offset, gain, shape, str(content["dtype"]))
 
     return _load(Path(path), SHADING, SHADING_VERSION, build)
+
+
+def save_reference(reference: Reference, path: str | Path) -> None:
+    """Keep a reference, for `scan` to compare later images with."""
+    _save(Path(path), REFERENCE, REFERENCE_VERSION, plain(reference))
+
+
+def load_reference(path: str | Path) -> Reference:
+    """Read a reference written by `save_reference` or `--save-reference`."""
+
+    def build(content: dict[str, Any]) -> Reference:
+        traits, between, within = (_numbers(content[key]) for key in ("traits", "between", "within"))
+        if not len(traits) == len(between) == len(within) or min(content["images"], content["area"]) < 1:
+            raise ValueError("its traits do not go together")
+        ScanSettings(**content["detector"])
+        mixture, size = content["mixture"], content["pixel_size"]
+        return Reference(
+            images=int(content["images"]),
+            dtype=str(content["dtype"]),
+            pixel_size=size and _numbers(size),
+            detector=content["detector"],
+            traits=traits,
+            between=between,
+            within=within,
+            area=float(content["area"]),
+            peaks={name: Peaks(_numbers(p["heights"]), float(p["area"])) for name, p in dict(content["peaks"]).items()},
+            mixture=mixture
+            and Mixture(*np.array([_numbers(mixture[key]) for key in ("weights", "means", "variances")])),
+        )
+
+    return _load(Path(path), REFERENCE, REFERENCE_VERSION, build)
+
+
+def _numbers(values: list[Any]) -> tuple[float, ...]:
+    return tuple(map(float, values))
 
 
 def _save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:

@@ -83,7 +83,10 @@ def _picture(
     chosen = channels.choose(samples, stored, settings.channel)
     grey = channels.grey_levels(samples, chosen)
     field = Field(
-        whole(grey) if small else grey, pixel_size=_pixel_size(stored, settings, len(grey.shape)), labels=stored.labels
+        whole(grey) if small else grey,
+        pixel_size=_pixel_size(stored, settings, len(grey.shape)),
+        labels=stored.labels,
+        stored_type=samples.dtype.name,
     )
     box, cut = _region(field, stored, settings)
     opaque = mapped(samples, lambda band: band[..., -1] > 0) if stored.alpha else None

@@ -6,8 +6,6 @@ import itertools
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from texstat_cli.methods.assess import channels
 from texstat_cli.methods.assess.channels import Detrended
 from texstat_cli.methods.assess.checks import Finding, scalar_finding, shape_finding

@@ -70,7 +70,7 @@ def _own_shading(field: Field, before: Drift) -> Shading:
     if {"mean", "variance"} & {*before.failed} or phases_drift(field):
         return fit_shading([measure_blocks(field)])
     nodes = (2,) * field.ndim
-    return Shading(np.zeros(nodes), np.ones(nodes), field.shape, field.values.dtype.name)
+    return Shading(np.zeros(nodes), np.ones(nodes), field.shape, field.depth)
 
 
 def _require_grey(field: Field) -> None:
@@ -92,8 +92,8 @@ def _undoing(shading: Shading, field: Field) -> Correction:
             f"is {describe_shape(field.shape)}, but the shading field is for {describe_shape(shading.shape)}."
         )
     kind = field.values.dtype
-    if shading.dtype != kind.name:
-        raise InputError(f"is {kind.name}, but the shading field is in the grey levels of {shading.dtype} images.")
+    if shading.dtype != field.depth:
+        raise InputError(f"is {field.depth}, but the shading field is in the grey levels of {shading.dtype} images.")
     exact = np.result_type(kind, np.float32)
     factor, addend = (
         Stretched(nodes.astype(exact), field.shape) for nodes in (1 / shading.gain, -shading.offset / shading.gain)

@@ -107,7 +107,7 @@ def measure_blocks(field: Field) -> Blocks:
         spread = smoother.fit(own_spread, follows=level)
         if (np.subtract(previous, (level.blocks, spread.blocks))[:, weights > 0]).std(1).max() < SETTLED * typical:
             break
-    return Blocks(own_level + field.centre, own_spread, weights, field.shape, field.values.dtype.name)
+    return Blocks(own_level + field.centre, own_spread, weights, field.shape, field.depth)
 
 
 def phases_drift(field: Field) -> bool:

@@ -1,0 +1,1 @@
+"""Where does the texture differ from the rest, or from known-good images?"""

@@ -1,0 +1,126 @@
+"""Normal mixtures: the global fit, weights with the terms held fixed, and exact distances (Priebe 1996)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.errors import InputError
+from texstat_cli.results.scan import Mixture, normal_density
+
+# The adaptive procedure sees so many values, in blocks of so many, and adds at most one term for each block.
+SAMPLED, BLOCK, MOST_TERMS = 2**15, 32, 10
+# A term is added if over this share of a block is further than this many standard deviations from every term.
+UNCOVERED, COVER = 0.1, 1.5
+# A new term's standard deviation, and the least that any may have, as shares of the field's.
+NEW_SPREAD, LEAST_SPREAD = 0.35, 0.1
+# Plain EM steps on the whole sample. Few, so that terms which the data do not need are left in place.
+POLISH = 15
+# EM cannot move a weight away from 0.
+LEAST_WEIGHT = 1e-4
+# Values are binned at so many quantiles and as many even steps; the ISE is then within 1% of the unbinned.
+BINS = 40
+# Steps with momentum on the log weights. They come within 3% of 1,500 plain steps in the ISE.
+STEPS, MOMENTUM = 30, 0.75
+
+
+def adaptive_mixture(sample: Array, seed: int) -> Mixture:
+    """Block-recursive adaptive mixtures (section 2.4): the data set the number of terms, and err towards too many."""
+    centre, unit = float(sample.mean(dtype=float)), float(sample.std(dtype=float))
+    if not unit:
+        raise InputError("is constant: there is no texture to analyse.")
+    values = (np.random.default_rng(seed).permutation(sample).astype(float) - centre) / unit
+    # A term is no narrower than the rounding of integers, or it would settle on one level.
+    floor = max(LEAST_SPREAD, 0.5 / unit * (sample.dtype.kind != "f")) ** 2
+    sums = _new_term(float(values[0]))
+    for block in np.array_split(values[: 128 * BLOCK], min(128, max(len(values) // BLOCK, 10))):
+        mixture = _from_sums(sums, floor)
+        far = block[((block[:, None] - mixture.means) ** 2 > COVER**2 * mixture.variances).all(1)]
+        if len(far) > UNCOVERED * len(block) and sums.shape[1] < MOST_TERMS:
+            sums = np.hstack([sums, _new_term(float(far[0]))])
+        sums = sums + _expected_sums(block, _from_sums(sums, floor))
+    for _ in range(POLISH):
+        sums = _expected_sums(values, _from_sums(sums, floor)) + 1e-9 * sums
+    mixture = _from_sums(sums, floor)
+    order = np.argsort(mixture.means)
+    return Mixture(mixture.weights[order], centre + unit * mixture.means[order], unit**2 * mixture.variances[order])
+
+
+def _new_term(value: float) -> Array:
+    """As if it had already seen two values."""
+    return 2 * np.array([[1], [value], [value**2 + NEW_SPREAD**2]])
+
+
+def _from_sums(sums: Array, floor: float) -> Mixture:
+    means, weights = sums[1] / sums[0], np.maximum(sums[0] / sums[0].sum(), LEAST_WEIGHT)
+    return Mixture(weights / weights.sum(), means, np.maximum(sums[2] / sums[0] - means**2, floor))
+
+
+def _expected_sums(values: Array, mixture: Mixture) -> Array:
+    shares = relative_densities(values, mixture) * mixture.weights
+    return np.asarray(np.array([np.ones_like(values), values, values**2]) @ (shares / shares.sum(1, keepdims=True)))
+
+
+def relative_densities(values: Array, mixture: Mixture) -> Array:
+    """Each term's density at each value, over the largest, so that a far value does not underflow."""
+    logs = -0.5 * ((values[:, None] - mixture.means) ** 2 / mixture.variances + np.log(mixture.variances))
+    return np.asarray(np.exp(np.maximum(logs - logs.max(1, keepdims=True), -30)))
+
+
+def overlap(first: Mixture, second: Mixture) -> Array:
+    """The integral of the product of each term of one with each of the other."""
+    offsets = first.means[..., None] - second.means[..., None, :]
+    return normal_density(offsets, first.variances[..., None] + second.variances[..., None, :])
+
+
+@dataclass(frozen=True)
+class Model:
+    """A mixture with the bins in which windows' histograms are kept: a window enters only through those."""
+
+    mixture: Mixture
+    edges: Array
+    centres: Array
+
+    @classmethod
+    def of(cls, mixture: Mixture, sample: Array) -> Model:
+        ordered = np.sort(sample).astype(float)
+        reach = 4 * np.sqrt(mixture.variances)
+        low, high = min(ordered[0], (mixture.means - reach).min()), max(ordered[-1], (mixture.means + reach).max())
+        edges = np.unique(np.concatenate([ordered[:: max(1, len(ordered) // BINS)], np.linspace(low, high, BINS)]))
+        bins = edges.searchsorted(ordered)
+        # Bins that the sample leaves empty join the next, so that few levels make few bins.
+        used = np.unique(bins)
+        centres = np.bincount(bins, ordered)[used] / np.bincount(bins)[used]
+        return cls(mixture, edges[used[:-1]], centres)
+
+    def bins(self, values: Array, valid: Array | None) -> Array:
+        """Pixels that do not count go in one more bin."""
+        bins = self.edges.searchsorted(values)
+        return bins if valid is None else np.where(valid, bins, len(self.centres))
+
+    def weights(self, histograms: Array) -> Array:
+        """Equation 11, for each row. EM for all of them is two matrix products a step."""
+        densities = relative_densities(self.centres, self.mixture).astype(np.float32)
+        # Windows run along the last axis, where NumPy sums over the few terms fastest.
+        shares = np.ascontiguousarray((histograms / np.maximum(histograms.sum(1, keepdims=True), 1)).T, np.float32)
+        weights = np.repeat(self.mixture.weights.astype(np.float32)[:, None], len(histograms), 1)
+        velocity, fitted = np.zeros_like(weights), np.empty_like(shares)
+        for step in range(STEPS):
+            np.divide(shares, np.matmul(densities, weights, out=fitted), out=fitted)
+            gain = np.log(densities.T @ fitted + 1e-6)
+            # Momentum stops where the gradient turns, and for the last steps, which settle what it overshot.
+            velocity *= (MOMENTUM if step < STEPS - 3 else 0) * (velocity * gain > 0).astype(np.float32)
+            velocity += gain
+            weights = np.maximum(weights * np.exp(np.minimum(velocity, 8)), 1e-7)
+            weights /= weights.sum(0)
+        return weights.T
+
+    def coordinates(self, weights: Array) -> Array:
+        """Points whose squared distances are ISEs, with the global density at the origin (section 2.2).
+
+        The terms are shared, so the integral is a quadratic form in the weights.
+        """
+        strengths, axes = np.linalg.eigh(overlap(self.mixture, self.mixture))
+        return np.asarray((weights - self.mixture.weights) @ (axes * np.sqrt(np.maximum(strengths, 0))))

@@ -1,0 +1,147 @@
+"""Priebe's scans: each window's density, by borrowed strength or by local likelihood, against the whole image's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import spans
+from texstat_cli.engine.threads import in_threads
+from texstat_cli.methods.scan import regional
+from texstat_cli.methods.scan.evidence import Departure, Survey
+from texstat_cli.methods.scan.mixture import LEAST_SPREAD, Model, overlap
+from texstat_cli.results.scan import Mixture, Regional
+
+WINDOW = 11
+# Windows in one step of EM: their histograms stay in the cache.
+CHUNK = 2048
+# A window needs this share of its pixels, or it would stand out for being small.
+LEAST_VALID = 0.8
+SHARE, LEAST_TAIL = 0.1, 0.3
+LOCAL_STEPS = 25
+
+
+@dataclass(frozen=True)
+class WindowDetector:
+    """`step` is the stride. With `local`, each window has a mixture of its own: the paper's comparator."""
+
+    model: Model
+    window: int
+    step: int
+    local: bool = False
+
+    @property
+    def reach(self) -> int:
+        return 2 * self.window
+
+    def __call__(self, values: Array, valid: Array | None) -> Survey:
+        def measure(histograms: Array) -> Array:
+            if self.local:
+                return local_errors(histograms, self.model)[:, None]
+            return self.model.coordinates(self.model.weights(histograms))
+
+        measured, full = self.over_windows(values, valid, measure)
+        errors = (measured[..., 0] if self.local else (measured**2).sum(-1)) * full
+        departure = self.departure("ISE", errors, full)
+        score = departure.at_pixels(values.shape, errors.astype(np.float32))
+        covered = [np.rint((np.arange(n) - departure.offset) / self.step).astype(int) for n in values.shape]
+        score[
+            ~np.pad(full, 1)[np.ix_(*(np.clip(k + 1, 0, n + 1) for k, n in zip(covered, full.shape, strict=True)))]
+        ] = np.nan
+        return Survey([departure], score, None if self.local else self._diameter(measured, full))
+
+    def departure(self, name: str, errors: Array, full: Array) -> Departure:
+        """In the reciprocal of the field's spread, which is the ISE's own unit."""
+        values = (errors / overlap(self.model.mixture, self.model.mixture).mean()).astype(np.float32)
+        return Departure(name, values, full, self.step, SHARE, LEAST_TAIL, offset=(self.window - 1) / 2)
+
+    def over_windows(
+        self, values: Array, valid: Array | None, measure: Callable[[Array], Array]
+    ) -> tuple[Array, Array]:
+        """`measure` of every window's histogram, and whether the window has enough valid pixels."""
+        bins, size = self.model.bins(values, valid), len(self.model.centres) + 1
+        tops, lefts = (np.arange(0, length - self.window + 1, self.step) for length in values.shape)
+        keys = np.arange(values.shape[1]) * size
+
+        def rows(span: tuple[int, int]) -> tuple[Array, Array]:
+            histograms = []
+            for top in tops[slice(*span)]:
+                columns = np.bincount(
+                    (bins[top : top + self.window] + keys + size).ravel(), minlength=(len(keys) + 1) * size
+                )
+                running = columns.reshape(-1, size).astype(np.float32).cumsum(0)
+                histograms.append(running[lefts + self.window] - running[lefts])
+            counts = np.concatenate(histograms)[:, :-1]
+            return measure(counts), counts.sum(1) >= LEAST_VALID * self.window**2
+
+        measured, full = map(
+            np.concatenate, zip(*in_threads(rows, spans(len(tops), max(1, CHUNK // len(lefts)))), strict=True)
+        )
+        return measured.reshape(len(tops), len(lefts), -1), full.reshape(len(tops), len(lefts))
+
+    def table(self, field: Field) -> Regional | None:
+        """Tables 1 and 2 for the windows of an image, if they are few."""
+        tops, lefts = (range(0, length - self.window + 1, self.step) for length in field.shape[-2:])
+        if field.ndim != 2 or not 2 <= len(tops) * len(lefts) <= regional.MOST_REGIONS:
+            return None
+        histograms, full = self.over_windows(*field.band(0, field.shape[0]), lambda counts: counts)
+        names = [
+            f"x{field.origin[1] + lefts[column]} y{field.origin[0] + tops[row]}" for row, column in np.argwhere(full)
+        ]
+        return regional.compare(names, histograms[full], self.model) if len(names) > 1 else None
+
+    def _diameter(self, points: Array, full: Array) -> tuple[float, Departure] | None:
+        """T, and every window's ISE to the more ordinary end of it: a map whose highest peak is T."""
+        if not full.any():
+            return None
+        first, second = farthest_pair(points[full])
+        pole = min(first, second, key=np.linalg.norm)
+        return float(((first - second) ** 2).sum()), self.departure("T", ((points - pole) ** 2).sum(-1) * full, full)
+
+
+def farthest_pair(points: Array) -> tuple[Array, Array]:
+    """Exact. Once one long pair is known, points near the origin cannot be in a longer one."""
+    radii = np.sqrt(np.einsum("ij,ij->i", points, points))
+    best, pair = -1.0, (points[0], points[0])
+    while len(points):
+        outer = int(radii.argmax())
+        distances = np.sqrt(((points - points[outer]) ** 2).sum(1))
+        if distances.max() > best:
+            best, pair = float(distances.max()), (points[outer], points[distances.argmax()])
+        # By the triangle inequality, neither can those beside the point just tried.
+        kept = (radii + radii[outer] > best) & (distances + distances.max() > best * (1 + 1e-6))
+        points, radii = points[kept], radii[kept]
+    return pair
+
+
+def local_errors(histograms: Array, model: Model) -> Array:
+    """The ISE to the global density of a mixture fitted freely to each histogram, from the global one."""
+    whole = model.mixture
+    centre = whole.weights @ whole.means
+    unit = np.sqrt(whole.weights @ (whole.variances + (whole.means - centre) ** 2))
+    powers = (((model.centres - centre) / unit) ** np.arange(3)[:, None]).astype(np.float32)
+    scaled = Mixture(whole.weights, (whole.means - centre) / unit, whole.variances / unit**2)
+    shares = (histograms / np.maximum(histograms.sum(1, keepdims=True), 1)).astype(np.float32)
+    weights, means, variances = (
+        np.tile(part.astype(np.float32)[:, None], len(shares)) for part in vars(scaled).values()
+    )
+    for _ in range(LOCAL_STEPS):
+        # A log density is a quadratic in the value, so all of them are one matrix product.
+        constant = np.log(weights) - 0.5 * (np.log(variances) + means**2 / variances)
+        joint = np.stack([constant, means / variances, -0.5 / variances], -1).reshape(-1, 3) @ powers
+        joint = np.exp(np.maximum(joint, -40, out=joint), out=joint).reshape(len(weights), *shares.shape)
+        joint *= shares / joint.sum(0)
+        weights, first, second = (joint.reshape(-1, shares.shape[1]) @ powers.T).T.reshape(3, *weights.shape)
+        weights = weights + 1e-7
+        means = first / weights
+        variances = np.maximum(second / weights - means**2, LEAST_SPREAD**2)
+    own = Mixture(weights.T, means.T, variances.T)
+
+    def product(one: Mixture, other: Mixture) -> Array:
+        return np.asarray(np.einsum("...i,...ij,...j->...", one.weights, overlap(one, other), other.weights))
+
+    return np.asarray(np.maximum(product(own, own) - 2 * product(own, scaled) + product(scaled, scaled), 0) / unit)

@@ -1,0 +1,118 @@
+"""`scan` in words."""
+
+from __future__ import annotations
+
+import math
+
+from texstat_cli.engine.field import Field
+from texstat_cli.report import text
+from texstat_cli.report.outcome import Cell, View
+from texstat_cli.results.scan import Region, Regional, ScanResult
+
+REGION_COLUMNS = (
+    *("region", "region_p_value", "differs", "area", "peak"),
+    *(f"{axis}{part}" for axis in "xyz" for part in ("", "_start", "_stop")),
+    *("area_si", "x_si", "y_si", "z_si"),
+)
+COLUMNS = ("verdict", "p_value", "regions", "changepoint", *REGION_COLUMNS)
+# The CSV and the JSON have them all.
+MOST_LISTED, MOST_NOTED = 15, 3
+
+
+def describe(result: ScanResult, field: Field) -> View:
+    failed, regions = result.verdict == "nonhomogeneous", result.regions
+    row = {
+        "Regions": str(len(regions)),
+        "Share": f"{sum(region.area for region in regions) / field.size:.1%}" if regions else "-",
+    }
+    shared: dict[str, Cell] = {"verdict": result.verdict, "p_value": result.p_value, "regions": len(regions)}
+    shared["changepoint"] = result.changepoint and result.changepoint.label
+    page = _page(result, field)
+    notes = [_sentence(region, field) for region in regions[:MOST_NOTED]] + [
+        f"And {len(regions) - MOST_NOTED} more."
+    ] * (len(regions) > MOST_NOTED)
+    return View(
+        "failed" if failed else "passed",
+        result.verdict.upper() if failed else result.verdict,
+        row=row | {"p": text.p_value(result.p_value).removeprefix("p").removeprefix("=")},
+        notes=([page["Change"]] if result.changepoint else notes or [page["Statistic"]]) if failed else [],
+        page=page,
+        table=[_table_row(region, field) for region in regions[:MOST_LISTED]] if field.ndim > 1 else [],
+        data=[shared | region_row(region) for region in regions] or [shared],
+        severity=-math.log(result.p_value + 1e-300),
+    )
+
+
+def region_row(region: Region) -> dict[str, Cell]:
+    row: dict[str, Cell] = {
+        "region": region.label,
+        "region_p_value": region.p_value,
+        "differs": ", ".join(region.differs),
+    }
+    row |= {"area": region.area, "peak": None if math.isnan(region.peak) else region.peak}
+    for axis, centre, (start, stop) in zip("xyz", region.centroid[::-1], region.box[::-1], strict=False):
+        row |= {axis: centre, f"{axis}_start": start, f"{axis}_stop": stop}
+    if region.physical:
+        row |= {"area_si": region.physical.area} | {
+            f"{axis}_si": at for axis, at in zip("xyz", region.physical.centroid[::-1], strict=False)
+        }
+    return row
+
+
+def regional_tables(table: Regional) -> tuple[list[list[Cell]], list[list[Cell]]]:
+    """Priebe's Table 1 and Table 2."""
+    terms = [f"term_{number + 1}" for number in range(table.weights.shape[1])]
+    weights = [[name, *row] for name, row in zip(table.names, table.weights.tolist(), strict=True)]
+    rows = zip(table.names, table.similarity.tolist(), table.nearest, strict=True)
+    return [["region", *terms], *weights], [
+        ["region", *table.names, "nearest"],
+        *([name, *row, nearest] for name, row, nearest in rows),
+    ]
+
+
+def _area(region: Region, field: Field) -> str:
+    return text.metric(region.physical.area, field.ndim) if region.physical else f"{region.area:,} px"
+
+
+def _place(region: Region) -> str:
+    return ", ".join(f"{at:.0f}" for at in reversed(region.centroid))
+
+
+def _sentence(region: Region, field: Field) -> str:
+    return f"{', '.join(region.differs).capitalize()}: {_area(region, field)} at ({_place(region)}), {text.p_value(region.p_value)}."
+
+
+def _table_row(region: Region, field: Field) -> dict[str, str]:
+    return {
+        "Region": str(region.label),
+        "At " + ", ".join("xyz"[: field.ndim]): _place(region),
+        "Box": " × ".join(str(stop - start) for start, stop in reversed(region.box)),
+        "Area" if field.ndim == 2 else "Volume": _area(region, field),
+        "p": text.p_value(region.p_value).removeprefix("p").removeprefix("="),
+        "Differs": ", ".join(region.differs),
+    }
+
+
+def _page(result: ScanResult, field: Field) -> dict[str, str]:
+    page, count = {}, len(result.regions)
+    if change := result.changepoint:
+        means = f"the mean goes from {text.number(change.mean_before, 4)} to {text.number(change.mean_after, 4)}"
+        found = "After" if result.regions else "None is significant. The likeliest is after"
+        page["Change"] = f"{found} {change.label}: {means} ({text.p_value(change.p_value)})."
+    elif count:
+        page["Regions"] = f"{count}, the most significant first" + (
+            f"; {MOST_LISTED} are listed" if count > MOST_LISTED else ""
+        )
+    else:
+        page["Regions"] = f"none is reported ({text.p_value(result.p_value)})"
+    if result.mixture:
+        page["Mixture"] = text.count_of(len(result.mixture.weights), "normal term")
+    if result.statistic:
+        page["Statistic"] = (
+            f"T, the largest ISE between two regions, is {result.statistic.value:.3g} ({text.p_value(result.statistic.p_value)})."
+        )
+    if result.regional:
+        page["Isolated"] = (
+            f"Of {len(result.regional.names)} regions, {result.regional.most_isolated} is furthest from its nearest neighbour."
+        )
+    return page | {"Input": text.dimensions(field.shape, field.pixel_size)}

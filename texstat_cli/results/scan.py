@@ -1,0 +1,123 @@
+"""The result of `scan`, and the reference that it can keep."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from texstat_cli.results import PIXELS
+
+
+@dataclass(frozen=True)
+class PhysicalRegion:
+    """The centroid in metres, and the area in metres to the power of the dimension."""
+
+    centroid: tuple[float, ...]
+    area: float
+
+
+@dataclass(frozen=True)
+class Region:
+    """`box` is a start and a stop along each axis of the picture. `p_value` allows for the whole search."""
+
+    label: int
+    box: tuple[tuple[int, int], ...]
+    centroid: tuple[float, ...]
+    area: int
+    peak: float
+    p_value: float
+    differs: tuple[str, ...]
+    physical: PhysicalRegion | None
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Normal terms, in the input's units."""
+
+    weights: NDArray[np.float64]
+    means: NDArray[np.float64]
+    variances: NDArray[np.float64]
+
+    def curves(self, points: int = 200) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Values across the mixture's range, and each term's density at them."""
+        reach = 3.5 * np.sqrt(self.variances)
+        values = np.linspace((self.means - reach).min(), (self.means + reach).max(), points)
+        return values, normal_density(values[:, None] - self.means, self.variances)
+
+
+def normal_density(offsets: NDArray[Any], variances: NDArray[Any]) -> NDArray[np.float64]:
+    return np.asarray(np.exp(-0.5 * offsets**2 / variances) / np.sqrt(2 * np.pi * variances))
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """Priebe's T: the largest integrated squared error between two regions."""
+
+    value: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Regional:
+    """Priebe's Tables 1 and 2: each region's weights, its ISE to every other, and its nearest neighbour."""
+
+    names: tuple[str, ...]
+    weights: NDArray[np.float64]
+    similarity: NDArray[np.float64]
+    nearest: tuple[str, ...]
+    most_isolated: str
+
+
+@dataclass(frozen=True)
+class Changepoint:
+    """`label` and `index` are those of the last value before the change."""
+
+    label: str
+    index: int
+    p_value: float
+    mean_before: float
+    mean_after: float
+
+
+@dataclass(frozen=True)
+class ScanResult:
+    verdict: Literal["homogeneous", "nonhomogeneous"]
+    p_value: float
+    regions: tuple[Region, ...]
+    mixture: Mixture | None = None
+    statistic: Statistic | None = None
+    regional: Regional | None = None
+    changepoint: Changepoint | None = None
+    score: NDArray[np.float32] | None = field(default=None, repr=False, metadata=PIXELS)
+    labels: NDArray[Any] | None = field(default=None, repr=False, metadata=PIXELS)
+
+
+@dataclass(frozen=True)
+class Peaks:
+    """The highest peaks of one map over the good images, and the area that they were sought in."""
+
+    heights: tuple[float, ...]
+    area: float
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What known-good images look like: their traits with a standard deviation each, and their peaks.
+
+    `detector` holds the settings that a scan must share with it.
+    """
+
+    images: int
+    dtype: str
+    pixel_size: tuple[float, ...] | None
+    detector: Mapping[str, Any]
+    traits: tuple[float, ...]
+    between: tuple[float, ...]
+    within: tuple[float, ...]
+    area: float
+    peaks: Mapping[str, Peaks]
+    mixture: Mixture | None
