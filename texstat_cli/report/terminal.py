@@ -89,7 +89,10 @@ class Terminal:
         for row in rows:
             first, *others = (row.get(title, Text()) for title in titles)
             table.add_row(first if right else Text(_shortened(first.plain, max(room, 20))), *others)
-        self.console.print(table)
+        for line in self.console.render_lines(table, pad=False):
+            shown = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+            shown.rstrip()
+            self.console.print(shown)
         self.console.print()
 
     def _entries(self, entries: Mapping[str, str], width: int = 0) -> None:

@@ -74,7 +74,9 @@ def fit_shading(measured: Iterable[Blocks]) -> Shading:
 def measure_blocks(field: Field) -> Blocks:
     values, valid = _thinned(field)
     valid = without_objects(values, valid)
-    counts = [min(BLOCKS[field.ndim], max(1, length // 4)) for length in values.shape]
+    counts = [
+        min(BLOCKS[field.ndim], max(1, length // (4 if field.ndim > 1 else FEWEST_IN_BLOCK))) for length in values.shape
+    ]
 
     def block_sums(grid: Array) -> Array:
         for axis in reversed(range(grid.ndim)):
@@ -96,7 +98,7 @@ def measure_blocks(field: Field) -> Blocks:
     own_spread = np.sqrt(block_means((values - at_pixels(level)) ** 2))
     spread, typical = smoother.fit(own_spread, follows=level), float(own_spread[weights > 0].mean())
     if not typical:
-        raise InputError("is constant: there is no texture to analyse.")
+        raise InputError("has no texture between its edges, so there is no contrast to measure shading by.")
     blur = _blur(field, typical)
     for _ in range(STEPS):
         scores = (values - at_pixels(level)) / np.maximum(at_pixels(spread), LEAST_GAIN * typical)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,14 +17,16 @@ SAMPLED, BLOCK, MOST_TERMS = 2**15, 32, 10
 UNCOVERED, COVER = 0.1, 1.5
 # A new term's standard deviation, and the least that any may have, as shares of the field's.
 NEW_SPREAD, LEAST_SPREAD = 0.35, 0.1
+# While terms are being added none is wider than this, or the first would spread over all the data.
+WIDEST = 0.35
 # Plain EM steps on the whole sample. Few, so that terms which the data do not need are left in place.
 POLISH = 15
 # EM cannot move a weight away from 0.
 LEAST_WEIGHT = 1e-4
-# Values are binned at so many quantiles and as many even steps; the ISE is then within 1% of the unbinned.
-BINS = 40
-# Steps with momentum on the log weights. They come within 3% of 1,500 plain steps in the ISE.
-STEPS, MOMENTUM = 30, 0.75
+# Values are kept in so many bins, laid out on a finer grid.
+BINS, FINE = 80, 2000
+# Steps with momentum on the log weights. With the bins, the ISE is within 3% of 1,500 plain steps on the pixels.
+STEPS, MOMENTUM = 14, 0.95
 
 
 def adaptive_mixture(sample: Array, seed: int) -> Mixture:
@@ -36,11 +39,11 @@ def adaptive_mixture(sample: Array, seed: int) -> Mixture:
     floor = max(LEAST_SPREAD, 0.5 / unit * (sample.dtype.kind != "f")) ** 2
     sums = _new_term(float(values[0]))
     for block in np.array_split(values[: 128 * BLOCK], min(128, max(len(values) // BLOCK, 10))):
-        mixture = _from_sums(sums, floor)
+        mixture = _from_sums(sums, floor, WIDEST**2)
         far = block[((block[:, None] - mixture.means) ** 2 > COVER**2 * mixture.variances).all(1)]
         if len(far) > UNCOVERED * len(block) and sums.shape[1] < MOST_TERMS:
             sums = np.hstack([sums, _new_term(float(far[0]))])
-        sums = sums + _expected_sums(block, _from_sums(sums, floor))
+        sums = sums + _expected_sums(block, _from_sums(sums, floor, WIDEST**2))
     for _ in range(POLISH):
         sums = _expected_sums(values, _from_sums(sums, floor)) + 1e-9 * sums
     mixture = _from_sums(sums, floor)
@@ -53,9 +56,9 @@ def _new_term(value: float) -> Array:
     return 2 * np.array([[1], [value], [value**2 + NEW_SPREAD**2]])
 
 
-def _from_sums(sums: Array, floor: float) -> Mixture:
+def _from_sums(sums: Array, floor: float, ceiling: float = math.inf) -> Mixture:
     means, weights = sums[1] / sums[0], np.maximum(sums[0] / sums[0].sum(), LEAST_WEIGHT)
-    return Mixture(weights / weights.sum(), means, np.maximum(sums[2] / sums[0] - means**2, floor))
+    return Mixture(weights / weights.sum(), means, np.maximum(np.minimum(sums[2] / sums[0] - means**2, ceiling), floor))
 
 
 def _expected_sums(values: Array, mixture: Mixture) -> Array:
@@ -85,15 +88,18 @@ class Model:
 
     @classmethod
     def of(cls, mixture: Mixture, sample: Array) -> Model:
-        ordered = np.sort(sample).astype(float)
-        reach = 4 * np.sqrt(mixture.variances)
-        low, high = min(ordered[0], (mixture.means - reach).min()), max(ordered[-1], (mixture.means + reach).max())
-        edges = np.unique(np.concatenate([ordered[:: max(1, len(ordered) // BINS)], np.linspace(low, high, BINS)]))
-        bins = edges.searchsorted(ordered)
+        """Bins are narrow where the terms' shares change fast and values are common."""
+        values, terms = mixture.curves(FINE)
+        shares = relative_densities(values, mixture) * mixture.weights
+        roots = np.sqrt(shares / shares.sum(1, keepdims=True))
+        change = (np.linalg.norm(np.diff(roots, axis=0), axis=1) + 1 / FINE) ** (2 / 3) * (
+            terms[1:] @ mixture.weights
+        ) ** (1 / 3)
+        edges = np.interp(np.arange(1, BINS) / BINS, change.cumsum() / change.sum(), values[1:])
+        bins = edges.searchsorted(sample)
         # Bins that the sample leaves empty join the next, so that few levels make few bins.
-        used = np.unique(bins)
-        centres = np.bincount(bins, ordered)[used] / np.bincount(bins)[used]
-        return cls(mixture, edges[used[:-1]], centres)
+        used = np.flatnonzero(np.bincount(bins))
+        return cls(mixture, edges[used[:-1]], np.bincount(bins, sample.astype(float))[used] / np.bincount(bins)[used])
 
     def bins(self, values: Array, valid: Array | None) -> Array:
         """Pixels that do not count go in one more bin."""

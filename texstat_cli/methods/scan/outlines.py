@@ -12,11 +12,12 @@ from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.methods.scan.evidence import Departure
 from texstat_cli.methods.scan.peaks import Summits
 
-# A blurred step is at half its height on its edge: a quarter, in squares. A crack's depth varies more.
-EDGE, LINE_EDGE = 0.25, 0.2
-# An outline is a line if its length squared is this many times its area.
-SLENDER = 8.0
-# A line stands for a blob that it touches if it is at least this share of the blob's length.
+# A blurred step is at half its height on its edge: a quarter, in squares. A round one is a little lower.
+# The seam around another texture has energy of its own, which hides its rim.
+EDGE, PROFILE_EDGE = 0.2, 0.16
+# An outline is a line, or oblong, if its length squared is this many times its area.
+SLENDER, OBLONG = 8.0, 3.6
+# Lines stand for an oblong blob if together they are this share of its length.
 EXPLAINS = 0.6
 
 
@@ -37,8 +38,13 @@ class Outline:
         return math.hypot(*self.mask.shape)
 
     @property
+    def slenderness(self) -> float:
+        """2.5 for a disc."""
+        return self.length**2 / max(np.count_nonzero(self.mask), 1)
+
+    @property
     def is_line(self) -> bool:
-        return self.thin and self.length**2 > SLENDER * np.count_nonzero(self.mask)
+        return self.thin and self.slenderness > SLENDER
 
     def overlaps(self, other: Outline, gap: Shape | None = None) -> bool:
         """`gap` lets them lie that far apart along each axis."""
@@ -66,7 +72,7 @@ def trace(departure: Departure, summits: Summits, index: int, count: float, shap
     values = departure.profile(row, column) if departure.profile else departure.values
     top, filled = float(values[row, column]), np.zeros(np.add(values.shape, 2), np.uint8)
     level = top * min(
-        1, max(LINE_EDGE if departure.thin else EDGE, summits.level / float(departure.values[row, column]))
+        1, max(PROFILE_EDGE if departure.profile else EDGE, summits.level / float(departure.values[row, column]))
     )
     flags = 8 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY | 1 << 8
     left, upper, width, height = cv2.floodFill(values, filled, (column, row), (0,), (top - level,), (1e30,), flags)[3]
@@ -88,11 +94,17 @@ def one_each(outlines: list[Outline]) -> list[Outline]:
     kept = []
     for blob in blobs:
         along = [line for line in lines if line.overlaps(blob)]
-        if sum(line.length for line in along) < EXPLAINS * blob.length:
+        if not _explain(along, blob):
             kept.append(blob)
             lines = [line for line in lines if not any(line is other for other in along)]
     specks = sorted((o for o in outlines if o.thin and not o.is_line), key=lambda o: o.count)
     return _without_overlaps([*lines, *kept, *specks])
+
+
+def _explain(lines: list[Outline], blob: Outline) -> bool:
+    """Whether a blob is only the blur of the lines in it. In a round one, short lines are its own texture."""
+    lengths = [line.length / blob.length for line in lines]
+    return max(lengths, default=0) > 1 or (blob.slenderness > OBLONG and sum(lengths) > EXPLAINS)
 
 
 def _without_overlaps(outlines: list[Outline]) -> list[Outline]:

@@ -20,7 +20,7 @@ SURROGATES = 399
 # Past the last few surrogates, their tail is continued as an exponential.
 FEW, TAIL = 5, 40
 # Tiles are resampled whole. They span so many correlation lengths, unless a region is smaller than that.
-TILE_LENGTHS, MOST_TILES = 12, 4096
+TILE_LENGTHS, MOST_TILES = 8, 4096
 
 
 def compare(names: Sequence[str], histograms: Array, model: Model) -> Regional:
@@ -77,8 +77,11 @@ def tile_test(field: Field, regional: Regional, areas: Array, model: Model, seed
     rng, chances = np.random.default_rng(seed), np.full(len(tiles), 1 / len(tiles))
     needed = np.maximum(1, (areas / tiles.sum(1).mean()).astype(int))
     drawn = np.array([rng.multinomial(needed, chances) @ tiles for _ in range(SURROGATES)])
+    # Tiles lose the correlation across their edges, and a few of them measure the scatter only roughly.
+    freedom = max(len(tiles) - 1, 1)
+    widening = (1 + min(1, length / side)) ** field.ndim * len(tiles) / rng.chisquare(freedom, SURROGATES)
     value = float(regional.similarity.max())
-    return Statistic(value, surrogate_p_value(value, largest_distances(drawn, model)))
+    return Statistic(value, surrogate_p_value(value, largest_distances(drawn, model) * widening))
 
 
 def _tile_histograms(field: Field, side: int, model: Model) -> Array:

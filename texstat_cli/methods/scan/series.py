@@ -126,12 +126,8 @@ def _autoregression(residuals: Array) -> Array:
     lags = np.array([residuals[lag:] @ residuals[: count - lag] for lag in range(min(HIGHEST_ORDER, count // 10) + 1)])
     correlations = lags / (lags[0] or 1)
     # Fitting two means at the best split lowers the correlations by about this much.
-    bias = min(0.5, 8 * max(1, 1 + 2 * correlations[1:3].sum()) / count)
-    correlations = (
-        correlations * (1 - bias)
-        + bias * np.maximum(correlations[1], 0.3) ** np.maximum(np.arange(len(lags)) - 1, 0) * 0.9
-    )
-    correlations[0] = 1
+    bias = min(0.5, 6 * (1 + correlations[1]) / (1.001 - correlations[1]) / count)
+    correlations = correlations * (1 - bias) + bias
     terms, left, fits = np.empty(0), 1.0, []
     for order in range(1, len(lags)):
         reflection = float(

@@ -21,7 +21,7 @@ WINDOW = 11
 CHUNK = 2048
 # A window needs this share of its pixels, or it would stand out for being small.
 LEAST_VALID = 0.8
-SHARE, LEAST_TAIL = 0.1, 0.3
+SHARE, LEAST_TAIL = 0.1, 0.15
 LOCAL_STEPS = 25
 
 
@@ -73,9 +73,9 @@ class WindowDetector:
                 columns = np.bincount(
                     (bins[top : top + self.window] + keys + size).ravel(), minlength=(len(keys) + 1) * size
                 )
-                running = columns.reshape(-1, size).astype(np.float32).cumsum(0)
+                running = columns.reshape(-1, size).cumsum(0)
                 histograms.append(running[lefts + self.window] - running[lefts])
-            counts = np.concatenate(histograms)[:, :-1]
+            counts = np.concatenate(histograms, dtype=np.float32)[:, :-1]
             return measure(counts), counts.sum(1) >= LEAST_VALID * self.window**2
 
         measured, full = map(
