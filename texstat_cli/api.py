@@ -137,7 +137,7 @@ def scan(
     regions: ArrayLike | None = None,
     seed: int = 0,
 ) -> ScanResult:
-    """Regions that differ from the rest or from a `reference`, with the `score` and `labels` maps; a series' changepoint."""
+    """Regions that differ from the rest or from a `reference`, with their maps; or a series' changepoint."""
     from texstat_cli.methods.scan.reference import adopting
     from texstat_cli.methods.scan.verdict import scan_field
 

@@ -22,7 +22,8 @@ def measure_all(
     """Each picture's measurement, or the reason that it has none."""
     base = Path.cwd() if workers.scheduler else Path()
     calls = [(measure, item, read, base, 1 if len(inputs) > 1 else None) for item in inputs]
-    for item, found in zip(inputs, run_all(_measure, calls, workers, lambda _, why: [why]), strict=True):
+    results: Iterator[list[Value | str]] = run_all(_measure, calls, workers, lambda _, why: [why])
+    for item, found in zip(inputs, results, strict=True):
         yield from ((item, value) for value in found)
 
 

@@ -74,8 +74,8 @@ def _summary(counts: Counter[str], run: Run) -> str:
     summary = f"{text.count_of(counts.total(), 'image')}: {listed}."
     if (alpha := run.settings.get("alpha")) is None or run.settings.get("rule") == "slope":
         return summary
-    by_chance = alpha * (counts.total() - counts["error"])
-    return f"{summary} If all were uniform, chance alone would fail {text.number(by_chance, 1)} on average (alpha {alpha:.2g} each)."
+    by_chance = text.number(alpha * (counts.total() - counts["error"]), 1)
+    return f"{summary} If all were uniform, chance alone would fail {by_chance} on average (alpha {alpha:.2g} each)."
 
 
 def _renderer(kind: str, run: Run, stream: IO[str]) -> Renderer:

@@ -25,10 +25,22 @@ WRONG_CALL, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 130, 141, 143
 TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
+def _print_schema(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from texstat_cli.report.data import to_json
+        from texstat_cli.report.schema import results_schema
+
+        click.echo(to_json(results_schema(), 1))
+        context.exit()
+
+
 @click.group(
     commands=[assess, curve, scan, correct, synth],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples("assess micrographs", "scan weld.tif --out maps --plot", "correct shaded.tif --out flat"),
+)
+@click.option(
+    "--schema", is_flag=True, expose_value=False, callback=_print_schema, help="Print the JSON Schema of the results."
 )
 @click.version_option(__version__, prog_name="texstat", message="%(prog)s %(version)s")
 def texstat() -> None:

@@ -38,7 +38,7 @@ class Sums(NamedTuple):
     @property
     def deviations(self) -> Array:
         """The sum of squared deviations from each cell's own mean."""
-        return np.maximum(self.squares - self.total * self.means, 0)
+        return np.asarray(np.maximum(self.squares - self.total * self.means, 0))
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,7 @@ class Field:
 
         def shadows(start: int, stop: int) -> list[Array]:
             valid = validity[start:stop]
-            return [valid.any(tuple(other for other in axes if other != axis)) for axis in axes]
+            return [np.asarray(valid.any(tuple(other for other in axes if other != axis))) for axis in axes]
 
         down, *across = zip(*self.sweep(shadows), strict=True)
         used = [np.flatnonzero(shadow) for shadow in (np.concatenate(down), *(np.any(a, 0) for a in across))]

@@ -41,7 +41,7 @@ def picture(
     outline: Array | None = None,
     like: Shape | None = None,
 ) -> str:
-    """A series is drawn as a line, and a volume by its middle slice. A coarse map is given the proportions of `like`."""
+    """A series is drawn as a line, and a volume by its middle slice. A coarse map takes the proportions of `like`."""
     if values.ndim == 1:
         known = ~np.isnan(values)
         return _svg([_polyline(np.flatnonzero(known) / len(values), _unit(values[known]), MEAN_COLOUR)])

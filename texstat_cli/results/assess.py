@@ -17,7 +17,8 @@ Strength = Literal["slight", "moderate", "strong"]
 # Equation 11 needs about 100 integral ranges (Lantuéjoul 1991); the test holds its level down to half that.
 FEWEST_RANGES = 50
 # Drift under the first is hard to see, and over the second is plain at a glance.
-SLIGHT, STRONG = 0.15, 0.4
+# Noise and sharp edges hide part of a change in structure, so its numbers are smaller.
+SLIGHT, STRONG = {"mean": 0.15, "variance": 0.15, "structure": 0.05}, {"mean": 0.4, "variance": 0.4, "structure": 0.2}
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,8 @@ def _write_image(samples: Pixels, picture: Picture, desk: Desk) -> None:
     stored, size, channels = picture.stored, picture.field.pixel_size, samples.shape[-1] > 1
     pixels = samples if channels else mapped(samples, lambda band: band[..., 0])
     if stored.format == "csv":
-        rows = zip(stored.labels or range(1, pixels.shape[0] + 1), plain(pixels[:]), strict=True)
+        labels = stored.labels or tuple(str(row + 1) for row in range(pixels.shape[0]))
+        rows = list(zip(labels, plain(pixels[:]), strict=True))
         desk.write_text("image", ".csv", lambda: to_csv([("label", "value"), *rows]))
     elif stored.format == "npy" and (size is None or picture.field.ndim == 1):
         desk.write("image", ".npy", functools.partial(write_npy, pixels=pixels))

@@ -7,8 +7,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
 from texstat_cli.batch.task import Desk
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
@@ -72,14 +70,7 @@ def _write(result: ScanResult, maps: Maps, field: Field, desk: Desk) -> None:
         "regions", ".regions.csv", lambda: table_csv(view.REGION_COLUMNS, map(view.region_row, result.regions))
     )
     if result.regional and result.mixture:
-        values, terms = result.mixture.curves()
-        densities = [
-            ["value", *result.regional.names],
-            *np.column_stack([values, terms @ result.regional.weights.T]).tolist(),
-        ]
-        for name, rows in zip(
-            ("weights", "similarity", "densities"), (*view.regional_tables(result.regional), densities), strict=True
-        ):
+        for name, rows in view.regional_tables(result.regional, result.mixture).items():
             desk.write_text(name, f".{name}.csv", functools.partial(to_csv, rows))
 
 

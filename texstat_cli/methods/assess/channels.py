@@ -70,7 +70,7 @@ def _blurred(grid: Array, modes: Modes) -> Array:
 
 @dataclass(frozen=True)
 class Structure:
-    """Relative changes in the features' size, then in each component of their shape, at one scale. `typical` is the mean shape.
+    """At one scale, relative changes in the features' size, then in each component of their `typical` shape.
 
     Shape is the traceless part of the structure tensor: in an image, about the log of the elongation.
     """
@@ -151,7 +151,7 @@ def _traceless(ndim: int) -> Array:
     if ndim == 2:
         return np.array([[-1.0, 0, 1], [0, 2, 0]])
     third = 1 / math.sqrt(3)
-    return 1.5 * np.array(
+    rows: Array = np.array(
         [
             [0, 0, 0, -1, 0, 1],
             [2 * third, 0, 0, -third, 0, -third],
@@ -160,3 +160,4 @@ def _traceless(ndim: int) -> Array:
             [0, 0, 0, 0, 2, 0],
         ]
     )
+    return 1.5 * rows

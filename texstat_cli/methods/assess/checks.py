@@ -15,6 +15,7 @@ from texstat_cli.methods.assess.places import locate
 from texstat_cli.methods.assess.spectrum import Spectrum
 from texstat_cli.methods.distributions import any_of
 from texstat_cli.results.assess import SLIGHT, STRONG, Check, Strength
+from texstat_cli.settings import AssessSettings
 
 # Added to the variance of a log spectrum. Squares and products of pixels have heavier tails than a normal
 # variate; these hold the false alarms at alpha over the textures in docs/validation.md.
@@ -32,9 +33,9 @@ class Finding:
     trend: Array
 
 
-def judge(findings: Sequence[Finding], modes: Modes, alpha: float, tolerance: float, checks: int) -> Check:
+def judge(name: str, findings: Sequence[Finding], modes: Modes, settings: AssessSettings, checks: int) -> Check:
     """The check fails if any of its findings is both significant and over the tolerance."""
-    trials = checks * len(findings)
+    trials, alpha, tolerance = checks * len(findings), settings.alpha, settings.tolerance.get(name, 0)
 
     def p_value(finding: Finding) -> float:
         return any_of(finding.evidence.p_value, trials)
@@ -50,15 +51,15 @@ def judge(findings: Sequence[Finding], modes: Modes, alpha: float, tolerance: fl
         drift=worst.drift,
         detectable=math.sqrt(faintest.evidence.detectable_power(alpha / trials) * faintest.chance),
         tolerated=bool(significant) and not failed,
-        strength=_strength(worst.drift) if significant else None,
+        strength=_strength(name, worst.drift) if significant else None,
         quantity=worst.quantity,
         place=locate(trend) if significant else None,
         trend=trend,
     )
 
 
-def _strength(drift: float) -> Strength:
-    return "slight" if drift < SLIGHT else "moderate" if drift < STRONG else "strong"
+def _strength(name: str, drift: float) -> Strength:
+    return "slight" if drift < SLIGHT[name] else "moderate" if drift < STRONG[name] else "strong"
 
 
 def scalar_finding(quantity: str, trend: Array, spectrum: Spectrum, unit: float, modes: Modes) -> Finding:

@@ -54,8 +54,14 @@ def pool_fields(fields: Sequence[Digest], alpha: float, precision: float | None)
     trials = len(labels) if len(labels) > 2 else 1
     grey, *phases = (_combine(fields, label, alpha, trials, precision) for label in (None, *labels))
     p_value = min(estimate.p_value for estimate in phases or [grey])
-    verdict = "inconsistent" if p_value < alpha else "consistent"
-    return PoolResult(len(fields), verdict, p_value, grey, tuple(phases) or None, _shared_drift(fields))  # type: ignore[arg-type]
+    return PoolResult(
+        len(fields),
+        "inconsistent" if p_value < alpha else "consistent",
+        p_value,
+        grey,
+        tuple(phases) or None,
+        _shared_drift(fields),
+    )
 
 
 def _combine(

@@ -33,7 +33,7 @@ def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
         judged = slope_checks(curve, measured.findings)
     else:
         judged = {
-            name: judge(findings, modes, settings.alpha, settings.tolerance.get(name, 0), len(measured.findings))
+            name: judge(name, findings, modes, settings, len(measured.findings))
             for name, findings in measured.findings.items()
         }
     if reason:
@@ -70,7 +70,8 @@ def _overall(judged: dict[str, Check]) -> Verdict:
 def _too_small(measured: Measured) -> str | None:
     if measured.ranges_in_view >= FEWEST_RANGES:
         return None
-    return f"too small for its texture: {measured.ranges_in_view:.2g} integral ranges in view, and {FEWEST_RANGES} are needed"
+    count = int(measured.ranges_in_view)
+    return f"too small for its texture: {count} integral ranges in view, and {FEWEST_RANGES} are needed"
 
 
 def _skipped(name: str, subject: Subject, settings: AssessSettings) -> Check:

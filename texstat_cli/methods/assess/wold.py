@@ -71,7 +71,8 @@ def _background(power: Array) -> Array:
 
 def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Component]:
     """Takes what it finds out of `power`."""
-    found, untried = [], power > PEAK * background
+    found: list[Component] = []
+    untried = power > PEAK * background
     reach = 4 * LOBE
     ring = np.abs(np.indices((2 * reach + 1,) * power.ndim) - reach).max(0) > LOBE
     for _ in range(8 * MOST_HARMONICS):

@@ -123,7 +123,7 @@ def _corrected(field: Field, samples: Pixels, chosen: tuple[int, ...], correctio
             if valid is not None:
                 factor, addend = np.where(valid, factor, 1), np.where(valid, addend, 0)
             for channel, share in zip(chosen, shares, strict=True):
-                part = band[(slice(first + top - start, last + top - start), *inner, channel)]
+                part = band[first + top - start : last + top - start, *inner][..., channel]
                 part *= factor
                 part += addend if share == 1 else share * addend
         return band

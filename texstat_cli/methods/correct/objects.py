@@ -55,5 +55,5 @@ def _edges(means: Array, filled: Array, within: float) -> Array:
 
 def _running_median(values: Array, span: int, axes: tuple[int, ...]) -> Array:
     margins = [(span // 2 * (axis in axes),) * 2 for axis in range(values.ndim)]
-    windows = sliding_window_view(np.pad(values, margins, "symmetric"), (span,) * len(axes), axes)  # type: ignore[call-overload]
+    windows = sliding_window_view(np.pad(values, margins, "symmetric"), (span,) * len(axes), axes)
     return np.asarray(np.sort(windows.reshape(*values.shape, -1))[..., span ** len(axes) // 2])

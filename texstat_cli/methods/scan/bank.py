@@ -62,7 +62,7 @@ def lines(level: Level) -> tuple[Array, Array]:
         shifts = np.rint(np.outer(LINE_STEPS, (math.sin(angle), math.cos(angle)))).astype(int)
         for shift in shifts @ (stride, 1):
             summed = summed[:-shift] + summed[shift:]
-        z = summed[first - shifts.sum(0) // 2 @ (stride, 1) :][: height * stride]
+        z: Array = summed[first - shifts.sum(0) // 2 @ (stride, 1) :][: height * stride]
         z *= 1 / max(centre_and_spread(z[picks])[1], least)
         np.maximum(dark, z, out=dark)
         np.minimum(bright, z, out=bright)

@@ -53,7 +53,7 @@ def adaptive_mixture(sample: Array, seed: int) -> Mixture:
 
 def _new_term(value: float) -> Array:
     """As if it had already seen two values."""
-    return 2 * np.array([[1], [value], [value**2 + NEW_SPREAD**2]])
+    return np.array([[2], [2 * value], [2 * (value**2 + NEW_SPREAD**2)]])
 
 
 def _from_sums(sums: Array, floor: float, ceiling: float = math.inf) -> Mixture:

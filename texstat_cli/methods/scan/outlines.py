@@ -40,7 +40,7 @@ class Outline:
     @property
     def slenderness(self) -> float:
         """2.5 for a disc."""
-        return self.length**2 / max(np.count_nonzero(self.mask), 1)
+        return self.length**2 / max(int(np.count_nonzero(self.mask)), 1)
 
     @property
     def is_line(self) -> bool:

@@ -42,7 +42,7 @@ def find_summits(departure: Departure) -> Summits:
     high = (values > level) & searched
     count, labels = cv2.connectedComponents(high.view(np.uint8))
     points = np.flatnonzero(high)
-    owners, heights = labels.ravel()[points], values.ravel()[points]
+    owners, heights = labels.ravel()[points].astype(np.intp), values.ravel()[points]
     # The slope of something at the border is no peak, so only true maxima count.
     is_top = heights >= cv2.dilate(values, np.ones((3, 3), np.uint8)).ravel()[points]
     order = np.flatnonzero(is_top)[np.argsort(heights[is_top], kind="stable")]

@@ -25,8 +25,8 @@ CELL = 4
 
 def moments(values: Array, valid: Array | None, centre: float, unit: float) -> Array:
     """Cell sums that any part's traits follow from: the count, two moments, and gradient products at three scales."""
-    inside = np.ones(values.shape, np.float32) if valid is None else valid.astype(np.float32)
-    level = np.where(inside > 0, (values - centre) / unit, 0).astype(np.float32)
+    inside: Array = np.ones(values.shape, np.float32) if valid is None else valid.astype(np.float32)
+    level: Array = np.where(inside > 0, (values - centre) / unit, 0).astype(np.float32)
     sums = [pool(grid, (CELL, CELL)) for grid in (inside, level, level**2)]
     for step in (1, 2, 4):
         whole = cv2.erode(inside, np.ones((3, 3), np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=0) > 0.99

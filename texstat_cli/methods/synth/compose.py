@@ -77,7 +77,7 @@ def _with_trend(values: Array, other: Array, settings: SynthSettings) -> tuple[A
 def trend_pattern(kind: Trend, shape: Shape) -> Array:
     """With mean 0 and root mean square 1. The ramp rises to the bottom right, as in Blanc's Figures 6 and 7."""
     axes = np.meshgrid(*(np.linspace(-1, 1, length, dtype=np.float32) for length in shape), indexing="ij", sparse=True)
-    patterns = {
+    patterns: dict[str, Callable[[], Array | int]] = {
         "ramp": lambda: sum(axes),
         "vignette": lambda: -sum(x**2 for x in axes),
         "step": lambda: axes[-1] > 0,

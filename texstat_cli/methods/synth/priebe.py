@@ -32,7 +32,8 @@ def _moving_average(rng: Generator, shape: Shape, weight: float) -> Array:
         rng.normal(DARK_MEAN, DARK_SPREAD, size),
         rng.normal(BRIGHT_MEAN, BRIGHT_SPREAD, size),
     )
-    return (noise[1:-1, 1:-1] + noise[:-2, 1:-1] + noise[2:, 1:-1] + noise[1:-1, :-2] + noise[1:-1, 2:]) / 5
+    total: Array = noise[1:-1, 1:-1] + noise[:-2, 1:-1] + noise[2:, 1:-1] + noise[1:-1, :-2] + noise[1:-1, 2:]
+    return total / 5
 
 
 def _markov_field(rng: Generator, shape: Shape, sweeps: int) -> Array:

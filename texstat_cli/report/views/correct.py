@@ -47,9 +47,9 @@ def _remains(result: CorrectResult) -> str:
     after: Drift = result.after
     start = "" if result.changed else "No shading was found, so the pixels are unchanged. "
     if after.verdict == "inconclusive":
-        return f"{start}The image is too small for its texture to tell shading from chance. With several images, use --shared."
+        return f"{start}Its texture is too coarse to tell shading from chance. With several images, use --shared."
     if after.verdict == "stationary":
         circular = "What remains is stationary. For the mean and variance, that follows from flattening them."
         return start.strip() or circular
-    size = "slightly " if all((getattr(after, name) or 0) < SLIGHT for name in after.failed) else ""
+    size = "slightly " if all((getattr(after, name) or 0) < SLIGHT[name] for name in after.failed) else ""
     return f"{start}It is still {size}nonstationary in {listed(after.failed)}, and lighting is not the cause of that."

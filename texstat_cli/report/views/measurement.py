@@ -7,7 +7,7 @@ from texstat_cli.report import text
 from texstat_cli.results.assess import AssessResult, Component, Requirement
 
 CAVEATS = {
-    "nonstationary": "The intervals hold for this field's own average only. With drift, another field may differ by more.",
+    "nonstationary": "The intervals hold for this field's average only: another field may differ by more.",
     "inconclusive": "With so few features in view, the intervals are probably too narrow.",
 }
 SLOPES = {
@@ -33,11 +33,10 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
         }
     else:
         page["Mean value"] = f"{text.with_error(result.estimate.mean, result.estimate.interval)} at 95% confidence"
+    ranges = text.number(result.estimate.ranges_in_view, 2)
     if result.verdict in CAVEATS:
         page["Caution"] = CAVEATS[result.verdict]
-    page["Image"] = (
-        f"{text.dimensions(field.shape, field.pixel_size)}: {text.number(result.estimate.ranges_in_view, 2)} integral ranges"
-    )
+    page["Image"] = f"{text.dimensions(field.shape, field.pixel_size)}: {ranges} integral ranges"
     page["Texture"] = _texture(result, field)
     if needs := _requirements(result, field):
         page["Precision"] = "\n".join(needs)
@@ -74,7 +73,8 @@ def _requirements(result: AssessResult, field: Field) -> list[str]:
         if need.achieved <= need.precision:
             return f"{has}: enough for ±{100 * need.precision:g}%."
         more = f"{text.count_of(need.fields - 1, 'more field')} like this"
-        return f"{has}. ±{100 * need.precision:g}% takes {more}, or one of {text.dimensions(need.shape, field.pixel_size)}."
+        size = text.dimensions(need.shape, field.pixel_size)
+        return f"{has}. ±{100 * need.precision:g}% takes {more}, or one of {size}."
 
     needs = [(f"Phase {phase.label:g}", phase.required) for phase in result.phases or ()] or [
         ("The mean", result.estimate.required)

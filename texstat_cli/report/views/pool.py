@@ -15,7 +15,7 @@ def describe(result: PoolResult) -> dict[str, str]:
     else:
         outliers = dict.fromkeys(name for estimate in estimates for name in estimate.outliers)
         page["Fields"] = (
-            f"DIFFER by more than their own error bars allow ({text.p_value(result.p_value)}). The interval includes that scatter."
+            f"DIFFER by more than their error bars allow ({text.p_value(result.p_value)}). The interval includes that."
         )
         if outliers:
             page["Stand out"] = ", ".join(outliers)

@@ -7,7 +7,7 @@ import math
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell, View
-from texstat_cli.results.scan import Region, Regional, ScanResult
+from texstat_cli.results.scan import Mixture, Region, Regional, ScanResult
 
 REGION_COLUMNS = (
     *("region", "region_p_value", "differs", "area", "peak"),
@@ -26,7 +26,7 @@ def describe(result: ScanResult, field: Field) -> View:
         "Share": f"{sum(region.area for region in regions) / field.size:.1%}" if regions else "-",
     }
     shared: dict[str, Cell] = {"verdict": result.verdict, "p_value": result.p_value, "regions": len(regions)}
-    shared["changepoint"] = result.changepoint and result.changepoint.label
+    shared["changepoint"] = result.changepoint.label if result.changepoint else None
     page = _page(result, field)
     notes = [_sentence(region, field) for region in regions[:MOST_NOTED]] + [
         f"And {len(regions) - MOST_NOTED} more."
@@ -59,15 +59,20 @@ def region_row(region: Region) -> dict[str, Cell]:
     return row
 
 
-def regional_tables(table: Regional) -> tuple[list[list[Cell]], list[list[Cell]]]:
-    """Priebe's Table 1 and Table 2."""
-    terms = [f"term_{number + 1}" for number in range(table.weights.shape[1])]
-    weights = [[name, *row] for name, row in zip(table.names, table.weights.tolist(), strict=True)]
-    rows = zip(table.names, table.similarity.tolist(), table.nearest, strict=True)
-    return [["region", *terms], *weights], [
-        ["region", *table.names, "nearest"],
-        *([name, *row, nearest] for name, row, nearest in rows),
-    ]
+def regional_tables(table: Regional, mixture: Mixture) -> dict[str, list[list[Cell]]]:
+    """Priebe's Table 1 and Table 2, and the densities of his Figure 3."""
+    values, terms = mixture.curves()
+    weights = zip(table.names, table.weights.tolist(), strict=True)
+    distances = zip(table.names, table.similarity.tolist(), table.nearest, strict=True)
+    densities = zip(values.tolist(), (terms @ table.weights.T).tolist(), strict=True)
+    return {
+        "weights": [
+            ["region", *(f"term_{i + 1}" for i in range(terms.shape[1]))],
+            *([name, *row] for name, row in weights),
+        ],
+        "similarity": [["region", *table.names, "nearest"], *([name, *row, near] for name, row, near in distances)],
+        "densities": [["value", *table.names], *([value, *row] for value, row in densities)],
+    }
 
 
 def _area(region: Region, field: Field) -> str:
@@ -79,7 +84,8 @@ def _place(region: Region) -> str:
 
 
 def _sentence(region: Region, field: Field) -> str:
-    return f"{', '.join(region.differs).capitalize()}: {_area(region, field)} at ({_place(region)}), {text.p_value(region.p_value)}."
+    how = ", ".join(region.differs).capitalize()
+    return f"{how}: {_area(region, field)} at ({_place(region)}), {text.p_value(region.p_value)}."
 
 
 def _table_row(region: Region, field: Field) -> dict[str, str]:
@@ -107,12 +113,10 @@ def _page(result: ScanResult, field: Field) -> dict[str, str]:
         page["Regions"] = f"none is reported ({text.p_value(result.p_value)})"
     if result.mixture:
         page["Mixture"] = text.count_of(len(result.mixture.weights), "normal term")
-    if result.statistic:
-        page["Statistic"] = (
-            f"T, the largest ISE between two regions, is {result.statistic.value:.3g} ({text.p_value(result.statistic.p_value)})."
-        )
-    if result.regional:
+    if t := result.statistic:
+        page["Statistic"] = f"T, the largest ISE between two regions, is {t.value:.3g} ({text.p_value(t.p_value)})."
+    if table := result.regional:
         page["Isolated"] = (
-            f"Of {len(result.regional.names)} regions, {result.regional.most_isolated} is furthest from its nearest neighbour."
+            f"Of {len(table.names)} regions, {table.most_isolated} is furthest from its nearest neighbour."
         )
     return page | {"Input": text.dimensions(field.shape, field.pixel_size)}

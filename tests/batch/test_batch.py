@@ -1,0 +1,132 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import tifffile
+
+from texstat_cli.batch.outputs import stems
+from texstat_cli.batch.run import Workers, run_all
+from texstat_cli.batch.tasks.assess import AssessTask
+from texstat_cli.io.discover import Input
+
+
+def inputs(done):
+    return [result["input"] for result in done.results]
+
+
+def test_folders_patterns_and_standard_input(texstat, spawn, save):
+    for name in ("in/a.tif", "in/b_old.tif", "in/.hidden.tif", "in/deep/c.TIF", "in/skip/d.tif"):
+        save(name)
+    listed = ("curve", "in", "--format", "json")
+    assert inputs(texstat(*listed)) == ["in/a.tif", "in/b_old.tif"]
+    assert inputs(texstat(*listed, "-r", "--exclude", "*_old*", "--exclude", "skip")) == ["in/a.tif", "in/deep/c.TIF"]
+    assert inputs(texstat(*listed, "-r", "--include", "deep/*")) == ["in/deep/c.TIF"]
+    for separator in (b"\n", b"\r\n", b"\0"):
+        piped = spawn("curve", "-", "--format", "jsonl", input=separator.join([b"in/b_old.tif", b"in/a.tif", b""]))
+        assert [json.loads(line)["input"] for line in piped.stdout.splitlines()] == ["in/b_old.tif", "in/a.tif"]
+
+
+@pytest.mark.parametrize("command", ["curve", "assess", "scan"])
+def test_results_do_not_depend_on_jobs(spawn, save, smooth, command):
+    save("in/a.tif", smooth((1500, 2200))), save("in/b.tif"), save("in/c.tif", ramp=1)
+    one, many = (spawn(command, "in", "--format", "json", "--jobs", jobs).stdout for jobs in (1, 6))
+    assert one == many != b""
+
+
+def test_out_mirrors_the_tree_is_not_an_input_and_is_guarded(texstat, save, here):
+    save("in/a.tif"), save("in/deep/a.tif")
+    words = ("assess", "in", "-r", "--out", "in/out", "--format", "json")
+    first = texstat(*words)
+    assert [result["outputs"]["result"] for result in first.results] == [
+        "in/out/a.assess.json",
+        "in/out/deep/a.assess.json",
+    ]
+    assert len((here / "in/out/assess-summary.csv").read_text().splitlines()) == 3
+    refused = texstat(*words)
+    assert (refused.status, refused.out, "--overwrite" in refused.err) == (2, "", True)
+    assert texstat(*words, "--overwrite").out == first.out
+
+
+def test_namesakes_never_share_an_output():
+    names = ["x/a.tif", "y/a.tif", "x/A.png", "z/x/a.tif", "b.tif", "b.slice0001.tif", "x/a_png.tif"]
+    found = stems([Input(name, os.path.basename(name)) for name in names])
+    assert len({stem.lower() for stem in found}) == len(names)
+    assert found[4:6] == ["b", "b_slice0001"]
+
+
+@pytest.mark.parametrize("link", [None, os.link, os.symlink])
+def test_an_input_is_never_replaced(texstat, save, here, link):
+    before = (here / save("in/a.tif", ramp=1)).read_bytes()
+    if link:
+        (here / "out").mkdir()
+        link(here / "in/a.tif", here / "out/a.tif")
+    done = texstat("correct", "in", "--out", "out" if link else "in", "--overwrite")
+    assert (done.status, "is an input" in done.err, (here / "in/a.tif").read_bytes()) == (2, True, before)
+
+
+def test_resume_redoes_only_what_has_changed(texstat, save, here, monkeypatch):
+    save("a.tif")
+    words, runs, run = ("assess", "a.tif", "--out", "o", "--resume", "--format", "json"), [], AssessTask.run
+    monkeypatch.setattr(AssessTask, "run", lambda *arguments: runs.append(1) or run(*arguments))
+    assert (texstat(*words).out == texstat(*words).out, len(runs)) == (True, 1)
+    save("a.tif", ramp=1)
+    assert (texstat(*words).status, len(runs)) == (1, 2)
+    (here / "o/a.mean-trend.tif").unlink()
+    assert (texstat(*words).status, len(runs)) == (1, 3)
+    assert (texstat(*words, "--tolerance", "0.9").status, len(runs)) == (0, 4)
+
+
+def test_alpha_for_the_batch_is_divided_among_its_pictures(texstat, save, smooth):
+    save("in/a.tif"), save("in/t.tif", smooth((3, 64, 64)), imagej=True, metadata={"axes": "TYX"})
+    document = json.loads(texstat("assess", "in", "--alpha-for", "batch", "--format", "json").out)
+    assert [result.get("slice") for result in document["results"]] == [None, 0, 1, 2]
+    assert document["settings"]["alpha"] == 0.01 / 4
+
+
+def test_masks_are_matched_by_name(texstat, save, here):
+    save("in/a.tif"), save("in/b.tif"), (here / "masks").mkdir()
+    np.save("masks/a.npy", np.tri(256))
+    first, second = texstat("assess", "in", "--mask", "masks", "--format", "json").results
+    assert first["estimate"]["mean"] == pytest.approx(tifffile.imread("in/a.tif")[np.tri(256) > 0].mean())
+    assert "no mask named b" in second["error"]
+
+
+def test_a_long_batch_ends_with_counts_and_the_worst(texstat, save, smooth):
+    for index in range(45):
+        save(f"in/{index:02d}.tif", smooth((96, 96), 1) + (index == 30) * np.linspace(-2, 2, 96))
+    out = texstat("assess", "in", "--alpha", "0.0001").out
+    assert ("30.tif" in out, "31.tif" in out, "44 stationary, 1 nonstationary" in out) == (True, False, True)
+
+
+def die_at_three(number):
+    if number == 3:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return number
+
+
+def test_a_worker_that_dies_costs_one_input():
+    found = run_all(die_at_three, [(number,) for number in range(30)], Workers(2), lambda call, why: "lost")
+    assert list(found) == [0, 1, 2, "lost", *range(4, 30)]
+
+
+def test_ctrl_c_exits_130_and_leaves_nothing_half_written(save, here):
+    for index in range(60):
+        save(f"in/{index}.tif", ramp=1)
+    words = [sys.executable, "-m", "texstat_cli", "correct", "in", "--out", "out"]
+    with subprocess.Popen(
+        words,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not list(here.glob("out/*.tif")) and process.poll() is None:
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGINT)
+        assert (process.stderr.read().strip(), process.wait()) == (b"", 130)
+    assert not list(here.glob("out/**/*.partial"))
+    assert all(tifffile.imread(path).shape == (256, 256) for path in here.glob("out/*.tif"))

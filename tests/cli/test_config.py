@@ -1,0 +1,56 @@
+import json
+
+import pytest
+
+
+def settings(done):
+    return json.loads(done.out)["settings"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("texstat.toml", "alpha = 0.002\n[assess]\ntolerance = { mean = 0.2 }\nchecks = ['mean']\n[scan]\nalpha = 0.3"),
+        (
+            "texstat.toml",
+            "\ufeffversion = 1\r\nalpha = '0.2%'\r\ntolerance = 'mean=0.2'\r\nchecks = 'mean'\r\nmin_area = 9\r\n",
+        ),
+        (
+            "pyproject.toml",
+            "[tool.texstat]\nalpha = 0.5\n[tool.texstat.assess]\nalpha = 0.002\ntolerance.mean = 0.2\nchecks = ['mean']",
+        ),
+    ],
+)
+def test_settings_are_found_above_and_flags_overrule_them(texstat, save, here, monkeypatch, name, text):
+    (here / name).write_bytes(text.encode())
+    save("below/a.tif")
+    monkeypatch.chdir("below")
+    found = settings(texstat("assess", "a.tif", "--format", "json"))
+    assert (found["alpha"], found["tolerance"], found["checks"]) == (0.002, {"mean": 0.2}, ["mean"])
+    assert settings(texstat("assess", "a.tif", "--format", "json", "--alpha", "0.01"))["alpha"] == 0.01
+    assert settings(texstat("assess", "a.tif", "--format", "json", "--no-config"))["tolerance"] == {}
+
+
+def test_paths_start_from_the_settings_file_and_a_flag_can_be_switched_off(texstat, save, here):
+    save("a.tif"), save("lab/mask.tif")
+    (here / "lab/my.toml").write_text("mask = 'mask.tif'\ndiagnose = true\nformat = 'json'")
+    found = settings(texstat("assess", "a.tif", "--config", "lab/my.toml", "--no-diagnose"))
+    assert (found["mask"], found["diagnose"]) == ("lab/mask.tif", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("tolerence = 1", "Did you mean 'tolerance'?"),
+        ("[scan]\nwindw = 1", "in [scan]. Did you mean 'window'?"),
+        ("alpha = 'low'", "alpha: 'low' is not like"),
+        ("alpha = 0,5", "line 1"),
+        ("version = 2", "version 1"),
+        ("assess = 3", "must be a table"),
+    ],
+)
+def test_a_wrong_setting_is_one_line_that_names_it(texstat, save, here, text, cause):
+    (here / "texstat.toml").write_text(text)
+    done = texstat("assess", save("a.tif"))
+    assert (done.status, done.err.count("\n")) == (2, 1)
+    assert cause in done.err

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from texstat_cli import TexstatError, correct, load_field, save_field, shared_field
+
+SHAPE = (512, 512)
+Y, X = np.ogrid[-1:1:512j, -1:1:512j]
+SHADOW = 1 - 0.3 * np.exp(-6 * ((X - 0.3) ** 2 + Y**2))
+SHADINGS = {
+    "added ramp": lambda f: f + X - Y,
+    "vignette": lambda f: f / (1 + 0.2 * (X**2 + Y**2)) ** 2,
+    "shadow": lambda f: f * SHADOW,
+    "contrast ramp": lambda f: 6 + (f - 6) * (1 + 0.3 * X),
+}
+
+
+def error(image, truth):
+    return np.sqrt(1 - np.corrcoef(image.ravel(), truth.ravel())[0, 1] ** 2)
+
+
+@pytest.mark.parametrize("shade", SHADINGS.values(), ids=SHADINGS)
+def test_shading_is_removed_and_the_grey_scale_kept(smooth, shade):
+    truth = 6 + smooth(SHAPE, 1)
+    result = correct(shade(truth))
+    assert error(result.image, truth) < 0.05
+    assert result.image.mean() == pytest.approx(shade(truth).mean(), rel=0.005)
+    assert (result.before.verdict, result.after.mean < 0.03) == ("nonstationary", True)
+
+
+def test_a_clean_image_comes_back_unchanged(smooth):
+    images = [np.rint(128 + 20 * smooth()).astype(np.uint8) for _ in range(20)]
+    results = [correct(image) for image in images]
+    assert sum(not r.changed and (r.image == image).all() for r, image in zip(results, images, strict=True)) >= 19
+
+
+def test_a_gradient_in_phase_fraction_is_not_taken_for_lighting(smooth, rng):
+    truth = 3.0 * (smooth(SHAPE, 3) > X) + rng.normal(6, 0.2, SHAPE)
+    result = correct(truth + 0.8 * Y)
+    assert error(result.image, truth) < 0.01
+    assert "mean" in result.after.failed
+
+
+@pytest.mark.parametrize("depth", [-4, 2])
+def test_a_large_pore_leaves_no_halo(smooth, depth):
+    truth = 8 + smooth(SHAPE, 1) + depth * (np.hypot(X - 0.2, Y) < 0.3)
+    assert error(correct(truth * (1 + 0.2 * X)).image, truth) < 0.03
+
+
+def test_masked_pixels_and_the_type_are_kept(smooth):
+    image, inside = np.rint(1000 * (6 + smooth(SHAPE) + X)).astype(np.int16), np.hypot(X, Y) < 0.9
+    result = correct(image, mask=inside)
+    assert (result.changed, result.image.dtype) == (True, np.int16)
+    assert (result.image[~inside] == image[~inside]).all()
+
+
+def test_what_would_clip_becomes_float_unless_a_type_is_chosen(smooth):
+    image = np.clip((170 + 60 * smooth(SHAPE)) * (0.7 + 0.3 * X), 0, 255).astype(np.uint8)
+    free, forced = correct(image), correct(image, dtype="uint8")
+    assert (free.image.dtype, forced.image.dtype) == (np.float32, np.uint8)
+    assert free.clipped == pytest.approx(np.mean((free.image > 255.5) | (free.image < -0.5)))
+
+
+def test_a_segmented_image_is_refused(smooth):
+    with pytest.raises(TexstatError, match="segmented"):
+        correct(smooth() > 0)
+
+
+def test_a_shared_field_keeps_real_differences_and_survives_saving(smooth, tmp_path):
+    truths = [level + smooth(SHAPE, 3) for level in (5, 6, 7, 8, 9)]
+    save_field(shared_field(truth * SHADOW for truth in truths), tmp_path / "lamp.json")
+    graded = truths[0] + Y
+    fixed = [correct(truth * SHADOW, field=load_field(tmp_path / "lamp.json")).image for truth in (graded, truths[4])]
+    assert error(fixed[0], graded) < 0.08
+    assert fixed[1].mean() / fixed[0].mean() == pytest.approx(9 / 5, rel=0.03)
+    with pytest.raises(TexstatError, match="shading field is for 512"):
+        correct(smooth(), field=load_field(tmp_path / "lamp.json"))
+
+
+@pytest.mark.parametrize("rescale", [False, True])
+def test_the_moving_window_is_that_of_section_5c(smooth, rescale):
+    image = SHADINGS["shadow"](6 + smooth(SHAPE))
+    count = ndimage.uniform_filter(np.ones(SHAPE), 101, mode="constant")
+    mean, squares = (ndimage.uniform_filter(image**power, 101, mode="constant") / count for power in (1, 2))
+    variance = squares - mean**2
+    divisor = (
+        0.8 + 0.4 * (variance - variance.min()) / np.ptp(variance) if rescale else np.sqrt(variance / variance.mean())
+    )
+    assert np.allclose(correct(image, method="local", rescale=rescale).image, (image - mean) / divisor + image.mean())
+
+
+@pytest.mark.parametrize("shape", [(5000,), (48, 56, 64)])
+def test_series_and_volumes_are_corrected_too(smooth, shape):
+    truth = smooth(shape, 0.8)
+    assert error(correct(truth + np.linspace(-2, 2, shape[-1])).image, truth) < 0.08

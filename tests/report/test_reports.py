@@ -1,0 +1,77 @@
+import csv
+import io
+import json
+import os
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+# Each name, and how it must be recognisable.
+NAMES = {
+    "=1+1.tif": "=1+1.tif",
+    "<img src=x onerror=alert(1)>.tif": "<img src=x onerror=alert(1)>.tif",
+    "[red]a $x^$.tif": "[red]a $x^$.tif",
+    "two\nlines.tif": r"two\nlines.tif",
+    "\x1b[2J.tif": r"\x1b[2J.tif",
+    os.fsdecode(b"caf\xe9.tif"): r"caf\xe9.tif",
+}
+
+
+@pytest.fixture
+def awkward(save):
+    return [save(name, ramp=1 + index) for index, name in enumerate(NAMES)]
+
+
+def test_names_stay_text_in_the_terminal_and_in_plots(texstat, awkward):
+    done = texstat("assess", *awkward, "--out", "o", "--plot")
+    assert (done.status, "\x1b" in done.out) == (1, False)
+    assert set(NAMES.values()) <= set(done.out.splitlines())
+
+
+def test_names_stay_text_in_csv_and_json(texstat, awkward):
+    rows = csv.DictReader(io.StringIO(texstat("assess", *awkward, "--format", "csv").out))
+    assert [row["input"] for row in rows] == ["'=1+1.tif", *list(NAMES.values())[1:]]
+    results = json.loads(texstat("assess", *awkward, "--format", "json").out.encode("ascii"))["results"]
+    assert [result["input"].encode() for result in results] == [*map(str.encode, awkward[:-1]), rb"caf\xe9.tif"]
+
+
+@pytest.mark.parametrize(
+    ("words", "counts"), [([], ("9", "7", "1", "0")), (["--allow-inconclusive"], ("9", "6", "1", "1"))]
+)
+def test_junit_counts_and_names_its_cases(texstat, awkward, save, smooth, words, counts):
+    others = save("good.tif"), save("small.tif", smooth((160, 160), 24)), "absent.tif"
+    texstat("assess", *awkward, *others, "--report", "r.xml", *words)
+    (suite,) = ElementTree.parse("r.xml").getroot()
+    assert tuple(map(suite.get, ("tests", "failures", "errors", "skipped"))) == counts
+    assert [case.get("name") for case in suite] == [*NAMES.values(), *others]
+    assert "Brightness is highest at the right" in suite[0].find("failure").get("message")
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_page_in_a_browser(texstat, awkward, save, here):
+    from playwright.sync_api import sync_playwright
+
+    texstat("assess", save("a good.tif"), *awkward, "--report", "r.html")
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        page, events = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page(), []
+        for event in ("dialog", "pageerror", "request"):
+            page.on(event, events.append)
+        page.goto((here / "r.html").as_uri())
+        names = page.locator("#summary tbody tr:visible td:first-child")
+        assert names.all_inner_texts() == [*reversed(NAMES.values()), "a good.tif"]
+        page.get_by_role("button", name="Mean", exact=True).click()
+        assert names.all_inner_texts() == ["a good.tif", *NAMES.values()]
+        page.fill("#filter", "RED]")
+        assert (names.count(), page.locator("article:visible").count()) == (1, 1)
+        page.fill("#filter", "")
+        page.locator(".counts [data-verdict=stationary]").click()
+        assert names.all_inner_texts() == ["a good.tif"]
+        assert (
+            page.evaluate(
+                "Promise.all([...document.images].map(i => (i.loading = 'eager', i.decode()))).then(all => all.length)"
+            )
+            == 28
+        )
+        assert [event.url for event in events if not event.url.startswith("data:")] == [page.url]
