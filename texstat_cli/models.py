@@ -84,7 +84,7 @@ MODELS = {
         {
             "background": Parameter(0.2, "Weight of the dark term in the background.", 0, 1),
             "anomaly": Parameter(0.4, "Weight of the dark term in the anomalies.", 0, 1),
-            "sweeps": Parameter(12.0, "Sweeps of the Gibbs sampler: more leave fewer anomalies.", 0, 1000),
+            "sweeps": Parameter(45.0, "Sweeps of the Gibbs sampler: more leave fewer anomalies.", 0, 1000),
         },
         (2,),
     ),

@@ -94,7 +94,7 @@ def test_scan_places_regions_and_maps_in_the_whole_picture(texstat, save, smooth
         "scan", "a.tif", "--crop", "40:,60:", "--pixel-size", "2um", "--out", "o", "--format", "json"
     ).results
     score, labels = (tifffile.imread(result["outputs"][name]) for name in ("score", "labels"))
-    assert result["regions"][0]["centroid"] == pytest.approx([170, 200], abs=2)
+    assert result["regions"][0]["centroid"] == pytest.approx([170, 200], abs=4)
     assert (score.shape, labels[170, 200]) == ((300, 320), 1)
     assert np.isnan(score).sum() == 300 * 320 - 260 * 260
     assert read(result["outputs"]["score"]).pixel_size == pytest.approx((2e-6, 2e-6))

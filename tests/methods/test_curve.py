@@ -26,7 +26,7 @@ def test_equation_11_large_blocks_vary_as_the_integral_range_over_n(smooth):
 def test_equations_14_and_15_a_harmonic():
     fx, fy, a = 0.0731, 0.0417, 2.0
     y, x = np.ogrid[:1500, :1500]
-    result = curve(a * np.sin(2 * np.pi * (fx * x + fy * y)), sides=[32, 59, 102], sampling="random")
+    result = curve(a * np.sin(2 * np.pi * (fx * x + fy * y)), sides=[182, 226, 306], sampling="random")
     side = np.sqrt(result.n)
 
     def kernel(f):
@@ -38,8 +38,8 @@ def test_equations_14_and_15_a_harmonic():
 
 @pytest.mark.parametrize("mu", [0, 1])
 def test_equations_17_and_18_an_evanescent_process(rng, mu):
-    f, side = 0.0813, 31
-    wave = np.sin(2 * np.pi * f * np.arange(13 * side))[:, None] * rng.normal(mu, 1, 600 * side)
+    f, side = 0.0731, 31
+    wave = np.sin(2 * np.pi * f * np.arange(15 * side))[:, None] * rng.normal(mu, 1, 600 * side)
     result = curve(wave, sides=[side], sampling="disjoint")
     # With one phase for the whole image, mu² is not divided by the side as the paper has it.
     kernel = (np.sin(np.pi * f * side) / np.sin(np.pi * f) / side) ** 2

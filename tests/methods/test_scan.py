@@ -43,6 +43,11 @@ def test_a_planted_disc_is_outlined_and_described(smooth, word, paint):
     assert region.physical.area == pytest.approx(4e-12 * region.area, abs=0)
 
 
+def test_many_like_defects_do_not_hide_each_other(smooth):
+    spots = np.tile(np.hypot(*np.ogrid[-64:64, -64:64]) < 8, (2, 4))
+    assert len(scan(smooth((512, 512), 1) - 4 * np.pad(spots, ((128, 128), (0, 0)))).regions) == 8
+
+
 def test_a_scratch_is_a_thin_dark_line_and_min_area_drops_it(smooth):
     scratch = (np.abs(Y - 0.5 * X - 60) < 1.1) & (np.abs(X - 190) < 70)
     image = smooth(SHAPE, 0.8) - 3 * scratch

@@ -8,6 +8,7 @@ import io
 import os
 import signal
 import sys
+from typing import Any
 
 import click
 
@@ -34,7 +35,20 @@ def _print_schema(context: click.Context, _: click.Parameter, wanted: bool) -> N
         context.exit()
 
 
+class Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """Click would exit with 1 when a pipe closes, and that means a failed image."""
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return CLOSED_PIPE
+        return status
+
+
 @click.group(
+    cls=Group,
     commands=[assess, curve, scan, correct, synth],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples("assess micrographs", "scan weld.tif --out maps --plot", "correct shaded.tif --out flat"),
@@ -51,7 +65,6 @@ def main(arguments: list[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     try:
         status = texstat.main(arguments, "texstat", standalone_mode=False)
-        sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return WRONG_CALL

@@ -34,6 +34,8 @@ def atomic(path: Path) -> Iterator[IO[bytes]]:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+    except BrokenPipeError:  # of standard output, while a report was open
+        raise
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}.") from error
 

@@ -20,6 +20,8 @@ from texstat_cli.settings import AssessSettings
 # Added to the variance of a log spectrum. Squares and products of pixels have heavier tails than a normal
 # variate; these hold the false alarms at alpha over the textures in docs/validation.md.
 MEAN_ERROR, VARIANCE_ERROR, STRUCTURE_ERROR = 0.004, 0.012, 0.025
+# Neighbouring scales see much the same, so their findings count as this share of as many independent ones.
+DISTINCT_SCALES = 0.65
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,13 @@ class Finding:
     drift: float
     chance: float
     trend: Array
+    modes: Modes
 
 
-def judge(name: str, findings: Sequence[Finding], modes: Modes, settings: AssessSettings, checks: int) -> Check:
+def judge(name: str, findings: Sequence[Finding], settings: AssessSettings, checks: int) -> Check:
     """The check fails if any of its findings is both significant and over the tolerance."""
-    trials, alpha, tolerance = checks * len(findings), settings.alpha, settings.tolerance.get(name, 0)
+    trials = checks * max(1, len(findings) * (DISTINCT_SCALES if name == "structure" else 1))
+    alpha, tolerance = settings.alpha, settings.tolerance.get(name, 0)
 
     def p_value(finding: Finding) -> float:
         return any_of(finding.evidence.p_value, trials)
@@ -43,7 +47,7 @@ def judge(name: str, findings: Sequence[Finding], modes: Modes, settings: Assess
     significant = [finding for finding in findings if p_value(finding) < alpha]
     worst = max(significant, key=lambda f: f.drift) if significant else min(findings, key=p_value)
     failed = bool(significant) and (worst.drift > tolerance or tolerance == 0)
-    trend = np.where(modes.pixels > 0, modes.expand(np.concatenate([[0], worst.trend[1:]])), np.nan)
+    trend = np.where(worst.modes.pixels > 0, worst.modes.expand(np.concatenate([[0], worst.trend[1:]])), np.nan)
     faintest = max(findings, key=lambda finding: finding.chance)
     return Check(
         verdict="nonstationary" if failed else "stationary",
@@ -67,7 +71,12 @@ def scalar_finding(quantity: str, trend: Array, spectrum: Spectrum, unit: float,
     chance = float(spectrum.tested.mean())
     drift = math.sqrt(max(0, excess_variance(trend, chance, modes))) / unit
     return Finding(
-        quantity, Evidence.of(trend[None], [spectrum], error), drift, chance / modes.total / unit**2, trend / unit
+        quantity,
+        Evidence.of(trend[None], [spectrum], error),
+        drift,
+        chance / modes.total / unit**2,
+        trend / unit,
+        modes,
     )
 
 
@@ -84,4 +93,5 @@ def shape_finding(trend: Array, spectra: Sequence[Spectrum], typical: Array, mod
         math.sqrt(max(0, excess)),
         float(np.mean(chances)) / modes.total,
         sign * main @ trend,
+        modes,
     )

@@ -6,14 +6,14 @@ import itertools
 import math
 from dataclasses import dataclass
 
-from texstat_cli.methods.assess import channels
 from texstat_cli.methods.assess.channels import Detrended
-from texstat_cli.methods.assess.checks import Finding, scalar_finding, shape_finding
+from texstat_cli.methods.assess.checks import Finding, scalar_finding
 from texstat_cli.methods.assess.correlation import correlation_lengths
 from texstat_cli.methods.assess.drift import Split
 from texstat_cli.methods.assess.estimate import as_phase, estimate_mean, texture_variance
 from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.spectrum import Spectrum, fit_spectra
+from texstat_cli.methods.assess.structure import structure_findings
 from texstat_cli.methods.assess.subject import Subject
 from texstat_cli.results.assess import FEWEST_RANGES, Estimate, Phase
 from texstat_cli.settings import AssessSettings
@@ -34,12 +34,10 @@ def measure(subject: Subject, modes: Modes, settings: AssessSettings) -> Measure
     parts = [Detrended.of(cells, modes) for cells in subject.parts]
     grey = parts[0] if subject.cells is subject.parts[0] else Detrended.of(subject.cells, modes)
     extra = grey.squares if subject.labels is None else grey.means
-    structure = channels.structure(parts, modes)
-    splits = [*(part.split for part in parts), Split.of(extra[None], modes)]
-    split = Split.joined([*splits, *(Split.of(scale.grids, modes) for scale in structure)])
+    split = Split.joined([*(part.split for part in parts), Split.of(extra[None], modes)])
     fitted = fit_spectra(split.reference, modes)
     spectra = [_against_fine_texture(part, spectrum, modes) for part, spectrum in zip(parts, fitted, strict=False)]
-    last = fitted[len(parts)]
+    last = fitted[-1]
 
     variances = [texture_variance(part, spectrum, modes) for part, spectrum in zip(parts, spectra, strict=True)]
     names = [f"phase {label:g}" for label in subject.labels[-len(parts) :]] if subject.labels else ["brightness"]
@@ -47,14 +45,9 @@ def measure(subject: Subject, modes: Modes, settings: AssessSettings) -> Measure
     findings = {"mean": list(map(scalar_finding, names, split.trend, spectra, units, itertools.repeat(modes)))}
     if subject.labels is None:
         # The standard deviation changes by half as much as the variance.
-        findings["variance"] = [scalar_finding("contrast", split.trend[len(parts)], last, 2 * variances[0], modes)]
-    row = len(parts) + 1
-    for scale in structure:
-        found, rest = findings.setdefault("structure", []), slice(row + 1, row + 1 + len(scale.typical))
-        found.append(scalar_finding("coarseness", split.trend[row], fitted[row], 1, modes))
-        if len(scale.typical):
-            found.append(shape_finding(split.trend[rest], fitted[rest], scale.typical, modes))
-        row = rest.stop
+        findings["variance"] = [scalar_finding("contrast", split.trend[-1], last, 2 * variances[0], modes)]
+    if structure := structure_findings(parts, modes):
+        findings["structure"] = structure
 
     spectrum = last if subject.labels else spectra[0]
     lengths = correlation_lengths(subject.field, texture_variance(grey, spectrum, modes))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, Shape, cell_overlaps, outer, transform
+from texstat_cli.engine.arrays import Array, Shape, grid_shape, outer, transform
 from texstat_cli.engine.cells import Cells
 
 # By dimension, the radial index of the last cosine in the trend: it holds 90% of a step or a patch.
@@ -17,6 +17,8 @@ TREND_RADIUS = {1: 5.1, 2: 3.2, 3: 2.3}
 REFERENCE_RADIUS = {1: 256, 2: 48, 3: 14}
 # A pattern that keeps less of its energy than this, once the earlier ones are taken out, repeats them.
 LEAST_NEW_TREND, LEAST_NEW_POLYNOMIAL, LEAST_NEW_REFERENCE = 0.02, 1e-6, 0.4
+
+FEWEST_REFERENCE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class Modes:
 
     pixels: Array
     positions: tuple[Array, ...]
+    spans: list[int]
     basis: Array
     tested: Array
     reference: Array
@@ -60,6 +63,10 @@ class Modes:
     def weighted_basis(self) -> Array:
         return np.asarray(self.basis * self.pixels.ravel())
 
+    @property
+    def suffice(self) -> bool:
+        return len(self.reference) >= FEWEST_REFERENCE and len(self.tested) > 0
+
     def project(self, channels: Array) -> Array:
         """Each channel's coefficients on the basis."""
         return np.asarray(channels.reshape(len(channels), -1) @ self.weighted_basis.T)
@@ -79,18 +86,14 @@ def even_powers(indices: Array) -> Array:
     return np.column_stack([np.ones(len(indices)), *squares, *(a * b for a in squares for b in squares)])
 
 
-def modes_of(cells: Cells) -> Modes:
-    if cells.sums.pixels.sum() == np.prod(cells.shape):
-        return _unmasked(cells.shape, cells.side)
-    return _modes(cells.shape, cells.side, cells.sums.pixels)
+def modes_of(cells: Cells, pixels: Array | None = None) -> Modes:
+    """`pixels` weights the cells in place of their own counts. A batch of one size and mask shares its modes."""
+    return _modes(cells.shape, cells.side, (cells.sums.pixels if pixels is None else pixels).astype(float).tobytes())
 
 
 @functools.lru_cache(maxsize=8)
-def _unmasked(shape: Shape, side: Shape) -> Modes:
-    return _modes(shape, side, outer(cell_overlaps(n, s, 0, n) for n, s in zip(shape, side, strict=True)))
-
-
-def _modes(shape: Shape, side: Shape, pixels: Array) -> Modes:
+def _modes(shape: Shape, side: Shape, weights: bytes) -> Modes:
+    pixels = np.frombuffer(weights).reshape(grid_shape(shape, side))
     ndim = len(shape)
     positions = tuple(_positions(pixels, axis, shape[axis], side[axis]) for axis in range(ndim))
     spans = [int(((x > 0) & (x < 1)).sum()) for x in positions]
@@ -116,6 +119,7 @@ def _modes(shape: Shape, side: Shape, pixels: Array) -> Modes:
     return Modes(
         pixels,
         positions,
+        spans,
         basis,
         candidates[kept][1:],
         indices[picks],

@@ -22,6 +22,9 @@ CLIPPED_MEAN, LOG_MEAN = 0.9971, -1.2704
 LARGEST_FALL = 1.5
 # The ellipse shrinks by at most this a round, for at most so many rounds, and keeps at least so many modes.
 SHRINK, ROUNDS, FEWEST_MODES = 0.6, 5, 48
+# It starts within this share of the cells along an axis, as towards Nyquist aliasing flattens the spectrum.
+# An axis of few cells keeps up to so many.
+WIDEST, NARROWEST = 0.42, 16
 # A fit stands once no radius would shrink below this share.
 SETTLED = 0.95
 # The ellipse also shrinks when its innermost modes exceed the fit by this many standard errors: a texture
@@ -89,8 +92,10 @@ def fit_spectra(coefficients: Array, modes: Modes, *, rounds: int = ROUNDS) -> l
 
 def _adapt(power: Array, modes: Modes, ridges: Ridges, rounds: int) -> Fit:
     squares = modes.monomials[:, 1 : 1 + modes.pixels.ndim]
-    radii = np.tile(squares.max(0) ** 0.5 + 1, (len(power), 1))
-    radii[radii > 0.9 * REFERENCE_RADIUS[modes.pixels.ndim]] = REFERENCE_RADIUS[modes.pixels.ndim]
+    starts = (
+        min(REFERENCE_RADIUS[modes.pixels.ndim], max(WIDEST * span, min(span, NARROWEST))) for span in modes.spans
+    )
+    radii = np.tile(np.fromiter(starts, float), (len(power), 1))
     log_power = np.log(power) - LOG_MEAN
     for _ in range(rounds):
         fit = _fit(power, log_power, radii, modes, ridges)

@@ -18,13 +18,11 @@ from texstat_cli.results.assess import FEWEST_RANGES, AssessResult, Check, Grid,
 from texstat_cli.results.curve import CurveResult
 from texstat_cli.settings import CHECKS, AssessSettings, CurveSettings
 
-FEWEST_REFERENCE_MODES = 8
-
 
 def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
     subject = prepare(field, settings)
     modes = modes_of(subject.cells)
-    if len(modes.reference) < FEWEST_REFERENCE_MODES or not len(modes.tested):
+    if not modes.suffice:
         raise InputError(f"has too few pixels to assess ({round(modes.total)} in {describe_shape(field.shape)}).")
     measured = measure(subject, modes, settings)
     curve = _curve(subject, settings)
@@ -33,7 +31,7 @@ def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
         judged = slope_checks(curve, measured.findings)
     else:
         judged = {
-            name: judge(name, findings, modes, settings, len(measured.findings))
+            name: judge(name, findings, settings, len(measured.findings))
             for name, findings in measured.findings.items()
         }
     if reason:

@@ -21,9 +21,11 @@ BACKGROUND = {1: 64, 2: 16, 3: 8}
 PEAK, RAISED = 25.0, 6.0
 # Half the width of a Hann window's main lobe, in frequencies, with a margin.
 LOBE = 3
-# A line has at least this many raised frequencies, and this many times its share of all that are raised.
+# A line has at least this many raised frequencies, and this many times the power beside it.
 FEWEST_ON_LINE, LINE_CONTRAST = 40, 4.0
 MOST_HARMONICS, MOST_LINES, LEAST_SHARE = 12, 3, 0.005
+# A strong line has faint echoes, where an oblique wave is sampled on the pixels.
+LEAST_LINE_SHARE = 0.02
 
 
 def diagnose(field: Field) -> tuple[Component, ...]:
@@ -117,11 +119,17 @@ def _lines(power: Array, background: Array, frequencies: Array) -> list[Componen
         spreads, axes = np.linalg.eigh(np.cov(folded, aweights=np.sqrt(weights[near])))
         distance = abs(float(axes[:, 0] @ np.average(folded, 1, weights[near]))) * (offset >= LOBE)
         line = np.abs(np.abs(np.tensordot(axes[:, 0], frequencies, 1)) - distance) * size < LOBE
-        dense = raised[line].mean() > LINE_CONTRAST * raised[~line].mean() and raised[line].sum() >= FEWEST_ON_LINE
+        # The fan of a merely elongated texture is as high beside the line as on it.
+        beside = (np.abs(np.abs(np.tensordot(axes[:, 0], frequencies, 1)) - distance) * size < 3 * LOBE) & ~line
+        dense = power[line].mean() > LINE_CONTRAST * power[beside].mean() and raised[line].sum() >= FEWEST_ON_LINE
         if not dense or spreads[1] < (4 * LOBE / size) ** 2:
             break
         share = float((power - background)[line].sum())
-        found.append(Component("evanescent", share, 1 / distance if distance else None, _direction(list(axes[:, 0]))))
+        if share < LEAST_LINE_SHARE:
+            break
+        found.append(
+            Component("evanescent", share, float(1 / distance) if distance else None, _direction(list(axes[:, 0])))
+        )
         power[line] = background[line]
     return found
 

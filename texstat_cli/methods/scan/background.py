@@ -16,6 +16,9 @@ SIDE = 64
 SOFT_LIMIT = 3.0
 # Shading under this many standard deviations leaves the contrast alone, and none takes it below this share.
 LEAST_SHADING, LEAST_GAIN = 0.5, 0.3
+# A bump of this many robust standard deviations is a shadow if so many cosines each way leave this share of it.
+# They leave a disc of a sixth of the image's width half its height, and a blur of that width almost none.
+SHADOW_EVIDENCE, COSINES, FOLLOWED = 3.5, 7, 0.15
 
 
 def standardised(values: Array, valid: Array | None, *, keep_shading: bool) -> Array:
@@ -72,4 +75,32 @@ def _shading(values: Array, valid: Array) -> Array:
     reach, unit = SIDE // 4, limit / 127
     levels = np.pad(np.clip(rest / unit + 128.5, 0, 255).astype(np.uint8), reach, "symmetric")
     median = (cv2.medianBlur(levels, 2 * reach + 1)[reach:-reach, reach:-reach].astype(np.float32) - 128) * unit
-    return np.asarray(cv2.resize(smooth + blurred(median, 2), values.shape[::-1]))
+    shading = smooth + blurred(median, 2)
+    return np.asarray(cv2.resize(_with_shadow(small, known, shading), values.shape[::-1]))
+
+
+def _with_shadow(small: Array, known: Array, shading: Array) -> Array:
+    """The median leaves part of a local shadow. Unlike a defect, a few cosines follow that without a trace."""
+    left = blurred(np.where(known, small - shading, 0), 1.5)
+    top = left.flat[np.abs(left).argmax()]
+    if abs(top) < SHADOW_EVIDENCE * centre_and_spread(left[known])[1]:
+        return shading
+    down, across = (
+        np.cos(np.pi * np.outer((np.arange(n) + 0.5) / n, np.arange(min(COSINES, n // 4 + 1)))) for n in small.shape
+    )
+    terms = np.dstack(
+        [
+            quadratic_terms(small.shape)[..., 1:],
+            np.einsum("yi,xj->yxij", down, across)[
+                :, :, np.hypot(*np.indices((down.shape[1], across.shape[1]))) < COSINES - 0.5
+            ],
+        ]
+    )
+    rows = terms[known]
+    flexible = terms @ np.linalg.solve(rows.T @ rows + 1e-3 * np.eye(rows.shape[1]), rows.T @ small[known])
+    trace, bump = blurred(np.where(known, small - flexible, 0), 1.5), left / top > 0.5
+    near = cv2.dilate(bump.astype(np.uint8), np.ones((9, 9), np.uint8)) > 0
+    noise = centre_and_spread(trace[known])[1] ** 2
+    followed = trace[bump].mean() / left[bump].mean() < FOLLOWED
+    seamless = np.mean(trace[near] ** 2) < 2 * noise + (FOLLOWED * top / 3) ** 2
+    return np.asarray(flexible.astype(np.float32) if followed and seamless else shading)

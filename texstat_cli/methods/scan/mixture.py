@@ -110,7 +110,8 @@ class Model:
         """Equation 11, for each row. EM for all of them is two matrix products a step."""
         densities = relative_densities(self.centres, self.mixture).astype(np.float32)
         # Windows run along the last axis, where NumPy sums over the few terms fastest.
-        shares = np.ascontiguousarray((histograms / np.maximum(histograms.sum(1, keepdims=True), 1)).T, np.float32)
+        shares = np.ascontiguousarray(histograms.T, np.float32)
+        shares = shares * (1 / np.maximum(shares.sum(0), 1))
         weights = np.repeat(self.mixture.weights.astype(np.float32)[:, None], len(histograms), 1)
         velocity, fitted = np.zeros_like(weights), np.empty_like(shares)
         for step in range(STEPS):

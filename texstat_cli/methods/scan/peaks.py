@@ -15,14 +15,15 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.scan.evidence import Departure, scattered
 from texstat_cli.results.scan import Peaks
 
-# So many of the highest peaks are never trusted to be the texture's own; the next so many trace its tail.
-SUSPECTS, TRACING, FEWEST_TRACING = 3, 30, 3
+# So many of the highest peaks are not trusted to be the texture's own. Many like defects would hide each other,
+# so more are set aside too, at a price in evidence that keeps clean textures at alpha.
+SUSPECTS = {3: 1, 10: 20}
+# The next so many trace the tail.
+TRACING, FEWEST_TRACING = 30, 3
 # The scale that theory gives counts as this many peaks, and far fewer where the peaks contradict it.
 PRIOR_PEAKS = 30
-# Each round of clear anomalies that is set aside sharpens the tail for fainter ones.
-CLEAR = 1e-3
 # A stripe counts in full once it rises this many times the parting level above it.
-PROMINENT = 4.0
+PROMINENT = 7.0
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,14 @@ def expected_counts(summits: Summits, departure: Departure, good: Peaks | None =
     """For each peak, how many as high a clean image would have: about its p-value, when small."""
     if good is not None:
         return _beyond(summits.heights, np.array(good.heights), 0, departure) * summits.area / max(good.area, 1)
-    suspects = min(SUSPECTS, len(summits.heights) // 5)
-    counts = _beyond(summits.heights, summits.heights, suspects, departure)
-    while (clear := int((counts < CLEAR).sum())) >= max(suspects, 1) and clear + SUSPECTS < len(counts) // 3:
-        suspects = clear + SUSPECTS
-        counts = np.minimum(counts, _beyond(summits.heights, summits.heights, suspects, departure))
+    heights, counts = summits.heights, np.full(len(summits.heights), np.inf)
+    for suspects, price in SUSPECTS.items():
+        if price == 1 or 3 * suspects <= len(heights):
+            counts = np.minimum(
+                counts,
+                price
+                * _beyond(heights, heights, min(suspects, len(heights) // 5 if price == 1 else suspects), departure),
+            )
     return counts
 
 

@@ -18,7 +18,7 @@ WORDS = (
 )
 BRIGHTNESS, CONTRAST = 0, 1
 # What a clear difference is in each: brightness in standard deviations, the rest as relative changes.
-CLEAR = np.array([0.5, 0.25, 0.2, 0.25, 0.3, 0.35, 0.35, 0.4, 0.4])
+CLEAR = np.array([0.5, 0.25, 0.2, 0.15, 0.2, 0.35, 0.35, 0.4, 0.4])
 # Moments are kept in cells of this side.
 CELL = 4
 
@@ -41,7 +41,9 @@ def traits(sums: Array, centre: float, unit: float) -> Array:
     mean = sums[1] / max(sums[0], 1)
     variance = max(sums[2] / max(sums[0], 1) - mean**2, 1e-9)
     count, xx, yy, xy = sums[3:].reshape(3, 4).T
-    sizes = -0.5 * np.log(ratio(xx + yy, count) / variance + 1e-9) * (count > 0)
+    # A coarser texture has less slope for its variance, and more at each scale than at the one before.
+    energies = np.log(ratio(xx + yy, count) + 1e-9 * variance)
+    sizes = np.append(math.log(variance) - energies[0], np.diff(energies)) / 2 * (count > 0)
     shapes = ratio(np.array([xx - yy, 2 * xy]), xx + yy).T[:2].ravel()
     return np.array([centre + unit * mean, math.log(unit) + 0.5 * math.log(variance), *sizes, *shapes])
 

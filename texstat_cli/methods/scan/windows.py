@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
@@ -12,16 +13,18 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import spans
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.methods.scan import regional
-from texstat_cli.methods.scan.evidence import Departure, Survey
+from texstat_cli.methods.scan.evidence import Departure, Survey, blurred
 from texstat_cli.methods.scan.mixture import LEAST_SPREAD, Model, overlap
 from texstat_cli.results.scan import Mixture, Regional
 
 WINDOW = 11
 # Windows in one step of EM: their histograms stay in the cache.
-CHUNK = 2048
+CHUNK = 4096
 # A window needs this share of its pixels, or it would stand out for being small.
 LEAST_VALID = 0.8
-SHARE, LEAST_TAIL = 0.1, 0.15
+SHARE, LEAST_TAIL = 0.2, 0.15
+# Standard deviations, in windows, of the neighbourhoods that are averaged.
+POOLED = (0.5, 1.2)
 LOCAL_STEPS = 25
 
 
@@ -36,7 +39,7 @@ class WindowDetector:
 
     @property
     def reach(self) -> int:
-        return 2 * self.window
+        return 4 * self.window
 
     def __call__(self, values: Array, valid: Array | None) -> Survey:
         def measure(histograms: Array) -> Array:
@@ -52,7 +55,16 @@ class WindowDetector:
         score[
             ~np.pad(full, 1)[np.ix_(*(np.clip(k + 1, 0, n + 1) for k, n in zip(covered, full.shape, strict=True)))]
         ] = np.nan
-        return Survey([departure], score, None if self.local else self._diameter(measured, full))
+        # One window is too small a sample for a faint, wide anomaly, so neighbours' estimates are averaged too.
+        pooled = [self._pooled(measured, full, reach) for reach in POOLED]
+        return Survey([departure, *pooled], score, None if self.local else self._diameter(measured, full))
+
+    def _pooled(self, measured: Array, full: Array, reach: float) -> Departure:
+        sigma = reach * self.window / self.step
+        means = blurred(np.asarray(measured * full[..., None], np.float32), sigma, cv2.BORDER_CONSTANT).reshape(
+            measured.shape
+        )
+        return self.departure(f"ISE {reach:g}", means[..., 0] if self.local else (means**2).sum(-1), full)
 
     def departure(self, name: str, errors: Array, full: Array) -> Departure:
         """In the reciprocal of the field's spread, which is the ISE's own unit."""
@@ -70,12 +82,12 @@ class WindowDetector:
         def rows(span: tuple[int, int]) -> tuple[Array, Array]:
             histograms = []
             for top in tops[slice(*span)]:
-                columns = np.bincount(
-                    (bins[top : top + self.window] + keys + size).ravel(), minlength=(len(keys) + 1) * size
+                columns = np.bincount((bins[top : top + self.window] + keys).ravel(), minlength=len(keys) * size)
+                sums = cv2.boxFilter(
+                    columns.reshape(-1, size).astype(np.float32), -1, (1, self.window), anchor=(0, 0), normalize=False
                 )
-                running = columns.reshape(-1, size).cumsum(0)
-                histograms.append(running[lefts + self.window] - running[lefts])
-            counts = np.concatenate(histograms, dtype=np.float32)[:, :-1]
+                histograms.append(sums[: lefts[-1] + 1 : self.step])
+            counts = np.concatenate(histograms)[:, :-1]
             return measure(counts), counts.sum(1) >= LEAST_VALID * self.window**2
 
         measured, full = map(
