@@ -30,7 +30,7 @@ def grey_range(values: Array) -> tuple[float, float]:
 def trend_reach(check: Check) -> float:
     """The end of a trend map's colour scale: wide enough that mere chance looks pale."""
     assert check.trend is not None
-    return max(float(np.nanmax(np.abs(check.trend))), 5 * (check.detectable or 0), 1e-6)
+    return max(float(np.nanmax(np.abs(check.trend))), 0 if check.place else 4 * (check.detectable or 0), 1e-6)
 
 
 def picture(

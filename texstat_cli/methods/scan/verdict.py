@@ -67,9 +67,17 @@ def _result(
     outlines = [
         outline for outline in outlines if not settings.min_area or np.count_nonzero(outline.mask) >= settings.min_area
     ]
+    if settings.feature == "cv":
+        outlines = [replace(outline, differs=_as_roughness(outline.differs)) for outline in outlines]
     regions = tuple(region_of(outline, label, field) for label, outline in enumerate(outlines, 1))
     maps = Maps(framed(score, field, math.nan), framed(label_image(outlines, field), field, 0))
     return ScanResult("nonhomogeneous" if regions else "homogeneous", p_value, regions), maps
+
+
+def _as_roughness(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The words describe the scanned map, where dark means smooth."""
+    renamed = (word.replace("darker", "smoother").replace("brighter", "rougher") for word in words)
+    return tuple(word for word in renamed if word.startswith(("smoother", "rougher"))) or ("other roughness",)
 
 
 def _everywhere(field: Field, p_value: float, differs: tuple[str, ...]) -> Outline:

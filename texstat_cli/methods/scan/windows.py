@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -18,8 +18,8 @@ from texstat_cli.methods.scan.mixture import LEAST_SPREAD, Model, overlap
 from texstat_cli.results.scan import Mixture, Regional
 
 WINDOW = 11
-# Windows in one step of EM: their histograms stay in the cache.
-CHUNK = 4096
+# Windows in one step of EM: with fewer, threads wait for the interpreter.
+CHUNK = 8192
 # A window needs this share of its pixels, or it would stand out for being small.
 LEAST_VALID = 0.8
 SHARE, LEAST_TAIL = 0.2, 0.15
@@ -48,7 +48,7 @@ class WindowDetector:
             return self.model.coordinates(self.model.weights(histograms))
 
         measured, full = self.over_windows(values, valid, measure)
-        errors = (measured[..., 0] if self.local else (measured**2).sum(-1)) * full
+        errors = (measured[..., 0] if self.local else _squared_norms(measured)) * full
         departure = self.departure("ISE", errors, full)
         score = departure.at_pixels(values.shape, errors.astype(np.float32))
         covered = [np.rint((np.arange(n) - departure.offset) / self.step).astype(int) for n in values.shape]
@@ -60,11 +60,14 @@ class WindowDetector:
         return Survey([departure, *pooled], score, None if self.local else self._diameter(measured, full))
 
     def _pooled(self, measured: Array, full: Array, reach: float) -> Departure:
-        sigma = reach * self.window / self.step
+        thinning = max(1, self.window // (3 * self.step))
+        measured, full = measured[::thinning, ::thinning], full[::thinning, ::thinning]
+        sigma = reach * self.window / (self.step * thinning)
         means = blurred(np.asarray(measured * full[..., None], np.float32), sigma, cv2.BORDER_CONSTANT).reshape(
             measured.shape
         )
-        return self.departure(f"ISE {reach:g}", means[..., 0] if self.local else (means**2).sum(-1), full)
+        errors = means[..., 0] if self.local else _squared_norms(means)
+        return replace(self.departure(f"ISE {reach:g}", errors, full), step=self.step * thinning)
 
     def departure(self, name: str, errors: Array, full: Array) -> Departure:
         """In the reciprocal of the field's spread, which is the ISE's own unit."""
@@ -77,18 +80,17 @@ class WindowDetector:
         """`measure` of every window's histogram, and whether the window has enough valid pixels."""
         bins, size = self.model.bins(values, valid), len(self.model.centres) + 1
         tops, lefts = (np.arange(0, length - self.window + 1, self.step) for length in values.shape)
-        keys = np.arange(values.shape[1]) * size
+        keys = bins * values.shape[1] + np.arange(values.shape[1])
 
         def rows(span: tuple[int, int]) -> tuple[Array, Array]:
             histograms = []
             for top in tops[slice(*span)]:
-                columns = np.bincount((bins[top : top + self.window] + keys).ravel(), minlength=len(keys) * size)
-                sums = cv2.boxFilter(
-                    columns.reshape(-1, size).astype(np.float32), -1, (1, self.window), anchor=(0, 0), normalize=False
-                )
-                histograms.append(sums[: lefts[-1] + 1 : self.step])
-            counts = np.concatenate(histograms)[:, :-1]
-            return measure(counts), counts.sum(1) >= LEAST_VALID * self.window**2
+                columns = np.bincount(keys[top : top + self.window].ravel(), minlength=size * values.shape[1])
+                grid = columns.reshape(size, -1).astype(np.float32)
+                sums = cv2.boxFilter(grid, -1, (self.window, 1), anchor=(0, 0), normalize=False)
+                histograms.append(sums[:, : lefts[-1] + 1 : self.step])
+            counts = np.concatenate(histograms, 1)
+            return measure(counts[:-1].T), counts[-1] <= (1 - LEAST_VALID) * self.window**2
 
         measured, full = map(
             np.concatenate, zip(*in_threads(rows, spans(len(tops), max(1, CHUNK // len(lefts)))), strict=True)
@@ -112,16 +114,20 @@ class WindowDetector:
             return None
         first, second = farthest_pair(points[full])
         pole = min(first, second, key=np.linalg.norm)
-        return float(((first - second) ** 2).sum()), self.departure("T", ((points - pole) ** 2).sum(-1) * full, full)
+        return float(((first - second) ** 2).sum()), self.departure("T", _squared_norms(points - pole) * full, full)
+
+
+def _squared_norms(points: Array) -> Array:
+    return np.asarray(np.einsum("...i,...i->...", points, points))
 
 
 def farthest_pair(points: Array) -> tuple[Array, Array]:
     """Exact. Once one long pair is known, points near the origin cannot be in a longer one."""
-    radii = np.sqrt(np.einsum("ij,ij->i", points, points))
+    radii = np.sqrt(_squared_norms(points))
     best, pair = -1.0, (points[0], points[0])
     while len(points):
         outer = int(radii.argmax())
-        distances = np.sqrt(((points - points[outer]) ** 2).sum(1))
+        distances = np.sqrt(_squared_norms(points - points[outer]))
         if distances.max() > best:
             best, pair = float(distances.max()), (points[outer], points[distances.argmax()])
         # By the triangle inequality, neither can those beside the point just tried.

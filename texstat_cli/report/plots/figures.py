@@ -50,6 +50,7 @@ def draw_curves(panels: list[Axes], result: CurveResult) -> None:
             axes.plot(ends, heights, color="k", lw=1.2, label=f"slope {line.slope:.2f} ± {line.standard_error:.2f}")
             limit = f"slowest if stationary: {Fraction(line.limit).limit_denominator(3)}"
             axes.plot(ends, heights[0] * (ends / ends[0]) ** line.limit, "--", color="0.45", lw=1.2, label=limit)
+        axes.tick_params(axis="x", which="minor", labelbottom=False)
         axes.legend(fontsize="small", frameon=False, loc="best")
 
 
@@ -80,7 +81,7 @@ def assess_figure(result: AssessResult, field: Field, name: str) -> Figure:
 
 
 def correct_figure(result: CorrectResult, before: Field, after: Field, name: str) -> Figure:
-    figure, panels = new_figure(name, 2, 2)
+    figure, panels = new_figure(name, 2, 2, before)
     limits = show_field(panels[0], before, f"Before: mean drift {result.before.mean:.2f}")
     show_field(panels[1], after, f"After: mean drift {result.after.mean:.2f}", limits)
     show_map(

@@ -21,8 +21,10 @@ from texstat_cli.units import unit_for
 PANEL_INCHES, DOTS_PER_INCH, PREVIEW = 3.7, 160, 900
 
 
-def new_figure(title: str, rows: int, columns: int) -> tuple[Figure, list[Axes]]:
-    figure = Figure((PANEL_INCHES * columns + 0.5, 0.88 * PANEL_INCHES * rows + 0.35), layout="constrained")
+def new_figure(title: str, rows: int, columns: int, like: Field | None = None) -> tuple[Figure, list[Axes]]:
+    """`like` is a field whose proportions all the panels have."""
+    height = 0.88 if like is None or like.ndim == 1 else 0.2 + 0.68 * min(like.shape[-2] / like.shape[-1], 1.6)
+    figure = Figure((PANEL_INCHES * columns + 0.5, height * PANEL_INCHES * rows + 0.35), layout="constrained")
     figure.suptitle(visible(title), parse_math=False)
     return figure, list(figure.subplots(rows, columns, squeeze=False).ravel())
 

@@ -1,0 +1,1 @@
+"""The papers' evidence and texstat's own, regenerated from `synth`."""
