@@ -31,6 +31,8 @@ samples: $(VENV)/.has-run
 	$(SYNTH) fibres --name inclusions --length 16 --width 2 --scatter 12 --second fibres,length=16,width=2,angle=70 \
 		--anomalies 2 --anomaly-radius 22 --blur 0.8 --noise 0.15 --seed 6 $(SAMPLE)
 	rm sample_images/*.truth.*
+	$(BIN)/texstat assess sample_images/shaded.png --out build/figure --plot --overwrite --quiet || test $$? -eq 1
+	cp build/figure/shaded.assess.png docs/figures
 
 dist: $(VENV)/.has-dist
 	$(BIN)/python -m build

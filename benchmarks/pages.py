@@ -23,4 +23,5 @@ def publish(page: str, name: str, header: Sequence[str], rows: Iterable[Sequence
 
 
 def machine() -> str:
-    return f"Measured on {os.cpu_count()} {platform.machine()} cores, {platform.system()}, Python {platform.python_version()}."
+    cores = f"{os.cpu_count()} {platform.machine()} cores"
+    return f"Measured on {cores}, {platform.system()}, Python {platform.python_version()}."

@@ -17,7 +17,7 @@ def settings(done):
         ),
         (
             "pyproject.toml",
-            "[tool.texstat]\nalpha = 0.5\n[tool.texstat.assess]\nalpha = 0.002\ntolerance.mean = 0.2\nchecks = ['mean']",
+            "[tool.texstat]\nalpha = 0.5\n[tool.texstat.assess]\nalpha = 0.002\ntolerance.mean = 0.2\nchecks = 'mean'",
         ),
     ],
 )
