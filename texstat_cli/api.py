@@ -52,7 +52,11 @@ PixelSize: TypeAlias = float | Sequence[float] | None
 
 
 def read(
-    path: str | os.PathLike[str], *, channel: str | None = None, column: str | None = None, no_crop: bool = False
+    path: str | os.PathLike[str],
+    *,
+    channel: str | int | None = None,
+    column: str | int | None = None,
+    no_crop: bool = False,
 ) -> Field:
     """A file as the commands read it: in grey levels, without its data bar, with its pixel size.
 
@@ -62,7 +66,9 @@ def read(
 
     from texstat_cli.io.read import open_pictures
 
-    with open_pictures(Path(path), ReadSettings(channel=channel, column=column, no_crop=no_crop)) as loaders:
+    channel, column = (None if choice is None else str(choice) for choice in (channel, column))
+    settings = ReadSettings(channel=channel, column=column, no_crop=no_crop)
+    with open_pictures(Path(path), settings) as loaders:
         if None not in loaders:
             raise InputError(f"is a time series of {len(loaders)} pictures. Load it with tifffile, and pass each one.")
         picture = loaders[None]()
@@ -94,7 +100,7 @@ def assess(
     pixel_size: PixelSize = None,
     alpha: float = ALPHA,
     tolerance: float | Mapping[str, float] = 0.0,
-    checks: Iterable[CheckName] = CHECKS,
+    checks: CheckName | Iterable[CheckName] = CHECKS,
     rule: Rule = "test",
     fit: tuple[int, int] | None = None,
     threshold: float | Literal["otsu"] | None = None,
@@ -105,7 +111,8 @@ def assess(
 ) -> AssessResult:
     """Whether the mean, variance and structure are stationary, and the mean or phase fractions with intervals."""
     tolerances = tolerance if isinstance(tolerance, Mapping) else dict.fromkeys(map(str, CHECKS), tolerance)
-    settings = AssessSettings(alpha, tolerances, tuple(checks), rule, fit, threshold, phase, grey, precision, diagnose)
+    names = (checks,) if isinstance(checks, str) else tuple(checks)
+    settings = AssessSettings(alpha, tolerances, names, rule, fit, threshold, phase, grey, precision, diagnose)
     return assess_field(_field(image, mask, pixel_size), settings)
 
 
@@ -141,6 +148,9 @@ def scan(
     from texstat_cli.methods.scan.reference import adopting
     from texstat_cli.methods.scan.verdict import scan_field
 
+    require(
+        reference is None or isinstance(reference, Reference), "reference comes from make_reference or load_reference."
+    )
     settings = adopting(ScanSettings(alpha, method, feature, window, stride, min_area, keep_shading, seed), reference)
     field, labels = _field(image, mask, pixel_size), None if regions is None else np.asarray(regions)
     require(labels is None or settings.method != "texture", "regions goes with method borrowed.")
@@ -164,7 +174,7 @@ def make_reference(
     """What known-good images look like. Pass it to `scan`, which then takes these settings from it."""
     from texstat_cli.methods.scan.reference import reference_from
 
-    fields = [_field(image, mask, pixel_size) for image in images]
+    fields = [_field(image, mask, pixel_size) for image in _several(images)]
     return reference_from(
         lambda measure: map(measure, fields),
         ScanSettings(ALPHA, method, feature, window, stride, 0, keep_shading, seed),
@@ -182,6 +192,7 @@ def correct(
     field: Shading | None = None,
 ) -> CorrectResult:
     """Remove shading. The result's `image` is a new array; `field` applies a shading fitted earlier."""
+    require(field is None or isinstance(field, Shading), "field comes from shared_field or load_field.")
     require(field is None or method == "auto", "method local takes no field.")
     observed = _field(image, mask)
     samples = mapped(observed.values, lambda band: band[..., None])
@@ -193,7 +204,7 @@ def correct(
 
 def shared_field(images: Iterable[Image], *, mask: ArrayLike | None = None) -> Shading:
     """One shading field for images of one size: a microscope's illumination. Pass it to `correct`."""
-    return fit_shading(shading_blocks(_field(image, mask)) for image in images)
+    return fit_shading(shading_blocks(_field(image, mask)) for image in _several(images))
 
 
 def synth(
@@ -210,7 +221,7 @@ def synth(
     trend: Trend | None = None,
     trend_in: TrendIn = SynthSettings.trend_in,
     drift: float = SynthSettings.drift,
-    second: Texture | None = None,
+    second: Texture | str | None = None,
     anomalies: int = 0,
     anomaly_radius: float = SynthSettings.anomaly_radius,
     **parameters: Any,
@@ -221,8 +232,8 @@ def synth(
     """
     from texstat_cli.methods.synth.compose import synthesise
 
-    shape = tuple(size) if isinstance(size, Sequence) else (size, size)
-    texture = Texture(model, parameters)
+    shape = tuple(map(int, size)) if isinstance(size, Iterable) else (size, size)
+    texture, second = Texture(model, parameters), Texture(second) if isinstance(second, str) else second
     settings = SynthSettings(
         texture,
         shape,
@@ -240,6 +251,11 @@ def synth(
         anomaly_radius,
     )
     return synthesise(settings, index)
+
+
+def _several(images: Iterable[Image]) -> Iterable[Image]:
+    require(getattr(images, "ndim", 3) > 2, "images must be a list of images, not one image.")
+    return images
 
 
 def _field(image: Image, mask: ArrayLike | None, pixel_size: PixelSize = None) -> Field:

@@ -157,10 +157,13 @@ class SynthSettings:
             self.contrast or 0,
         )
         require(
-            all(0 <= x < math.inf for x in amounts),
-            "seed, contrast, blur, noise and anomalies must be finite and not negative.",
+            all(0 <= x < 1e18 for x in amounts),
+            "seed, contrast, blur, noise and anomalies must lie between 0 and 1e18.",
         )
-        require(self.trend or self.trend_in == "mean", "trend-in needs a trend.")
+        require(
+            self.trend or (self.trend_in, self.drift) == ("mean", SynthSettings.drift),
+            "trend-in and drift need a trend.",
+        )
         uses_second = self.anomalies > 0 or self.trend_in == "texture"
         require(
             uses_second == bool(self.second), "A second texture goes with anomalies, or with a trend in the texture."

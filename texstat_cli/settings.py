@@ -27,7 +27,7 @@ def require(condition: object, message: str) -> None:
 
 
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:
-    require(value in choices, f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    require(value in choices, f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
 def _require_alpha(alpha: float) -> None:
@@ -90,7 +90,10 @@ class AssessSettings:
         for name in (*self.checks, *self.tolerance):
             require_choice("a check", name, CHECKS)
         require(all(0 <= d < math.inf for d in self.tolerance.values()), "tolerance must be 0 or more.")
-        require(self.precision is None or 0 < self.precision < 1, "precision must lie between 0 and 100%.")
+        require(
+            self.precision is None or (not isinstance(self.precision, str) and 0 < self.precision < 1),
+            "precision must be a number between 0 and 1 (100%).",
+        )
         if isinstance(self.threshold, str):
             require(self.threshold == "otsu", f"threshold must be a number or otsu, not {self.threshold!r}.")
         segmenting = self.phase is not None or self.threshold is not None

@@ -81,6 +81,19 @@ def test_resume_redoes_only_what_has_changed(texstat, save, here, monkeypatch):
     assert (texstat(*words, "--tolerance", "0.9").status, len(runs)) == (0, 4)
 
 
+def test_resume_does_not_replace_what_it_never_wrote(texstat, save, here):
+    before = (here / save("out/a.tif")).read_bytes()
+    assert texstat("correct", save("a.tif", ramp=1), "--out", "out", "--resume").status == 2
+    assert (here / "out/a.tif").read_bytes() == before
+
+
+def test_texstats_own_maps_and_figures_are_not_inputs(texstat, save):
+    save("in/a.tif"), save("in/mine.labels.tif")
+    for command in ("assess", "scan"):
+        texstat(command, "in/a.tif", "--out", "in", "--plot")
+    assert inputs(texstat("curve", "in", "--format", "json")) == ["in/a.tif", "in/mine.labels.tif"]
+
+
 def test_alpha_for_the_batch_is_divided_among_its_pictures(texstat, save, smooth):
     save("in/a.tif"), save("in/t.tif", smooth((3, 64, 64)), imagej=True, metadata={"axes": "TYX"})
     document = json.loads(texstat("assess", "in", "--alpha-for", "batch", "--format", "json").out)

@@ -105,7 +105,10 @@ def test_a_reference_gives_the_same_results_saved_as_from_its_images(texstat, sa
     assert texstat("scan", "--reference", "good", "--save-reference", "good.json").status == 0
     direct, saved = (texstat("scan", "part.tif", "--reference", r, "--format", "json") for r in ("good", "good.json"))
     assert (direct.status, direct.results) == (1, saved.results)
-    assert "made with window None" in texstat("scan", "part.tif", "--reference", "good.json", "--window", "20").err
+    assert (
+        "made with window at its default"
+        in texstat("scan", "part.tif", "--reference", "good.json", "--window", "20").err
+    )
 
 
 def test_correct_keeps_colour_and_what_lies_outside_the_crop(texstat, smooth):
@@ -117,6 +120,33 @@ def test_correct_keeps_colour_and_what_lies_outside_the_crop(texstat, smooth):
     assert (fixed.dtype, fixed[230:].tobytes()) == (np.uint8, picture[230:].tobytes())
     for side in (fixed[:230, :60], fixed[:230, -60:]):
         assert side.mean((0, 1)) == pytest.approx([114, 95, 47.5], rel=0.03)
+
+
+def test_the_advised_command_sees_the_same_pixels(texstat, save):
+    out = texstat(
+        "assess", save("a.tif", ramp=1), "--ignore-value", "0", "--crop", ":200,10:", "--threshold", "otsu"
+    ).out
+    assert "texstat correct a.tif --ignore-value 0 --crop :200,10: --out flat" in out
+
+
+def test_a_field_that_does_not_fit_is_said_not_to(texstat, save):
+    texstat("correct", save("shaded.tif", ramp=2), "--out", "a", "--save-field", "lamp.json")
+    assert "does not fit" in " ".join(
+        texstat("correct", save("even.tif"), "--out", "b", "--field", "lamp.json").out.split()
+    )
+
+
+@pytest.mark.parametrize("other", [lambda x: (x > 0) * 1, lambda x: x, lambda x: np.stack([x[:64, :64] > 0] * 9) * 255])
+def test_fields_of_different_kinds_are_not_pooled(texstat, smooth, other):
+    np.save("a.npy", (smooth() > 0) * 255), np.save("b.npy", other(smooth()))
+    done = texstat("assess", "a.npy", "b.npy", "--pool")
+    assert (done.status, "cannot be pooled" in done.err) == (2, True)
+
+
+def test_a_volumes_slices_are_not_pooled_and_a_failed_pool_fails_in_junit(texstat, save, smooth, here):
+    assert "not independent" in texstat("assess", save("v.tif", smooth((9, 64, 64))), "--slices", "--pool").err
+    assert texstat("assess", save("a.tif"), save("b.tif", smooth() + 1), "--pool", "--report", "r.xml").status == 1
+    assert 'tests="3" failures="1"' in (here / "r.xml").read_text()
 
 
 def test_synths_truth_files_are_not_taken_for_images(texstat):

@@ -47,6 +47,17 @@ def test_a_large_pore_leaves_no_halo(smooth, depth):
     assert error(correct(truth * (1 + 0.2 * X)).image, truth) < 0.03
 
 
+def test_a_flat_pore_of_a_third_of_the_image_is_left_alone(smooth):
+    truth = np.where(np.maximum(abs(X), abs(Y)) < 0.6, 2 + 0.1 * smooth(SHAPE), 8 + smooth(SHAPE, 2.5))
+    assert error(correct(truth).image, truth) < 0.02
+
+
+def test_a_black_surround_stays_black(smooth):
+    inside = np.hypot(X, Y) < 0.9
+    result = correct((inside * (120 + 10 * smooth(SHAPE) + 20 * X)).astype(np.uint8))
+    assert (result.changed, result.image.dtype, result.image[~inside].max()) == (True, np.uint8, 0)
+
+
 def test_masked_pixels_and_the_type_are_kept(smooth):
     image, inside = np.rint(1000 * (6 + smooth(SHAPE) + X)).astype(np.int16), np.hypot(X, Y) < 0.9
     result = correct(image, mask=inside)
@@ -55,7 +66,7 @@ def test_masked_pixels_and_the_type_are_kept(smooth):
 
 
 def test_what_would_clip_becomes_float_unless_a_type_is_chosen(smooth):
-    image = np.clip((170 + 60 * smooth(SHAPE)) * (0.7 + 0.3 * X), 0, 255).astype(np.uint8)
+    image = np.clip((195 + 60 * smooth(SHAPE)) * (0.7 + 0.3 * X), 0, 255).astype(np.uint8)
     free, forced = correct(image), correct(image, dtype="uint8")
     assert (free.image.dtype, forced.image.dtype) == (np.float32, np.uint8)
     assert free.clipped == pytest.approx(np.mean((free.image > 255.5) | (free.image < -0.5)))

@@ -51,7 +51,7 @@ def test_binary_and_saturated_images_have_a_mixture_with_their_mean(smooth, spoi
 
 
 def test_figure_2_borrowed_strength_ranks_the_anomalies_above_local_likelihood():
-    made = synth("priebe", 256, seed=1, dtype="float32")
+    made = synth("priebe", 256, seed=1, sweeps=20, dtype="float32")
 
     def hits(method):
         score = np.nan_to_num(scan(made.image, method=method, stride=2).score)

@@ -48,6 +48,19 @@ def test_many_like_defects_do_not_hide_each_other(smooth):
     assert len(scan(smooth((512, 512), 1) - 4 * np.pad(spots, ((128, 128), (0, 0)))).regions) == 8
 
 
+@pytest.mark.parametrize("method", ["texture", "borrowed"])
+@pytest.mark.parametrize(("word", "sigma", "shift"), [("coarser", 4, 0), ("darker", 1.5, -3)])
+def test_a_large_part_is_outlined_whole_even_under_shading(smooth, method, word, sigma, shift):
+    part = (X > 170) & (Y > 60)
+    result = scan(np.where(part, smooth(SHAPE, sigma) + shift, smooth(SHAPE)) + Y / 200, method=method)
+    assert word in result.regions[0].differs
+    assert overlap(result.labels == 1, part) > 0.85
+
+
+def test_one_defect_is_not_a_difference_all_over(smooth):
+    assert len(scan(smooth(SHAPE) - 4 * DISC, reference=make_reference([smooth(SHAPE) for _ in range(5)])).regions) == 1
+
+
 def test_a_scratch_is_a_thin_dark_line_and_min_area_drops_it(smooth):
     scratch = (np.abs(Y - 0.5 * X - 60) < 1.1) & (np.abs(X - 190) < 70)
     image = smooth(SHAPE, 0.8) - 3 * scratch

@@ -13,12 +13,13 @@ from typing import Any, TypeVar
 
 from texstat_cli.engine.threads import cores
 from texstat_cli.errors import SettingsError
+from texstat_cli.io.discover import TIFF_SUFFIXES
 
 Value = TypeVar("Value")
 
 # A worker's peak: this much, and for a file that is decoded whole this many times its size.
 WORKER_BYTES, DECODED_RATIO = 600 * 2**20, 12
-STREAMED = (".tif", ".tiff", ".btf", ".npy")
+STREAMED = (*TIFF_SUFFIXES, ".npy")
 CONNECT_SECONDS = 15
 
 

@@ -12,7 +12,7 @@ from texstat_cli.batch import journal
 from texstat_cli.batch.task import Delivery, Desk, Task
 from texstat_cli.engine.threads import THREADS
 from texstat_cli.errors import TexstatError
-from texstat_cli.io.discover import Input, companion
+from texstat_cli.io.discover import TIFF_SUFFIXES, Input, companion
 from texstat_cli.io.read import Loader, open_pictures
 from texstat_cli.report.data import document, to_json
 from texstat_cli.report.outcome import Outcome, View
@@ -51,6 +51,8 @@ def run_job(job: Job, item: Input, stem: str) -> list[Outcome]:
         )
         if job.resume and entry and (earlier := entry.recall()):
             return earlier
+        if entry:
+            entry.claim()
         with pictures_of(item, job.read, job.delivery.base) as loaders:
             outcomes = [_analyse(job, item, stem, index, load) for index, load in loaders.items()]
         if entry:
@@ -62,7 +64,7 @@ def run_job(job: Job, item: Input, stem: str) -> list[Outcome]:
 
 def _analyse(job: Job, item: Input, stem: str, index: int | None, load: Loader) -> Outcome:
     name, stem = (item.name, stem) if index is None else (f"{item.name} [{index}]", f"{stem}.slice{index:04d}")
-    desk = Desk(item, name, stem, job.delivery)
+    desk = Desk(item, name, stem, job.delivery, job.read)
     try:
         picture = load()
         result, view = job.task.run(picture, desk)
@@ -109,7 +111,7 @@ def cause(error: Exception) -> str:
 
 def count_pictures(item: Input, read: ReadSettings) -> int:
     """How many results an input will give. Only a stack can give more than one, and its header says so."""
-    if not read.slices and Path(item.path).suffix.lower() not in (".tif", ".tiff", ".btf"):
+    if not read.slices and Path(item.path).suffix.lower() not in TIFF_SUFFIXES:
         return 1
     try:
         with open_pictures(Path(item.path), read) as loaders:

@@ -38,6 +38,10 @@ class Entry:
         except (OSError, ValueError, KeyError, TypeError):  # it is only a cache
             return None
 
+    def claim(self) -> None:
+        """Before any output, so that `--resume` may replace what an interrupted run left."""
+        write_text(self.path, "{}")
+
     def keep(self, outcomes: list[Outcome]) -> None:
         if not any(outcome.record["error"] for outcome in outcomes):
             outputs = {
@@ -48,10 +52,14 @@ class Entry:
             )
 
 
+def location(out: str, command: str, stem: str) -> Path:
+    return Path(out, FOLDER, f"{stem}.{command}.json")
+
+
 def entry(
     delivery: Delivery, command: str, stem: str, fingerprint: str, item: Input, mask: Path | None
 ) -> Entry | None:
     if delivery.out is None:
         return None
     key = f"{fingerprint} {item.path} {stamp(delivery.base / item.path)} {stamp(mask)}"
-    return Entry(delivery.base / delivery.out / FOLDER / f"{stem}.{command}.json", key, delivery.base)
+    return Entry(delivery.base / location(delivery.out, command, stem), key, delivery.base)

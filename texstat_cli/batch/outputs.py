@@ -16,7 +16,7 @@ RESERVED = re.compile(r"\.(slice\d+|correct)$", re.IGNORECASE)
 
 
 def stems(inputs: Sequence[Input]) -> list[str]:
-    """The name without its extension. Namesakes gain their extension, then their folder, then a number."""
+    """The name without its extension. Namesakes gain their folder, or else their extension, or else a number."""
 
     def spellings(item: Input) -> list[str]:
         stem, extension = os.path.splitext(item.name)

@@ -9,7 +9,7 @@ import numpy as np
 
 from texstat_cli.batch.job import head
 from texstat_cli.batch.task import Delivery, Desk
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import MOST_CLIPPED, Array
 from texstat_cli.engine.field import Field
 from texstat_cli.io.discover import Input
 from texstat_cli.io.write import write_npy, write_png, write_tiff
@@ -25,8 +25,6 @@ TRUTH_SUFFIXES = (
     ".truth.json",
     *(f".truth.{name}.{kind}" for name in ("trend", "anomalies") for kind in ("tif", "npy")),
 )
-# Clipping more than this share changes the moments that the truth states.
-MOST_CLIPPED = 0.001
 
 
 def make(settings: SynthSettings, index: int, stem: str, kind: str, delivery: Delivery) -> Outcome:

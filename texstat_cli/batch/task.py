@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
+from texstat_cli.engine.rows import Pixels
 from texstat_cli.io.discover import Input
 from texstat_cli.io.read import Picture
-from texstat_cli.io.write import atomic, write_text
+from texstat_cli.io.write import atomic, write_npy, write_text, write_tiff
 from texstat_cli.report.outcome import View
+from texstat_cli.settings import ReadSettings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-PLOT_FORMATS = ("png", "pdf", "svg")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Desk:
     name: str
     stem: str
     delivery: Delivery
+    read: ReadSettings = field(default_factory=ReadSettings)
     written: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     pictures: dict[str, str] = field(default_factory=dict)
@@ -46,6 +47,13 @@ class Desk:
             path = Path(self.delivery.out, self.stem + suffix)
             writer(self.delivery.base / path)
             self.written[kind] = str(path)
+
+    def write_map(self, kind: str, pixels: Pixels, pixel_size: tuple[float, ...] | None) -> None:
+        suffix = "." + kind.replace("_", "-")
+        if len(pixels.shape) == 1:
+            self.write(kind, f"{suffix}.npy", lambda path: write_npy(path, pixels))
+        else:
+            self.write(kind, f"{suffix}.tif", lambda path: write_tiff(path, pixels, pixel_size))
 
     def write_text(self, kind: str, suffix: str, text: Callable[[], str]) -> None:
         self.write(kind, suffix, lambda path: write_text(path, text()))

@@ -74,8 +74,8 @@ def assess(**given: Any) -> int:
     )
 
 
-def _pooled(settings: AssessSettings, closing: Closing, outcomes: list[Outcome]) -> tuple[Closing, int]:
-    from texstat_cli.cli.deliver import ERROR, FAILED, PASSED, complain
+def _pooled(settings: AssessSettings, closing: Closing, outcomes: list[Outcome]) -> Closing:
+    from texstat_cli.cli.deliver import complain
     from texstat_cli.methods.assess.pool import Digest, pool_fields
     from texstat_cli.report.views.pool import describe
     from texstat_cli.results import plain
@@ -86,7 +86,7 @@ def _pooled(settings: AssessSettings, closing: Closing, outcomes: list[Outcome])
         )
     except InputError as error:
         complain(f"texstat: {error}")
-        return replace(closing, extra={"pooled": None}), ERROR
+        return replace(closing, extra={"pooled": None}, status="error")
     return replace(
         closing, extra={"pooled": plain(pooled)}, page=describe(pooled)
     ), PASSED if pooled.verdict == "consistent" else FAILED

@@ -15,6 +15,7 @@ from texstat_cli.errors import SettingsError
 
 VERSION = 1
 NOT_SETTINGS = ("inputs", "config", "no_config")
+PER_COMMAND = {"method", "window"}
 
 
 def configured(options: Options) -> Options:
@@ -33,6 +34,8 @@ def configured(options: Options) -> Options:
     )
     if shared.pop("version", VERSION) != VERSION:
         raise SettingsError(f"{path}: this texstat reads version {VERSION} of the settings. Upgrade texstat.")
+    for key in shared.keys() & PER_COMMAND:
+        raise SettingsError(f"{path}: {key!r} means another thing to each command. Put it under [scan] or [correct].")
     sections = {name: _checked(shared.pop(name, {}), keys, path, name) for name, keys in known.items()}
     own, merged = known[context.command.name or ""], dict(options, config=str(path))
     for key, value in (shared | sections[context.command.name or ""]).items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
@@ -54,6 +55,7 @@ def correct(**given: Any) -> int:
     chosen = configured(given)
     settings = options.build(CorrectSettings, chosen)
     require(chosen["out"], "correct needs --out, the folder for the corrected images.")
+    require((chosen["save_field"] or ".json").lower().endswith(".json"), "--save-field must end in .json.")
     fits = chosen["shared"] or chosen["save_field"]
     require(
         not (fits and chosen["field"]), "--field applies a kept field, so it cannot go with --shared or --save-field."
@@ -81,7 +83,7 @@ def _shading(session: Session) -> Shading | None:
         return None
     # A file that cannot be read is reported when its turn comes to be corrected.
     measured = measure_all(shading_blocks, session.inputs, session.read, session.workers)
-    shading = fit_shading(blocks for _, blocks in measured if not isinstance(blocks, str))
+    shading = fit_shading(replace(blocks, name=item.path) for item, blocks in measured if not isinstance(blocks, str))
     if chosen["save_field"]:
         save_field(shading, chosen["save_field"])
     return shading

@@ -17,8 +17,8 @@ from texstat_cli.report.outcome import Closing, Outcome, Renderer, Run
 
 PASSED, FAILED, ERROR = 0, 1, 2
 
-# From the closing so far, the final one, and the exit status that it calls for.
-Finish = Callable[[Closing, list[Outcome]], tuple[Closing, int]]
+# From the closing so far, the final one.
+Finish = Callable[[Closing, list[Outcome]], Closing]
 
 
 def complain(message: str) -> None:
@@ -59,8 +59,8 @@ def deliver(
                 advance()
         closing = Closing(dict(counts), _summary(counts, run))
         if finish:
-            closing, final = finish(closing, digested)
-            status = max(status, final)
+            closing = finish(closing, digested)
+            status = max(status, statuses[closing.status or "passed"])
         for renderer in renderers:
             renderer.close(closing)
     return status

@@ -16,7 +16,7 @@ from texstat_cli import __version__
 from texstat_cli.batch import outputs
 from texstat_cli.batch.executors import default_jobs
 from texstat_cli.batch.job import Job, count_pictures, failure, run_job
-from texstat_cli.batch.journal import stamp
+from texstat_cli.batch.journal import location, stamp
 from texstat_cli.batch.run import Workers, run_all
 from texstat_cli.batch.task import Delivery, Task
 from texstat_cli.cli.deliver import Finish, deliver
@@ -69,17 +69,19 @@ class Session:
         for path in companions:
             require(os.path.exists(path), f"{path}: there is no such file or folder.")
         inputs = find_inputs(options["inputs"], options, [*filter(None, [delivery.out]), *companions])
-        stems, tables, earlier = outputs.stems(inputs), [], [Path(saves)] if saves else []
-        if delivery.out:
-            tables = [Path(delivery.out, f"{task.command}-summary.csv")]
-            suffixes = [*task.suffixes, *(f".{task.command}.{kind}" for kind in ("json", delivery.plot) if kind)]
-            earlier += [*outputs.existing(delivery.out, stems, suffixes), *tables]
-        others = [*sources, *_files(companions), *(options[name] for name in OTHER_SOURCES if options.get(name))]
+        stems, summary = outputs.stems(inputs), Path(delivery.out or "", f"{task.command}-summary.csv")
+        # A shell loop may send one file after another to the same folder, and their summaries would clash.
+        tables = [summary] if delivery.out and [item.path for item in inputs[:2]] != [options["inputs"][0]] else []
+        ours, others = _earlier_outputs(delivery, task, stems, resume=options["resume"])
+        (ours if options["resume"] else others).extend(tables)
+        read = [
+            *(item.path for item in inputs),
+            *sources,
+            *_files(companions),
+            *filter(None, map(options.get, OTHER_SOURCES)),
+        ]
         outputs.refuse_clashes(
-            earlier,
-            reports,
-            [*(item.path for item in inputs), *others],
-            overwrite=options["overwrite"] or options["resume"],
+            [*others, *map(Path, filter(None, [saves]))], [*ours, *reports], read, overwrite=options["overwrite"]
         )
         jobs = min(len(inputs), options["jobs"] or default_jobs(item.path for item in inputs))
         return cls(
@@ -114,6 +116,19 @@ class Session:
         calls = [(job, item, stem) for item, stem in zip(self.inputs, self.stems, strict=True)]
         with closing(run_all(run_job, calls, self.workers, lambda call, why: [failure(call[1], why)])) as results:
             return deliver(run, results, self.options, self.files, finish)
+
+
+def _earlier_outputs(
+    delivery: Delivery, task: type[Task], stems: list[str], *, resume: bool
+) -> tuple[list[Path], list[Path]]:
+    """Files in the way: those of the run that is being resumed, and the others."""
+    if (out := delivery.out) is None:
+        return [], []
+    suffixes = [*task.suffixes, *(f".{task.command}.{kind}" for kind in ("json", delivery.plot) if kind)]
+    begun = {stem for stem in stems if resume and location(out, task.command, stem).exists()}
+    return list(outputs.existing(out, list(begun), suffixes)), list(
+        outputs.existing(out, list(set(stems) - begun), suffixes)
+    )
 
 
 def find_inputs(paths: Sequence[str], options: Options, passed_over: Sequence[str] = ()) -> list[Input]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import closing
 from typing import Any, get_args
 
@@ -94,9 +95,14 @@ def _make(model: str, chosen: options.Options) -> int:
         "A PNG holds one image of integers.",
     )
     require(kind == "npy" or len(settings.shape) > 1, "A series is written as npy.")
+    require(os.path.basename(name) == name, "--name is the start of a file's name, without a folder.")
     stems = [name] if count == 1 else [f"{name}_{index:0{max(3, len(str(count - 1)))}d}" for index in range(count)]
     suffixes = (f".{kind}", f".truth.{delivery.plot}", *TRUTH_SUFFIXES)
-    outputs.refuse_clashes(outputs.existing(chosen["out"], stems, suffixes), (), (), overwrite=chosen["overwrite"])
+    earlier = list(outputs.existing(chosen["out"], stems, suffixes))
+    outputs.refuse_clashes(earlier, (), (), overwrite=chosen["overwrite"])
+    for path in earlier:  # it would be the truth of another image
+        if ".truth." in path.name[len(name) :]:
+            path.unlink()
     calls = [(settings, index, stem, kind, delivery) for index, stem in enumerate(stems)]
     with closing(run_all(make, calls, Workers(min(count, chosen["jobs"] or cores())), _lost)) as made:
         return deliver(Run("synth", plain(settings), COLUMNS, count), ([outcome] for outcome in made), chosen)

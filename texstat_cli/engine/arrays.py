@@ -14,6 +14,16 @@ Shape: TypeAlias = tuple[int, ...]
 
 # Rec. 601, as in Pillow, OpenCV and JPEG itself.
 LUMINANCE = (0.299, 0.587, 0.114)
+# Clipping more than this share of the pixels changes an image's moments.
+MOST_CLIPPED = 0.001
+
+
+def as_type(values: Array, dtype: np.dtype[Any]) -> Array:
+    """Rounded and clipped, if the type is an integer's."""
+    if dtype.kind == "f" or values.dtype == dtype:
+        return values.astype(dtype, copy=False)
+    limits, rounded = np.iinfo(dtype), np.rint(values, dtype=np.result_type(values, np.float32))
+    return np.asarray(np.fmin(np.fmax(rounded, limits.min, out=rounded), limits.max, out=rounded).astype(dtype))
 
 
 def grid_shape(shape: Sequence[int], cell: Sequence[int]) -> Shape:

@@ -5,7 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape, outer, ratio, transform
-from texstat_cli.engine.field import Field
+from texstat_cli.engine.field import Field, describe_shape
+from texstat_cli.errors import InputError
+
+
+def require_window(shape: Shape, side: int) -> None:
+    if side > min(shape):
+        raise InputError(f"is {describe_shape(shape)}: smaller than the window of {side}. Choose a smaller --window.")
 
 
 def box_sums(values: Array, side: int) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -11,10 +12,9 @@ from pathlib import Path
 
 from texstat_cli.errors import InputError
 
+TIFF_SUFFIXES = (".tif", ".tiff", ".btf")
 IMAGE_SUFFIXES = {
-    ".tif",
-    ".tiff",
-    ".btf",
+    *TIFF_SUFFIXES,
     ".png",
     ".jpg",
     ".jpeg",
@@ -26,6 +26,11 @@ IMAGE_SUFFIXES = {
     ".pbm",
     ".npy",
 }
+
+# The maps, figures and truths that texstat writes are not images to analyse.
+OWN_OUTPUT = re.compile(
+    r"\.truth\.|\.(score|(mean|variance|structure)-trend)\.(tif|npy)$|\.(curve|assess|scan|correct)\.png$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +55,12 @@ class Selection:
 
 
 def _is_image(name: str) -> bool:
-    """The truth that `synth` writes beside its images is not one of them."""
-    return os.path.splitext(name)[1].lower() in IMAGE_SUFFIXES and ".truth." not in name
+    return os.path.splitext(name)[1].lower() in IMAGE_SUFFIXES and not OWN_OUTPUT.search(name)
+
+
+def _is_scan_labels(path: str) -> bool:
+    """Users name their own segmented images so too; those of `scan` have a score beside them."""
+    return path.endswith(".labels.tif") and os.path.exists(path.removesuffix(".labels.tif") + ".score.tif")
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
@@ -84,7 +93,7 @@ def _walk(folder: str, below: str, selection: Selection, skipped: set[str], abov
     for entry in entries:
         path, name = os.path.join(folder, entry), below + entry
         if not os.path.isdir(path):
-            if selection.wants(name) and os.path.realpath(path) not in skipped:
+            if selection.wants(name) and not _is_scan_labels(path) and os.path.realpath(path) not in skipped:
                 yield Input(path, name)
         elif (
             selection.recursive

@@ -69,6 +69,7 @@ def _as_slices(stored: Stored) -> Stored:
         load=lambda index: volume(index // depth)[index % depth : index % depth + 1][0],
         count=stored.count * depth,
         separate=True,
+        sliced=True,
         pixel_size=stored.plane_pixel_size,
     )
 

@@ -63,7 +63,9 @@ def read_series(source: Source, settings: ReadSettings) -> Stored:
     if missing := int(np.isnan(values).sum()):
         notes.append(f"{missing} empty values were left out.")
     labels = None if label is None else tuple(row.cell(label) for row in body)
-    return Stored("csv", lambda _: values[:, None], labels=labels, warnings=tuple(notes))
+    titles = dict(enumerate(names))
+    headings = (titles.get(-1 if label is None else label) or "label", titles.get(column) or "value")
+    return Stored("csv", lambda _: values[:, None], labels=labels, headings=headings, warnings=tuple(notes))
 
 
 def _is_evenly_spaced(values: Array) -> bool:

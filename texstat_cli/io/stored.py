@@ -28,7 +28,7 @@ class Stored:
 
     With `colour` the first three channels are red, green and blue; with `alpha` the last is opacity.
     `separate` pictures each get a result of their own. `texture_rows` is what the tags say is above the bar.
-    `plane_pixel_size` serves a volume's slices, even when their spacing is not known.
+    `plane_pixel_size` serves a volume's slices, even when their spacing is not known; `sliced` says they are such.
     """
 
     format: Format
@@ -42,6 +42,8 @@ class Stored:
     plane_pixel_size: tuple[float, ...] | None = None
     texture_rows: int | None = None
     labels: tuple[str, ...] | None = None
+    headings: tuple[str, str] = ("label", "value")
+    sliced: bool = False
     warnings: tuple[str, ...] = ()
 
 

@@ -8,10 +8,6 @@ from statistics import NormalDist
 NORMAL = NormalDist()
 
 
-def normal_tail(z: float) -> float:
-    return 0.5 * math.erfc(z / math.sqrt(2))
-
-
 def f_tail(f: float, numerator: float, denominator: float) -> float:
     """The chance that an F variate with these degrees of freedom exceeds f."""
     if f <= 0:

@@ -8,7 +8,7 @@ from collections import Counter
 from typing import IO
 from xml.etree import ElementTree
 
-from texstat_cli.report.outcome import Closing, Outcome, Run
+from texstat_cli.report.outcome import Closing, Outcome, Run, View
 from texstat_cli.report.text import visible
 
 
@@ -35,6 +35,15 @@ class JUnit:
         self.cases.write(ElementTree.tostring(case, "unicode") + "\n")
 
     def close(self, closing: Closing) -> None:
+        if closing.status:
+            notes = [f"{label}: {words}" for label, words in closing.page.items()]
+            self.add(
+                Outcome(
+                    "pooled",
+                    {"input": "pooled", "warnings": [], "error": None},
+                    View(closing.status, closing.status, notes=notes),
+                )
+            )
         counts = f'tests="{self.counts.total()}" failures="{self.counts["failure"]}" errors="{self.counts["error"]}"'
         self.stream.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites {counts}>\n')
         self.stream.write(

@@ -50,12 +50,13 @@ class Run:
 
 @dataclass(frozen=True)
 class Closing:
-    """What is known only after its last: `extra` keys for the JSON, and the same in words."""
+    """What is known only after its last: `extra` keys for the JSON, and the same in words, with a status."""
 
     counts: dict[str, int]
     summary: str
     extra: dict[str, Any] = field(default_factory=dict)
     page: dict[str, str] = field(default_factory=dict)
+    status: Status | None = None
 
 
 class Renderer(Protocol):

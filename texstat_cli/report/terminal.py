@@ -88,7 +88,7 @@ class Terminal:
             table.add_column(title, justify="right" if right else "left")
         for row in rows:
             first, *others = (row.get(title, Text()) for title in titles)
-            table.add_row(first if right else Text(_shortened(first.plain, max(room, 20))), *others)
+            table.add_row(first if right else Text(_shortened(first.plain, max(room, 14))), *others)
         for line in self.console.render_lines(table, pad=False):
             shown = Text.assemble(*((segment.text, segment.style or "") for segment in line))
             shown.rstrip()

@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from texstat_cli.settings import ReadSettings
 from texstat_cli.units import unit_for
 
 # Control codes, undecodable bytes, marks that reverse the reading order, and what XML forbids.
@@ -28,6 +29,20 @@ def spelt_out(character: str) -> str:
 def command(*words: str) -> str:
     """A line to paste into a shell. Renderers know it by its prompt, and do not wrap it."""
     return "$ " + shlex.join(("texstat", *words))
+
+
+def reading_flags(read: ReadSettings) -> list[str]:
+    """The options that make another command see the same pixels."""
+    flags = []
+    for name, value in vars(read).items():
+        if value is not None and value is not False and name != "pixel_size":
+            if name == "crop":
+                value = ",".join(f"{start or ''}:{stop or ''}" for start, stop in value)
+            flags += [
+                f"--{name.replace('_', '-')}",
+                *([] if value is True else [f"{value:.15g}" if isinstance(value, float) else value]),
+            ]
+    return flags
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -85,9 +85,12 @@ class Changepoint:
 
 @dataclass(frozen=True)
 class ScanResult:
+    """`dropped` counts the regions under `min_area`."""
+
     verdict: Literal["homogeneous", "nonhomogeneous"]
     p_value: float
     regions: tuple[Region, ...]
+    dropped: int
     mixture: Mixture | None = None
     statistic: Statistic | None = None
     regional: Regional | None = None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from dataclasses import asdict, dataclass
 from typing import ClassVar
 
@@ -11,11 +10,12 @@ import numpy as np
 from texstat_cli.batch.task import Desk
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.preview import preview
+from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
-from texstat_cli.io.write import write_npy, write_tiff
 from texstat_cli.methods.assess.pool import Digest
 from texstat_cli.methods.assess.verdict import assess_field
 from texstat_cli.report.outcome import View
+from texstat_cli.report.text import reading_flags
 from texstat_cli.report.views import assess as view
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.settings import CHECKS, AssessSettings
@@ -31,6 +31,8 @@ class AssessTask:
 
     def run(self, picture: Picture, desk: Desk) -> tuple[AssessResult, View]:
         field = picture.field
+        if self.pool and picture.stored.sliced:
+            raise InputError("is a volume, whose slices are not independent fields. For its interval, drop --slices.")
         result = assess_field(field, self.settings)
         if desk.delivery.out:
             _write_trends(result, field, desk)
@@ -41,24 +43,17 @@ class AssessTask:
         if desk.delivery.thumbnails:
             desk.pictures |= _thumbnails(result, field)
         if self.pool:
-            desk.digest = asdict(Digest.of(desk.name, result))
-        return result, view.describe(result, field, desk.item.path)
+            desk.digest = asdict(Digest.of(desk.name, result, field.depth))
+        return result, view.describe(result, field, [desk.item.path, *reading_flags(desk.read)])
 
 
 def _write_trends(result: AssessResult, field: Field, desk: Desk) -> None:
     cell_size = field.pixel_size and tuple(
         size * side for size, side in zip(field.pixel_size, result.grid.cell, strict=True)
     )
-    kind, writer = (
-        ("npy", write_npy) if field.ndim == 1 else ("tif", functools.partial(write_tiff, pixel_size=cell_size))
-    )
     for name, check in result.checks.items():
         if check.trend is not None:
-            desk.write(
-                f"{name}_trend",
-                f".{name}-trend.{kind}",
-                functools.partial(writer, pixels=check.trend.astype(np.float32)),
-            )
+            desk.write_map(f"{name}_trend", check.trend.astype(np.float32), cell_size)
 
 
 def _thumbnails(result: AssessResult, field: Field) -> dict[str, str]:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from texstat_cli.batch.task import Desk
+from texstat_cli.engine.arrays import MOST_CLIPPED
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.preview import preview
 from texstat_cli.engine.rows import Pixels, cropped, mapped
 from texstat_cli.io.channels import grey_levels
 from texstat_cli.io.read import Picture
 from texstat_cli.io.write import write_npy, write_png, write_tiff
-from texstat_cli.methods.correct.flatten import MOST_CLIPPED, flatten
+from texstat_cli.methods.correct.flatten import flatten
 from texstat_cli.report.data import to_csv
 from texstat_cli.report.outcome import View
 from texstat_cli.report.views import correct as view
@@ -38,12 +39,16 @@ class CorrectTask:
         if result.clipped > MOST_CLIPPED:
             outcome = "were clipped" if self.settings.dtype else "would have clipped, so the output is float32"
             desk.warnings.append(f"{result.clipped:.1%} of the pixels {outcome}.")
+        if field.shape != field.frame and desk.read.crop:
+            desk.warnings.append("the pixels outside --crop are copied unchanged.")
         _write_image(samples, picture, desk)
         if desk.delivery.plot or desk.delivery.thumbnails:
             _illustrate(
                 result, field, replace(field, values=cropped(grey_levels(samples, picture.chosen), field.box)), desk
             )
-        return result, view.describe(result, desk.written["image"])
+        return result, view.describe(
+            result, desk.written["image"], fitted=result.shading is not None and self.shading is None
+        )
 
 
 def _write_image(samples: Pixels, picture: Picture, desk: Desk) -> None:
@@ -53,7 +58,7 @@ def _write_image(samples: Pixels, picture: Picture, desk: Desk) -> None:
     if stored.format == "csv":
         labels = stored.labels or tuple(str(row + 1) for row in range(pixels.shape[0]))
         rows = list(zip(labels, plain(pixels[:]), strict=True))
-        desk.write_text("image", ".csv", lambda: to_csv([("label", "value"), *rows]))
+        desk.write_text("image", ".csv", lambda: to_csv([stored.headings, *rows]))
     elif stored.format == "npy" and (size is None or picture.field.ndim == 1):
         desk.write("image", ".npy", functools.partial(write_npy, pixels=pixels))
     elif stored.format not in ("tiff", "npy") and size is None and samples.dtype.kind == "u":

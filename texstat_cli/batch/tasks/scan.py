@@ -15,7 +15,6 @@ from texstat_cli.engine.rows import cropped, mapped
 from texstat_cli.io import masks
 from texstat_cli.io.discover import companion
 from texstat_cli.io.read import Picture
-from texstat_cli.io.write import write_npy, write_tiff
 from texstat_cli.methods.scan.verdict import Maps, scan_field
 from texstat_cli.report.data import table_csv, to_csv
 from texstat_cli.report.outcome import View
@@ -61,11 +60,8 @@ class ScanTask:
 
 
 def _write(result: ScanResult, maps: Maps, field: Field, desk: Desk) -> None:
-    kind, writer = (
-        ("npy", write_npy) if field.ndim == 1 else ("tif", functools.partial(write_tiff, pixel_size=field.pixel_size))
-    )
     for name, pixels in vars(maps).items():
-        desk.write(name, f".{name}.{kind}", functools.partial(writer, pixels=pixels))
+        desk.write_map(name, pixels, field.pixel_size)
     desk.write_text(
         "regions", ".regions.csv", lambda: table_csv(view.REGION_COLUMNS, map(view.region_row, result.regions))
     )

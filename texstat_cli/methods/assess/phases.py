@@ -45,10 +45,13 @@ def _distinct(values: Array) -> Array:
 
 def otsu(field: Field) -> float:
     """The value that best parts the grey levels in two (Otsu 1979). Higher values form phase 1."""
-    values = np.sort(field.sample(OTSU_SAMPLE)).astype(float)
-    below = np.arange(1, values.size)
-    between = np.cumsum(values - values.mean())[:-1] ** 2 / (below * (values.size - below))
-    return float(values[np.argmax(between * (np.diff(values) > 0))])
+    return best_split(np.sort(field.sample(OTSU_SAMPLE)).astype(float))
+
+
+def best_split(ordered: Array) -> float:
+    below = np.arange(1, ordered.size)
+    between = np.cumsum(ordered - ordered.mean())[:-1] ** 2 / (below * (ordered.size - below))
+    return float(ordered[np.argmax(between * (np.diff(ordered) > 0))])
 
 
 def indicator(field: Field, value: float, *, above: bool = False) -> Field:

@@ -22,7 +22,10 @@ def locate(trend: Array) -> Place:
     for axis in range(trend.ndim):
         others = tuple(other for other in range(trend.ndim) if other != axis)
         spreads.append((filled.sum(others) ** 2 / np.maximum(valid.sum(others), 1)).sum())
-    return Place(_name(trend >= high - margin), _name(trend <= low + margin), AXES[-trend.ndim :][np.argmax(spreads)])
+    names = [_name(trend >= high - margin), _name(trend <= low + margin)]
+    if names[0] == names[1] or ("edges" in names and "middle" not in names):
+        names = [_name(trend == high), _name(trend == low)]
+    return Place(names[0], names[1], AXES[-trend.ndim :][np.argmax(spreads)])
 
 
 def _name(part: Array) -> str:

@@ -30,9 +30,10 @@ class Digest:
     quantities: Sequence[Sequence[float | None]]
     trend: Sequence[float]
     ndim: int
+    kind: str
 
     @classmethod
-    def of(cls, name: str, result: AssessResult) -> Digest:
+    def of(cls, name: str, result: AssessResult, depth: str = "") -> Digest:
         mean, trend = result.estimate, result.mean.trend
         quantities: list[Sequence[float | None]] = [(None, mean.mean, mean.standard_error, mean.degrees_of_freedom)]
         quantities += [(p.label, p.fraction, p.standard_error, p.degrees_of_freedom) for p in result.phases or ()]
@@ -41,16 +42,23 @@ class Digest:
             picks = (((np.arange(TREND_POINTS) + 0.5) * length / TREND_POINTS).astype(int) for length in trend.shape)
             points = np.nan_to_num(trend[np.ix_(*picks)]).ravel().tolist()
         area = mean.ranges_in_view * (mean.physical or mean).integral_range
-        return cls(name, area, quantities, points, len(mean.correlation_length))
+        values = "segmented" if result.phases else f"grey {depth}".strip()
+        ndim = len(mean.correlation_length)
+        return cls(
+            name,
+            area,
+            quantities,
+            points,
+            ndim,
+            f"{ndim}-D, {values}, with {'a' if mean.physical else 'no'} pixel size",
+        )
 
 
 def pool_fields(fields: Sequence[Digest], alpha: float, precision: float | None) -> PoolResult:
     if len(fields) < 2:
         raise InputError("pooling needs at least two fields that could be analysed.")
-    if max(field.area for field in fields) > 1e6 * min(field.area for field in fields):
-        raise InputError("the fields cannot be pooled: some have a pixel size and some none. Give --pixel-size.")
-    segmented = all(len(field.quantities) > 1 for field in fields)
-    labels = sorted({q[0] for field in fields for q in field.quantities if q[0] is not None}) if segmented else []
+    _require_one_kind(fields)
+    labels = sorted({q[0] for field in fields for q in field.quantities if q[0] is not None})
     trials = len(labels) if len(labels) > 2 else 1
     grey, *phases = (_combine(fields, label, alpha, trials, precision) for label in (None, *labels))
     p_value = min(estimate.p_value for estimate in phases or [grey])
@@ -62,6 +70,20 @@ def pool_fields(fields: Sequence[Digest], alpha: float, precision: float | None)
         tuple(phases) or None,
         _shared_drift(fields),
     )
+
+
+def _require_one_kind(fields: Sequence[Digest]) -> None:
+    """A field may lack a rare phase that another has, but one of them must have all the labels."""
+    fullest = max(fields, key=lambda field: len(field.quantities))
+    for field in fields:
+        labels, all_labels = ({quantity[0] for quantity in one.quantities} for one in (field, fullest))
+        if field.kind != fullest.kind or not labels <= all_labels:
+            first, second = (f"{one.name} ({one.kind}{_labels(one)})" for one in (fullest, field))
+            raise InputError(f"{first} and {second} cannot be pooled.")
+
+
+def _labels(field: Digest) -> str:
+    return "".join(f"{' ' if i else ', labels '}{quantity[0]:g}" for i, quantity in enumerate(field.quantities[1:]))
 
 
 def _combine(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from texstat_cli.engine.field import Field, describe_shape
@@ -25,8 +26,10 @@ def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
     if not modes.suffice:
         raise InputError(f"has too few pixels to assess ({round(modes.total)} in {describe_shape(field.shape)}).")
     measured = measure(subject, modes, settings)
+    if not measured.findings:
+        raise InputError(f"allows none of the chosen checks: {_skipped(settings.checks[0], subject, settings).reason}.")
     curve = _curve(subject, settings)
-    reason = _too_small(measured)
+    reason = _too_small(measured, field.ndim)
     if settings.rule == "slope":
         judged = slope_checks(curve, measured.findings)
     else:
@@ -41,7 +44,7 @@ def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
     return AssessResult(
         verdict=verdict,
         p_value=min((check.p_value for check in judged.values() if check.p_value is not None), default=None),
-        reason=reason or ("too small for the chosen checks" if verdict == "inconclusive" else None),
+        reason=reason or ("too small for a slope to be fitted" if verdict == "inconclusive" else None),
         mean=replace(mean, slope=curve.mean.slope),
         variance=replace(variance, slope=curve.variance.slope),
         structure=structure,
@@ -65,18 +68,22 @@ def _overall(judged: dict[str, Check]) -> Verdict:
     )
 
 
-def _too_small(measured: Measured) -> str | None:
+def _too_small(measured: Measured, ndim: int) -> str | None:
     if measured.ranges_in_view >= FEWEST_RANGES:
         return None
-    count = int(measured.ranges_in_view)
-    return f"too small for its texture: {count} integral ranges in view, and {FEWEST_RANGES} are needed"
+    # Detrending flatters the count in so small a field, so aim well past the limit.
+    wider = math.ceil((4 * FEWEST_RANGES / max(measured.ranges_in_view, 1)) ** (1 / ndim))
+    found = f"{int(measured.ranges_in_view)} integral ranges in view, and {FEWEST_RANGES} are needed"
+    return (
+        f"too small for its texture: {found}. Take a field at least {wider} times {'wider' if ndim > 1 else 'longer'}"
+    )
 
 
 def _skipped(name: str, subject: Subject, settings: AssessSettings) -> Check:
     if name not in settings.checks:
         return Check("skipped", reason="not chosen")
     if name == "variance":
-        return Check("skipped", reason="follows from the phase fractions")
+        return Check("skipped", reason="its variance follows from its phase fractions")
     return Check(
         "skipped", reason="not part of the slope rule" if settings.rule == "slope" else "too few neighbouring pixels"
     )

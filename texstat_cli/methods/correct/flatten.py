@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from texstat_cli.engine.arrays import LUMINANCE, Array
+from texstat_cli.engine.arrays import LUMINANCE, MOST_CLIPPED, Array, as_type
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped
 from texstat_cli.engine.windows import Stretched
@@ -23,8 +23,6 @@ from texstat_cli.settings import AssessSettings, CorrectSettings
 # For some rows, the factor and the addend that turn observed values into corrected ones.
 Correction = Callable[[int, int], tuple[Array, Array]]
 
-# If more of the pixels than this would clip, the output is float32.
-MOST_CLIPPED = 0.001
 MAP_POINTS = 48
 
 
@@ -52,7 +50,7 @@ def flatten(
         dtype = np.dtype(np.float32)
     after = _drift(_corrected_field(field, correction)) if changed else before
     result = CorrectResult(changed, dtype.name, clipped, before, after, shading, *_removed(field, correction))
-    return result, mapped(exact, lambda band: _stored(band, dtype))
+    return result, mapped(exact, lambda band: as_type(band, dtype))
 
 
 def _removed(field: Field, correction: Correction) -> tuple[Array, Array]:
@@ -124,8 +122,10 @@ def _corrected(field: Field, samples: Pixels, chosen: tuple[int, ...], correctio
                 factor, addend = np.where(valid, factor, 1), np.where(valid, addend, 0)
             for channel, share in zip(chosen, shares, strict=True):
                 part = band[first + top - start : last + top - start, *inner][..., channel]
+                # Black is a surround or clipped, and says nothing of the light.
+                lit = part != 0 if samples.dtype.kind == "u" and part.min() == 0 else True
                 part *= factor
-                part += addend if share == 1 else share * addend
+                np.add(part, addend if share == 1 else share * addend, out=part, where=lit)
         return band
 
     return Rows(samples.shape, exact, read)
@@ -154,11 +154,3 @@ def _clipped_share(exact: Pixels, dtype: np.dtype[Any], field: Field) -> float:
         )
 
     return sum(field.sweep(count)) / field.size
-
-
-def _stored(band: Array, dtype: np.dtype[Any]) -> Array:
-    if dtype.kind == "f" or band.dtype == dtype:
-        return band.astype(dtype, copy=False)
-    limits = np.iinfo(dtype)
-    rounded = np.rint(band, dtype=np.result_type(band, np.float32))
-    return np.asarray(np.fmin(np.fmax(rounded, limits.min, out=rounded), limits.max, out=rounded).astype(dtype))

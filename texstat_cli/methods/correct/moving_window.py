@@ -7,10 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.field import Field, describe_shape
+from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Rows, band_height, in_chunks
-from texstat_cli.engine.windows import local_moments
-from texstat_cli.errors import InputError
+from texstat_cli.engine.windows import local_moments, require_window
 from texstat_cli.settings import CorrectSettings
 
 WINDOW = 101
@@ -22,10 +21,7 @@ LEAST_VARIANCE = 0.01
 def moving_window(field: Field, settings: CorrectSettings) -> Callable[[int, int], tuple[Array, Array]]:
     """The result keeps the image's mean level and its typical local contrast."""
     side = settings.window or WINDOW
-    if side > min(field.shape):
-        raise InputError(
-            f"is {describe_shape(field.shape)}: smaller than the window of {side}. Choose a smaller --window."
-        )
+    require_window(field.shape, side)
     height = max(band_height(field.shape), 2 * side)
 
     def survey(start: int, stop: int) -> tuple[float, ...]:

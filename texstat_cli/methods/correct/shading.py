@@ -17,7 +17,7 @@ from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.windows import Stretched
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.verdict import assess_field
-from texstat_cli.methods.correct.objects import without_objects
+from texstat_cli.methods.correct.objects import robust_spread, without_objects
 from texstat_cli.methods.correct.surface import Smoother, Surface
 from texstat_cli.results.correct import Shading
 from texstat_cli.settings import AssessSettings
@@ -46,6 +46,7 @@ class Blocks:
     weights: Array
     shape: Shape
     dtype: str
+    name: str = ""
 
 
 def fit_shading(measured: Iterable[Blocks]) -> Shading:
@@ -54,8 +55,10 @@ def fit_shading(measured: Iterable[Blocks]) -> Shading:
     for blocks in measured:
         first = first or blocks
         if (blocks.shape, blocks.dtype) != (first.shape, first.dtype):
-            kinds = (f"{describe_shape(b.shape)} {b.dtype}" for b in (first, blocks))
-            raise InputError(f"one field cannot serve both {' and '.join(kinds)} images.")
+            odd, usual = (f"{describe_shape(b.shape)} {b.dtype}" for b in (blocks, first))
+            raise InputError(
+                f"one field cannot serve {blocks.name or 'an image'}, which is {odd}, and others of {usual}."
+            )
         level, contrast = (np.average(grid, weights=blocks.weights) for grid in (blocks.brightness, blocks.contrast))
         sums = sums + blocks.weights * np.array(
             [np.ones_like(blocks.weights), blocks.brightness - level, blocks.contrast / contrast]
@@ -98,7 +101,7 @@ def measure_blocks(field: Field) -> Blocks:
     own_spread = np.sqrt(block_means((values - at_pixels(level)) ** 2))
     spread, typical = smoother.fit(own_spread, follows=level), float(own_spread[weights > 0].mean())
     if not typical:
-        raise InputError("has no texture between its edges, so there is no contrast to measure shading by.")
+        raise InputError("is mostly flat, so there is no contrast to measure shading by. Try --ignore-value.")
     blur = _blur(field, typical)
     for _ in range(STEPS):
         scores = (values - at_pixels(level)) / np.maximum(at_pixels(spread), LEAST_GAIN * typical)
@@ -169,7 +172,7 @@ def _influences(scores: Array, valid: Array, blur: float) -> tuple[Array, Array]
 
 
 def _reined(steps: Array, weights: Array) -> Array:
-    limit = OUTLYING * 1.48 * np.median(np.abs(steps[weights > 0]))
+    limit = OUTLYING * robust_spread(steps[weights > 0])
     return np.clip(steps, -limit, limit)
 
 

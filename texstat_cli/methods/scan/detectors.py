@@ -9,14 +9,14 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, ratio
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Rows
-from texstat_cli.engine.windows import local_moments
+from texstat_cli.engine.windows import local_moments, require_window
 from texstat_cli.errors import InputError
 from texstat_cli.methods.scan.evidence import Detector
 from texstat_cli.methods.scan.mixture import SAMPLED, Model, adaptive_mixture
 from texstat_cli.methods.scan.texture import TextureDetector
 from texstat_cli.methods.scan.windows import WINDOW, WindowDetector
 from texstat_cli.results.scan import Mixture
-from texstat_cli.settings import ScanSettings
+from texstat_cli.settings import ScanSettings, require
 
 # The side of the neighbourhood of the coefficient of variation.
 CV_SIDE = 5
@@ -26,15 +26,10 @@ NARROWEST = 64
 
 def feature_field(field: Field, settings: ScanSettings) -> Field:
     plane = field.shape[-2:]
-    if settings.window is not None and settings.window > min(plane):
-        raise InputError(f"is {describe_shape(field.shape)}: smaller than the window of {settings.window}.")
+    require_window(plane, settings.window or 0)
     least = NARROWEST if settings.method == "texture" else settings.window or WINDOW
     if field.ndim > 1 and min(plane) < least:
         raise InputError(f"is {describe_shape(field.shape)}: too small to scan, which takes {least} pixels each way.")
-    if field.ndim > 1 and settings.method == "texture" and settings.stride is not None:
-        raise InputError(
-            "is scanned at every pixel by the default method. --stride goes with --method borrowed or local."
-        )
     if settings.feature == "grey":
         return field
     if min(field.sweep(lambda start, stop: field.band(start, stop).kept().min(initial=0))) < 0:
@@ -54,6 +49,7 @@ def model_of(field: Field, settings: ScanSettings, mixture: Mixture | None = Non
 
 def detector_for(field: Field, settings: ScanSettings, mixture: Mixture | None = None) -> Detector:
     if settings.method == "texture":
+        require(settings.stride is None, "--stride goes with --method borrowed or local, or with a series.")
         return TextureDetector(settings.window, settings.keep_shading)
     window = settings.window or WINDOW
     return WindowDetector(

@@ -157,7 +157,8 @@ def adopting(settings: ScanSettings, reference: Reference | None) -> ScanSetting
     for name, value in reference.detector.items():
         asked = getattr(settings, name)
         require(
-            asked in (value, getattr(ScanSettings, name)), f"The reference was made with {name} {value}, not {asked}."
+            asked in (value, getattr(ScanSettings, name)),
+            f"The reference was made with {name} {value or 'at its default'}, not {asked}.",
         )
     return replace(settings, **reference.detector)
 

@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels
+from texstat_cli.engine.rows import Pixels, Rows
 from texstat_cli.errors import InputError
 from texstat_cli.methods.distributions import any_of
 from texstat_cli.methods.scan import regional
 from texstat_cli.methods.scan.detectors import detector_for, feature_field, model_of
 from texstat_cli.methods.scan.outlines import Outline
+from texstat_cli.methods.scan.parts import large_part, lifted
 from texstat_cli.methods.scan.reference import compare_whole, require_match
 from texstat_cli.methods.scan.regions import framed, joined, label_image, region_of
 from texstat_cli.methods.scan.search import Findings, search
@@ -50,8 +52,12 @@ def scan_field(
         raise InputError("is constant, or has too few valid pixels together: there is no texture to scan.")
     outlines = [replace(outline, count=outline.count * tests) for outline in joined(findings.outlines)]
     p_values = [-math.expm1(-findings.count * tests)]
+    if field.ndim == 2 and (part := large_part(scanned, alpha)):
+        score, part = lifted(score, part) if settings.method == "texture" else (score, part)
+        outlines = [part, *(outline for outline in outlines if not outline.overlaps(part))]
+        p_values.append(any_of(-math.expm1(-part.count), tests))
     if reference:
-        p_value, differs = compare_whole(scanned, reference)
+        p_value, differs = compare_whole(_outside(scanned, outlines), reference)
         p_values.append(any_of(p_value, tests))
         if p_value < alpha:
             outlines.append(_everywhere(field, p_values[-1], differs))
@@ -61,17 +67,26 @@ def scan_field(
     return result, maps
 
 
+def _outside(field: Field, outlines: list[Outline]) -> Field:
+    """Without the regions, so that one defect is not also a difference all over."""
+    labels = label_image(outlines, field)
+
+    def read(start: int, stop: int) -> Array:
+        clear = labels[start:stop] == 0
+        return np.asarray(clear if field.mask is None else clear & field.mask[start:stop])
+
+    return replace(field, mask=Rows(field.shape, np.dtype(bool), read)) if outlines else field
+
+
 def _result(
     outlines: list[Outline], p_value: float, score: Pixels, field: Field, settings: ScanSettings
 ) -> tuple[ScanResult, Maps]:
-    outlines = [
-        outline for outline in outlines if not settings.min_area or np.count_nonzero(outline.mask) >= settings.min_area
-    ]
+    found, outlines = len(outlines), [o for o in outlines if np.count_nonzero(o.mask) >= settings.min_area]
     if settings.feature == "cv":
         outlines = [replace(outline, differs=_as_roughness(outline.differs)) for outline in outlines]
     regions = tuple(region_of(outline, label, field) for label, outline in enumerate(outlines, 1))
     maps = Maps(framed(score, field, math.nan), framed(label_image(outlines, field), field, 0))
-    return ScanResult("nonhomogeneous" if regions else "homogeneous", p_value, regions), maps
+    return ScanResult("nonhomogeneous" if regions else "homogeneous", p_value, regions, found - len(regions)), maps
 
 
 def _as_roughness(words: tuple[str, ...]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.arrays import Array, Shape, as_type
 from texstat_cli.methods.synth import gaussian, particles, priebe, wold
 from texstat_cli.methods.synth.sample import Sample
 from texstat_cli.models import SynthSettings, Texture, Trend
@@ -53,7 +53,9 @@ def synthesise(settings: SynthSettings, index: int = 0) -> SynthResult:
         values = ndimage.gaussian_filter(values, settings.blur)
     if settings.noise:
         values = values + settings.noise * noise.standard_normal(settings.shape, np.float32)
-    image, clipped = _stored(mean + deviation * values, settings.dtype)
+    exact = mean + deviation * values
+    image = as_type(exact, np.dtype(settings.dtype))
+    clipped = 0.0 if image.dtype.kind == "f" else float(np.mean(np.abs(image - exact) > 0.5))
     return SynthResult(Truth(settings, index, mean, deviation, sample.fraction, clipped), image, trend, anomalies)
 
 
@@ -96,11 +98,3 @@ def _discs(rng: Generator, shape: Shape, count: int, radius: float) -> Array:
         y, x = np.ogrid[box]
         inside[box] |= np.hypot(y - centre[0], x - centre[1]) <= radius
     return inside
-
-
-def _stored(values: Array, dtype: str) -> tuple[Array, float]:
-    if dtype == "float32":
-        return values.astype(np.float32), 0.0
-    rounded = np.rint(values)
-    stored = np.clip(rounded, 0, np.iinfo(dtype).max).astype(dtype)
-    return stored, np.count_nonzero(stored != rounded) / stored.size

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
-
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell, Status, View
 from texstat_cli.report.views import measurement
-from texstat_cli.results.assess import FEWEST_RANGES, AssessResult, Check, Place
+from texstat_cli.results.assess import SLIGHT, AssessResult, Check, Place
 from texstat_cli.settings import CHECKS
 
 COLUMNS = (
@@ -24,15 +22,19 @@ PHRASES = {
     "brightness": ("Brightness", "highest", "lowest", "{:.2f} of the texture's spread"),
     "phase": ("The fraction of {}", "highest", "lowest", "{:.2f} of the texture's spread"),
     "contrast": ("Contrast", "highest", "lowest", "{:.0%}"),
+    "level": ("The level", "highest", "lowest", "{:.2f} of the scatter"),
+    "scatter": ("The scatter", "largest", "smallest", "{:.0%}"),
     "coarseness": ("The texture", "coarsest", "finest", "{:.0%} in size"),
     "elongation": ("The texture", "most elongated", "least", "{:.0%} in elongation"),
 }
+SERIES = {"brightness": "level", "contrast": "scatter"}
 
 
-def describe(result: AssessResult, field: Field, path: str) -> View:
+def describe(result: AssessResult, field: Field, source: list[str]) -> View:
+    """`source` is the input with its reading options, for the command that is advised."""
     checks = {name.capitalize(): check for name, check in result.checks.items()}
     failed = [check for check in checks.values() if check.verdict == "nonstationary"]
-    advice = _advice(result, field, path)
+    advice = _advice(result, field, source)
     notes = [finding(check, field.ndim) for check in checks.values() if check in failed or check.tolerated]
     page = {name: _line(check, field.ndim) for name, check in checks.items() if check.verdict != "inconclusive"}
     page |= measurement.entries(result, field) | ({"Next": "\n".join(advice)} if advice else {})
@@ -49,7 +51,7 @@ def describe(result: AssessResult, field: Field, path: str) -> View:
 
 def _cell(check: Check) -> str:
     if check.verdict == "nonstationary":
-        return f"slope {check.slope:.2f}" if check.drift is None else f"drift {check.drift:.2f}"
+        return f"slope {check.slope:.2f}" if check.drift is None else f"drift {min(check.drift, 99):.2f}"
     return f"ok ({check.drift:.2f})" if check.tolerated else "ok" if check.verdict == "stationary" else "-"
 
 
@@ -66,13 +68,13 @@ def _line(check: Check, ndim: int) -> str:
 def finding(check: Check, ndim: int) -> str:
     if check.place is None or check.p_value is None or check.quantity is None:
         return f"The curve falls too slowly: slope {check.slope:.2f}, and {check.reason}."
-    if check.quantity == "direction":
+    if (kind := check.quantity.split()[0]) == "direction":
         what, size = (
             f"The texture's direction differs most between the {check.place.lowest} and the {check.place.highest}",
             f"{check.drift:.2f}",
         )
     else:
-        subject, high, low, measure = PHRASES[check.quantity.split()[0]]
+        subject, high, low, measure = PHRASES[SERIES.get(kind, kind) if ndim == 1 else kind]
         what, size = (
             f"{subject.format(check.quantity)} is {extremes(check.place, high, low)}",
             measure.format(check.drift),
@@ -89,24 +91,30 @@ def extremes(place: Place, high: str = "highest", low: str = "lowest") -> str:
     return f"{high} {at(place.highest)} and {low} {at(place.lowest)}"
 
 
-def _advice(result: AssessResult, field: Field, path: str) -> list[str]:
+def _advice(result: AssessResult, field: Field, source: list[str]) -> list[str]:
     if result.verdict == "inconclusive":
-        wider = math.sqrt(2) * (2 * FEWEST_RANGES / min(result.estimate.ranges_in_view, FEWEST_RANGES)) ** (
-            1 / field.ndim
-        )
-        return [f"It is {result.reason}. Image a field at least {math.ceil(wider)} times wider."]
+        return [f"It is {result.reason}."]
     failed = {name: check for name, check in result.checks.items() if check.verdict == "nonstationary"}
     if not failed:
         return []
+    if field.ndim == 1:
+        return ["If it changes at one point, find it:", text.command("scan", *source)]
     if all(check.strength == "slight" for check in failed.values()):
-        return ["Most real images drift this much. If it does not matter, use --tolerance 0.15."]
-    if (
-        result.phases is None
-        and field.ndim > 1
-        and any(check.strength != "slight" for name, check in failed.items() if name != "structure")
+        tolerance = ",".join(f"{name}={SLIGHT[name]}" for name in failed)
+        return [f"Most real images drift this much. If it does not matter, use --tolerance {tolerance}"]
+    remedy = text.command("correct", *source, "--out", "flat")
+    if result.threshold is not None:
+        return ["Uneven lighting does this to a threshold. If that may be the cause, remove it first:", remedy]
+    if result.phases is None and any(
+        check.strength != "slight" for name, check in failed.items() if name != "structure"
     ):
-        return ["If that is lighting, remove it:", text.command("correct", path, "--out", "flat")]
-    return ["That is not lighting. Measure the parts apart (--crop, --mask), or more fields."]
+        return ["If that is lighting, remove it:", remedy]
+    cause = (
+        "Unless it was segmented under uneven lighting, that is the material."
+        if result.phases
+        else "That is not lighting."
+    )
+    return [f"{cause} Measure the parts apart (--crop, --mask), or more fields."]
 
 
 def _data(result: AssessResult) -> list[dict[str, Cell]]:

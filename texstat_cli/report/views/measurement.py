@@ -1,4 +1,4 @@
-"""The measurement in words: the value with its error bar, the size that it takes, and pooled fields."""
+"""The measurement in words: the value with its error bar, and the size that it takes."""
 
 from __future__ import annotations
 
@@ -17,11 +17,12 @@ SLOPES = {
 
 
 def cell(result: AssessResult) -> dict[str, str]:
-    """Of several phases the table has room for the last."""
+    """Of several phases the table has room for the last, as its label and its interval."""
     if not result.phases:
         return {"Value (95%)": text.with_error(result.estimate.mean, result.estimate.interval)}
     phase = result.phases[-1]
-    return {"Value (95%)": text.with_error(100 * phase.fraction, [100 * end for end in phase.interval]) + "%"}
+    low, high = (text.number(100 * end) for end in phase.interval)
+    return {"Value (95%)": f"{phase.label:g}: {low}-{high}%"}
 
 
 def entries(result: AssessResult, field: Field) -> dict[str, str]:
@@ -51,20 +52,26 @@ def notes(result: AssessResult, field: Field) -> list[str]:
     return [*listed, *_requirements(result, field), *_components(result.diagnosis or (), field)]
 
 
+def _unit(field: Field) -> str:
+    return "px" if field.ndim > 1 else "values"
+
+
 def _length(pixels: float, field: Field, axis: int = -1) -> str:
-    return text.metric(pixels * field.pixel_size[axis]) if field.pixel_size else f"{text.number(pixels, 3)} px"
+    return (
+        text.metric(pixels * field.pixel_size[axis]) if field.pixel_size else f"{text.number(pixels, 3)} {_unit(field)}"
+    )
 
 
 def _texture(result: AssessResult, field: Field) -> str:
     estimate = result.estimate
-    size = f"{text.number(estimate.integral_range)} px{text.POWERS[field.ndim]}"
+    size = f"{text.number(estimate.integral_range)} {_unit(field)}{text.POWERS[field.ndim]}"
     if estimate.physical:
         size = text.metric(estimate.physical.integral_range, field.ndim)
     lengths = [
         f"{'over half the field' if length is None else _length(length, field, axis)} along {'zyx'[axis - field.ndim]}"
         for axis, length in enumerate(estimate.correlation_length)
     ]
-    return f"integral range {size}; correlation length {', '.join(reversed(lengths))}"
+    return f"integral range {size}; correlation length {', '.join(reversed(lengths))}".removesuffix(" along x")
 
 
 def _requirements(result: AssessResult, field: Field) -> list[str]:

@@ -23,7 +23,7 @@ def describe(result: ScanResult, field: Field) -> View:
     failed, regions = result.verdict == "nonhomogeneous", result.regions
     row = {
         "Regions": str(len(regions)),
-        "Share": f"{sum(region.area for region in regions) / field.size:.1%}" if regions else "-",
+        "Share": f"{min(1, sum(region.area for region in regions) / field.size):.1%}" if regions else "-",
     }
     shared: dict[str, Cell] = {"verdict": result.verdict, "p_value": result.p_value, "regions": len(regions)}
     shared["changepoint"] = result.changepoint.label if result.changepoint else None
@@ -110,13 +110,15 @@ def _page(result: ScanResult, field: Field) -> dict[str, str]:
             f"; {MOST_LISTED} are listed" if count > MOST_LISTED else ""
         )
     else:
-        page["Regions"] = f"none is reported ({text.p_value(result.p_value)})"
+        page["Regions"] = (
+            f"{result.dropped}, all under --min-area" if result.dropped else f"none ({text.p_value(result.p_value)})"
+        )
     if result.mixture:
         page["Mixture"] = text.count_of(len(result.mixture.weights), "normal term")
     if t := result.statistic:
-        page["Statistic"] = f"T, the largest ISE between two regions, is {t.value:.3g} ({text.p_value(t.p_value)})."
-    if table := result.regional:
-        page["Isolated"] = (
-            f"Of {len(table.names)} regions, {table.most_isolated} is furthest from its nearest neighbour."
+        page["Statistic"] = (
+            f"T, the largest ISE between two parts compared, is {t.value:.3g} ({text.p_value(t.p_value)})."
         )
+    if table := result.regional:
+        page["Isolated"] = f"Of those {len(table.names)}, {table.most_isolated} is furthest from its nearest neighbour."
     return page | {"Input": text.dimensions(field.shape, field.pixel_size)}
