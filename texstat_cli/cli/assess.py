@@ -87,6 +87,5 @@ def _pooled(settings: AssessSettings, closing: Closing, outcomes: list[Outcome])
     except InputError as error:
         complain(f"texstat: {error}")
         return replace(closing, extra={"pooled": None}, status="error")
-    return replace(
-        closing, extra={"pooled": plain(pooled)}, page=describe(pooled)
-    ), PASSED if pooled.verdict == "consistent" else FAILED
+    closing = replace(closing, extra={"pooled": plain(pooled)}, page=describe(pooled))
+    return replace(closing, status="passed" if pooled.verdict == "consistent" else "failed")

@@ -32,7 +32,7 @@ def configured(options: Options) -> Options:
     shared = _checked(
         table, {key: None for keys in known.values() for key in keys} | dict.fromkeys((*known, "version")), path
     )
-    if shared.pop("version", VERSION) != VERSION:
+    if str(shared.pop("version", VERSION)) != str(VERSION):
         raise SettingsError(f"{path}: this texstat reads version {VERSION} of the settings. Upgrade texstat.")
     for key in shared.keys() & PER_COMMAND:
         raise SettingsError(f"{path}: {key!r} means another thing to each command. Put it under [scan] or [correct].")
