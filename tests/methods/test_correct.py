@@ -66,7 +66,8 @@ def test_masked_pixels_and_the_type_are_kept(smooth):
 
 
 def test_what_would_clip_becomes_float_unless_a_type_is_chosen(smooth):
-    image = np.clip((195 + 60 * smooth(SHAPE)) * (0.7 + 0.3 * X), 0, 255).astype(np.uint8)
+    image = ((150 + 15 * smooth(SHAPE)) * (0.7 + 0.3 * X)).astype(np.uint8)
+    image[::9, :60:3] = 250
     free, forced = correct(image), correct(image, dtype="uint8")
     assert (free.image.dtype, forced.image.dtype) == (np.float32, np.uint8)
     assert free.clipped == pytest.approx(np.mean((free.image > 255.5) | (free.image < -0.5)))

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.methods.scan.evidence import Departure
-from texstat_cli.methods.scan.peaks import Summits
+from texstat_cli.methods.scan.peaks import Summits, find_summits
 
 # A blurred step is at half its height on its edge: a quarter, in squares. A round one is a little lower.
 # The seam around another texture has energy of its own, which hides its rim.
 EDGE, PROFILE_EDGE = 0.2, 0.16
+# A crack is followed from its deepest point for as long as it stays this many times the level that parts peaks.
+CLEAR_LINE = 1.3
+# So many of the clearest lines are tried as the continuation of a region.
+FOLLOWED = 6
 # An outline is a line, or oblong, if its length squared is this many times its area.
 SLENDER, OBLONG = 8.0, 3.6
 # Lines stand for an oblong blob if together they are this share of its length.
@@ -74,6 +78,8 @@ def trace(departure: Departure, summits: Summits, index: int, count: float, shap
     level = top * min(
         1, max(PROFILE_EDGE if departure.profile else EDGE, summits.level / float(departure.values[row, column]))
     )
+    if departure.thin:
+        level = min(level, CLEAR_LINE * summits.level)
     flags = 8 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY | 1 << 8
     left, upper, width, height = cv2.floodFill(values, filled, (column, row), (0,), (top - level,), (1e30,), flags)[3]
     corner = [max(0, int((at - 1) * departure.step + departure.offset)) for at in (upper, left)]
@@ -85,6 +91,19 @@ def trace(departure: Departure, summits: Summits, index: int, count: float, shap
     near = departure.at_pixels(size, filled[1:-1, 1:-1].astype(np.float32), tuple(corner)) > 0
     mask = near & (departure.at_pixels(size, values, tuple(corner)) >= level)
     return Outline(tuple(map(slice, corner, ends)), mask if mask.any() else near, count, departure.thin, departure.step)
+
+
+def lines_through(significant: list[Outline], departures: list[Departure], shape: Shape) -> list[Outline]:
+    """A crack may be significant at one spot only. The clearest fine lines that run through that are the rest of it."""
+    found = []
+    for departure in (departure for departure in departures if significant and departure.by_mass):
+        summits = find_summits(departure)
+        for index in range(min(FOLLOWED, len(summits.heights))):
+            line = trace(departure, summits, index, math.inf, shape)
+            crossed = [other.count for other in significant if line.length > other.length / 2 and line.overlaps(other)]
+            if crossed and line.slenderness > 2 * SLENDER:
+                found.append(replace(line, count=min(crossed)))
+    return found
 
 
 def one_each(outlines: list[Outline]) -> list[Outline]:

@@ -15,7 +15,7 @@ from texstat_cli.engine.rows import Pixels, Rows, from_chunks
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.methods.scan import pieces
 from texstat_cli.methods.scan.evidence import Detector, Survey
-from texstat_cli.methods.scan.outlines import Outline, one_each, trace
+from texstat_cli.methods.scan.outlines import Outline, lines_through, one_each, trace
 from texstat_cli.methods.scan.peaks import expected_counts, find_summits
 from texstat_cli.methods.scan.pieces import Piece
 from texstat_cli.methods.scan.texture import TextureDetector
@@ -122,6 +122,7 @@ def _judge(
             trace(departure, summits, int(i), float(counts[i]), band.values.shape)
             for i in np.flatnonzero(counts < limit)
         ]
+    outlines += lines_through(outlines, found.departures, band.values.shape)
     statistic, searched = None, any(departure.searched.any() for departure in found.departures)
     if found.diameter:
         value, departure = found.diameter
