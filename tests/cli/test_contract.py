@@ -88,6 +88,12 @@ def test_the_page_says_what_where_how_much_and_what_next_in_80_columns(texstat, 
         assert words in " ".join(out.split())
 
 
+def test_long_names_are_shown_whole_within_80_columns(texstat, save):
+    names = [save(f"superalloy_etched_{kilovolts}kV_second_session_0.tif", ramp=1) for kilovolts in (5, 15)]
+    table = texstat("assess", *names).out.split("\n\n")[0].splitlines()
+    assert (table[1::2], max(map(len, table)) <= 80) == (names, True)
+
+
 def test_scan_places_regions_and_maps_in_the_whole_picture(texstat, save, smooth):
     save("a.tif", smooth((300, 320)) - 4 * (np.hypot(*np.ogrid[-170:130, -200:120]) < 15))
     (result,) = texstat(

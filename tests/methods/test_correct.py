@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from texstat_cli import TexstatError, correct, load_field, save_field, shared_field
+from texstat_cli import TexstatError, correct, load_field, save_field, shared_field, synth
 
 SHAPE = (512, 512)
 Y, X = np.ogrid[-1:1:512j, -1:1:512j]
@@ -50,6 +50,11 @@ def test_a_large_pore_leaves_no_halo(smooth, depth):
 def test_a_flat_pore_of_a_third_of_the_image_is_left_alone(smooth):
     truth = np.where(np.maximum(abs(X), abs(Y)) < 0.6, 2 + 0.1 * smooth(SHAPE), 8 + smooth(SHAPE, 2.5))
     assert error(correct(truth).image, truth) < 0.02
+
+
+def test_large_grains_of_several_phases_are_not_flattened():
+    made = [synth("grains", diameter=70, seed=seed, noise=0.3, dtype="float32").image for seed in range(8)]
+    assert sum(correct(image).changed for image in made) <= 1
 
 
 def test_a_black_surround_stays_black(smooth):

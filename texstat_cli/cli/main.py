@@ -78,6 +78,8 @@ def main(arguments: list[str] | None = None) -> int:
         return INTERRUPTED
     except OSError as error:
         return _refuse(f"{error.filename or 'standard output'}: {error.strerror}.")
+    except Exception as error:  # Python would exit with 1, which means that an image failed
+        return _refuse(f"met a fault ({type(error).__name__}: {error}). Please report it.")
     return int(status)
 
 

@@ -12,6 +12,7 @@ from texstat_cli.cli import options
 from texstat_cli.cli.config import configured
 from texstat_cli.cli.help import Command, examples, flag, option
 from texstat_cli.errors import SettingsError
+from texstat_cli.report.text import count_of, visible
 from texstat_cli.settings import Feature, ScanMethod, ScanSettings, require
 
 if TYPE_CHECKING:
@@ -93,6 +94,8 @@ def scan(**given: Any) -> int:
     if saves and reference:
         save_reference(reference, saves)
         if not chosen["inputs"]:
+            if not chosen["quiet"] and chosen["format"] == "table":
+                click.echo(visible(f"Written: {saves}, from {count_of(reference.images, 'good image')}."))
             return 0
     settings = replace(settings, alpha=session.alpha)
     shown = vars(settings) | {name: chosen[name] for name in ("alpha_for", "reference", "regions")}

@@ -13,7 +13,7 @@ from rich.text import Text
 from texstat_cli.report.outcome import Closing, Outcome, Run
 from texstat_cli.report.text import visible
 
-WIDTH, NARROWEST_NAME = 80, 16
+WIDTH, NARROWEST_NAME = 80, 12
 # A longer table than this does not fit a screen or two, so only the worst are shown.
 MOST_ROWS, WORST = 40, 10
 STYLES = {"passed": "green", "inconclusive": "yellow", "failed": "bold red", "error": "bold magenta"}
@@ -83,19 +83,19 @@ class Terminal:
         titles = list(dict.fromkeys(title for row in rows for title in row))
         widths = [max(len(title), *(len(row.get(title, "")) for row in rows)) for title in titles]
         room = max(WIDTH, Console(file=self.console.file).width) - sum(widths[1:]) - 2 * len(widths[1:])
-        names, room = {row[titles[0]].plain for row in rows}, max(room, NARROWEST_NAME)
-        while len({_shortened(name, room) for name in names}) < len(names):  # better too wide than ambiguous
-            room += 1
-        table = Table(box=None, pad_edge=False, header_style="bold")
+        table, overlong = Table(box=None, pad_edge=False, header_style="bold"), [Text()]
         for title in titles:
             table.add_column(title, justify="right" if right else "left")
         for row in rows:
             first, *others = (row.get(title, Text()) for title in titles)
-            table.add_row(first if right else Text(_shortened(first.plain, room)), *others)
-        for line in self.console.render_lines(table, pad=False):
+            fits = right or len(first) <= max(room, NARROWEST_NAME)
+            table.add_row(first if fits else Text(), *others)
+            overlong.append(Text() if fits else first)
+        # Names in a series differ anywhere, so a long one is not cut but has a line of its own.
+        for name, line in zip(overlong, self.console.render_lines(table, pad=False), strict=True):
             shown = Text.assemble(*((segment.text, segment.style or "") for segment in line))
             shown.rstrip()
-            self.console.print(shown)
+            self.console.print(Text("\n").join([name, shown]) if name else shown)
         self.console.print()
 
     def _entries(self, entries: Mapping[str, str], width: int = 0) -> None:
@@ -117,8 +117,3 @@ class Terminal:
             )
         if text.endswith("\n"):
             self.console.print()
-
-
-def _shortened(name: str, width: int) -> str:
-    """Names in a series differ at their ends, so the middle goes."""
-    return name if len(name) <= width else f"{name[: width // 2]}…{name[width // 2 + 1 - width :]}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -33,7 +33,7 @@ class AssessTask:
         field = picture.field
         if self.pool and picture.stored.sliced:
             raise InputError("is a volume, whose slices are not independent fields. For its interval, drop --slices.")
-        result = assess_field(field, self.settings)
+        result = assess_field(field, replace(self.settings, precision=None) if self.pool else self.settings)
         if desk.delivery.out:
             _write_trends(result, field, desk)
         if desk.delivery.plot:

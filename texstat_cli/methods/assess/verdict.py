@@ -73,10 +73,9 @@ def _too_small(measured: Measured, ndim: int) -> str | None:
         return None
     # Detrending flatters the count in so small a field, so aim well past the limit.
     wider = math.ceil((4 * FEWEST_RANGES / max(measured.ranges_in_view, 1)) ** (1 / ndim))
+    larger = "wider" if ndim > 1 else "longer"
     found = f"{int(measured.ranges_in_view)} integral ranges in view, and {FEWEST_RANGES} are needed"
-    return (
-        f"too small for its texture: {found}. Take a field at least {wider} times {'wider' if ndim > 1 else 'longer'}"
-    )
+    return f"too small for its texture: {found}. To be safe, take a field {wider} times {larger}"
 
 
 def _skipped(name: str, subject: Subject, settings: AssessSettings) -> Check:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -24,6 +26,10 @@ from texstat_cli.settings import AssessSettings, CorrectSettings
 Correction = Callable[[int, int], tuple[Array, Array]]
 
 MAP_POINTS = 48
+# Real shading leaves under this share of the drift when it is removed.
+LEFT_OVER = 0.8
+# A ramp or a vignette is a quadratic to within this share of its variance.
+INTRICATE = 0.1
 
 
 def shading_blocks(field: Field) -> Blocks:
@@ -37,18 +43,22 @@ def flatten(
     """Correct the `chosen` channels of the picture that the field came from. The rest of it stays as it is."""
     _require_grey(field)
     before = _drift(field)
+    own = settings.method == "auto" and shading is None
     if settings.method == "local":
         correction = moving_window(field, settings)
     else:
         shading = shading or _own_shading(field, before)
         correction = _undoing(shading, field)
     changed = shading is None or not shading.is_flat
+    after = _drift(_corrected_field(field, correction)) if changed else before
+    if own and shading and changed and not _is_lighting(before, after, shading, field.centre):
+        shading, changed, after = _no_shading(field), False, before
+        correction = _undoing(shading, field)
     exact = _corrected(field, samples, chosen, correction) if changed else samples
     dtype = np.dtype(settings.dtype or samples.dtype)
     clipped = _clipped_share(exact, dtype, field) if changed or settings.dtype else 0.0
     if clipped > MOST_CLIPPED and settings.dtype is None:
         dtype = np.dtype(np.float32)
-    after = _drift(_corrected_field(field, correction)) if changed else before
     result = CorrectResult(changed, dtype.name, clipped, before, after, shading, *_removed(field, correction))
     return result, mapped(exact, lambda band: as_type(band, dtype))
 
@@ -67,6 +77,20 @@ def _own_shading(field: Field, before: Drift) -> Shading:
     """A surface is fitted only to an image that the calibrated test finds uneven."""
     if {"mean", "variance"} & {*before.failed} or phases_drift(field):
         return fit_shading([measure_blocks(field)])
+    return _no_shading(field)
+
+
+def _is_lighting(before: Drift, after: Drift, shading: Shading, level: float) -> bool:
+    """An intricate surface that leaves the drift as it was has followed the material's own grains."""
+    old, new = (math.hypot(drift.mean or 0, drift.variance or 0) for drift in (before, after))
+    light = (shading.offset + level * shading.gain).ravel()
+    axes = np.indices(shading.gain.shape).reshape(shading.gain.ndim, -1)
+    terms = np.column_stack([a * b for a, b in itertools.combinations_with_replacement([1 + 0 * light, *axes], 2)])
+    intricate = np.var(light - terms @ np.linalg.lstsq(terms, light)[0]) > INTRICATE * np.var(light)
+    return new < LEFT_OVER * old or not intricate
+
+
+def _no_shading(field: Field) -> Shading:
     nodes = (2,) * field.ndim
     return Shading(np.zeros(nodes), np.ones(nodes), field.shape, field.depth)
 

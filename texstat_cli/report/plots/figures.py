@@ -65,13 +65,13 @@ def assess_figure(result: AssessResult, field: Field, name: str) -> Figure:
             axes.set_axis_off()
             continue
         reach = trend_reach(check)
-        heading = f"{(check.quantity or title).capitalize()}: {check.verdict}, drift {check.drift:.2f}"
+        heading = f"{title.capitalize()}: {check.verdict}, drift {check.drift:.2f}"
         show_map(
             axes,
             check.trend,
             mapped,
             heading,
-            TREND_UNITS[title],
+            f"{check.quantity or title}, {TREND_UNITS[title]}",
             cmap="RdBu_r",
             vmin=-reach,
             vmax=reach,

@@ -50,9 +50,8 @@ def _remains(result: CorrectResult, fitted: bool) -> str:
         return "It is too small for its texture to tell shading from chance. With several images, use --shared."
     start = "" if result.changed else "No shading was found, so the pixels are unchanged. "
     if after.verdict == "stationary":
-        return (
-            start.strip() or "What remains is stationary. For the mean and variance, that follows from flattening them."
-        )
+        circular = " For the mean and variance, that follows from flattening them." * fitted
+        return start.strip() or f"What remains is stationary.{circular}"
     size = "slightly " if all((getattr(after, name) or 0) < SLIGHT[name] for name in after.failed) else ""
     still = f"{start}It is still {size}nonstationary in {listed(after.failed)}"
     rose = (after.mean or 0) > (before.mean or 0) + 0.01

@@ -17,12 +17,11 @@ SLOPES = {
 
 
 def cell(result: AssessResult) -> dict[str, str]:
-    """Of several phases the table has room for the last, as its label and its interval."""
+    """Of several phases the table has room for the last. The notes name them all."""
     if not result.phases:
         return {"Value (95%)": text.with_error(result.estimate.mean, result.estimate.interval)}
     phase = result.phases[-1]
-    low, high = (text.number(100 * end) for end in phase.interval)
-    return {"Value (95%)": f"{phase.label:g}: {low}-{high}%"}
+    return {"Value (95%)": text.with_error(100 * phase.fraction, [100 * end for end in phase.interval]) + "%"}
 
 
 def entries(result: AssessResult, field: Field) -> dict[str, str]:
@@ -34,7 +33,7 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
         }
     else:
         page["Mean value"] = f"{text.with_error(result.estimate.mean, result.estimate.interval)} at 95% confidence"
-    ranges = text.number(result.estimate.ranges_in_view, 2)
+    ranges = f"{int(result.estimate.ranges_in_view):,}"
     if result.verdict in CAVEATS:
         page["Caution"] = CAVEATS[result.verdict]
     page["Image"] = f"{text.dimensions(field.shape, field.pixel_size)}: {ranges} integral ranges"

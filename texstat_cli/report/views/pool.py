@@ -36,4 +36,8 @@ def _estimate(estimate: PooledEstimate, fields: int) -> str:
     if estimate.fields_required is None:
         return line
     missing = estimate.fields_required - fields
-    return f"{line} That is precise enough." if missing <= 0 else f"{line} The precision takes {missing:,} more."
+    return (
+        f"{line} That is precise enough."
+        if missing <= 0
+        else f"{line} --precision takes {text.count_of(missing, 'more field')}."
+    )

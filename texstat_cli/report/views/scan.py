@@ -116,9 +116,7 @@ def _page(result: ScanResult, field: Field) -> dict[str, str]:
     if result.mixture:
         page["Mixture"] = text.count_of(len(result.mixture.weights), "normal term")
     if t := result.statistic:
-        page["Statistic"] = (
-            f"T, the largest ISE between two parts compared, is {t.value:.3g} ({text.p_value(t.p_value)})."
-        )
+        page["Statistic"] = f"T, the largest ISE between two parts, is {t.value:.3g} ({text.p_value(t.p_value)})."
     if table := result.regional:
-        page["Isolated"] = f"Of those {len(table.names)}, {table.most_isolated} is furthest from its nearest neighbour."
+        page["Isolated"] = f"Of {len(table.names)} parts compared, {table.most_isolated} is the least like any other."
     return page | {"Input": text.dimensions(field.shape, field.pixel_size)}
