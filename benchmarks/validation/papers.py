@@ -18,7 +18,7 @@ BLANC = {
     "4. Evanescent": ("evanescent", {}, -1.5, -0.5),
     "5. Wold sum": ("wold", {}, -1, -0.5),
     "6. Trend in contrast": ("wold", {"trend": "ramp", "trend_in": "contrast"}, -1, None),
-    "7. Trend in the mean": ("autoregressive", {"trend": "ramp"}, None, -1),
+    "7. Trend in mean": ("autoregressive", {"trend": "ramp"}, None, -1),
 }
 
 

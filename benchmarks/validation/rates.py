@@ -107,7 +107,8 @@ def scan_power(pool: Pool) -> None:
 
 def correction_trial(seed: int, model: str, trend: str | None) -> list[float]:
     options = {"seed": seed, "dtype": "float32", "level": 6, "blur": 0.8, "noise": 0.1}
-    truth, shaded = (texstat.synth(model, 1024, **options, trend=t, drift=0.7).image for t in (None, trend))
+    truth = texstat.synth(model, 1024, **options).image
+    shaded = texstat.synth(model, 1024, **options, trend=trend, drift=0.7).image if trend else truth
     outputs = (texstat.correct(shaded, method=method).image for method in ("auto", "local"))
     return [np.sqrt(max(0, 1 - np.corrcoef(output.ravel(), truth.ravel())[0, 1] ** 2)) for output in outputs]
 

@@ -60,6 +60,11 @@ def test_figure_2_borrowed_strength_ranks_the_anomalies_above_local_likelihood()
     assert hits("borrowed") > max(0.5, hits("local"))
 
 
+def test_two_sparse_particles_that_touch_are_no_region():
+    images = (synth("discs", (384, 448), fraction=0.03, radius=4, seed=seed).image for seed in range(15))
+    assert sum(bool(scan(image, method="borrowed", alpha=0.05).regions) for image in images) <= 2
+
+
 def test_t_is_the_largest_of_all_distances(rng):
     points = rng.standard_t(4, (1500, 5))
     assert np.linalg.norm(np.subtract(*farthest_pair(points))) == pytest.approx(spatial.distance.pdist(points).max())

@@ -23,6 +23,7 @@ from texstat_cli.errors import TexstatError
 from texstat_cli.report.text import visible
 
 WRONG_CALL, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 130, 141, 143
+LIBRARY_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
@@ -90,9 +91,8 @@ def _refuse(message: str) -> int:
 
 def run() -> None:
     """The entry point: prepare the process, then `main`."""
-    # The work is shared among the cores already, and BLAS's own threads would compete with it.
-    for library in ("OPENBLAS", "OMP", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
+    # The work is shared among the cores already, and libraries' own threads would compete with it.
+    os.environ.update(dict.fromkeys(LIBRARY_THREADS, "1"))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

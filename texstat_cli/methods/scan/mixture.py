@@ -102,6 +102,12 @@ class Model:
         used = np.flatnonzero(np.bincount(bins))
         return cls(mixture, edges[used[:-1]], np.bincount(bins, sample.astype(float))[used] / np.bincount(bins)[used])
 
+    @property
+    def skewness(self) -> float:
+        weights, variances = self.mixture.weights, self.mixture.variances
+        offsets = self.mixture.means - weights @ self.mixture.means
+        return float(weights @ (offsets**3 + 3 * offsets * variances) / (weights @ (offsets**2 + variances)) ** 1.5)
+
     def bins(self, values: Array, valid: Array | None) -> Array:
         """Pixels that do not count go in one more bin."""
         bins = self.edges.searchsorted(values)

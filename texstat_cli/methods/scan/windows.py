@@ -22,7 +22,10 @@ WINDOW = 11
 CHUNK = 8192
 # A window needs this share of its pixels, or it would stand out for being small.
 LEAST_VALID = 0.8
+# The share of a map that is split into peaks, and the least scale of their tail as a share of their height.
 SHARE, LEAST_TAIL = 0.2, 0.15
+# Two particles in a window give four times the ISE of one. This is a square root by the time 3% of pixels are bright.
+ROOT_GROWTH, MOST_SKEWED = 0.22, 6.0
 # Standard deviations, in windows, of the neighbourhoods that are averaged.
 POOLED = (0.5, 1.2)
 LOCAL_STEPS = 25
@@ -70,9 +73,13 @@ class WindowDetector:
         return replace(self.departure(f"ISE {reach:g}", errors, full), step=self.step * thinning)
 
     def departure(self, name: str, errors: Array, full: Array) -> Departure:
-        """In the reciprocal of the field's spread, which is the ISE's own unit."""
+        """Free of the ISE's unit. Sparse particles give it a heavy tail, which a root undoes."""
         values = (errors / overlap(self.model.mixture, self.model.mixture).mean()).astype(np.float32)
-        return Departure(name, values, full, self.step, SHARE, LEAST_TAIL, offset=(self.window - 1) / 2)
+        sparsity = min(max(1.0, abs(self.model.skewness)), MOST_SKEWED)
+        tamed, offset = values ** (1 / (1 + ROOT_GROWTH * (sparsity - 1))), (self.window - 1) / 2
+        return Departure(
+            name, tamed, full, self.step, SHARE, LEAST_TAIL * sparsity**0.5, offset=offset, profile=lambda *_: values
+        )
 
     def over_windows(
         self, values: Array, valid: Array | None, measure: Callable[[Array], Array]

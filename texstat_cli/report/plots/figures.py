@@ -51,7 +51,7 @@ def draw_curves(panels: list[Axes], result: CurveResult) -> None:
             limit = f"slowest if stationary: {Fraction(line.limit).limit_denominator(3)}"
             axes.plot(ends, heights[0] * (ends / ends[0]) ** line.limit, "--", color="0.45", lw=1.2, label=limit)
         axes.tick_params(axis="x", which="minor", labelbottom=False)
-        axes.legend(fontsize="small", frameon=False, loc="best")
+        axes.legend(fontsize="small", frameon=False, loc="lower left")
 
 
 def assess_figure(result: AssessResult, field: Field, name: str) -> Figure:
