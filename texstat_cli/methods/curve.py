@@ -21,6 +21,8 @@ from texstat_cli.settings import CurveSettings, Sampling
 FITTED_SIDES = 24
 # Overlapping blocks step by this part of their side. A finer step gains only a few percent in precision.
 STEPS_PER_SIDE = 4
+# By dimension, the fitted range must span so many cells for whole cells to give it enough sides.
+FEWEST_CELLS = {1: 8, 2: 8, 3: 3}
 RANDOM_BLOCKS = 4096
 # The default curve starts at about this part of the image's side: far left of anything that is fitted.
 FINEST_PART = 1024
@@ -74,7 +76,7 @@ def fitted_sides(shape: Shape, fit: tuple[int, int] | None) -> list[int]:
     """Evenly spaced in the logarithm. By default they are whole cells, which `assess` has already summed."""
     low, high = fit or _default_range(shape)
     unit = max(cell_side(shape))
-    if fit or high - low < 8 * unit:
+    if fit or high - low < FEWEST_CELLS[len(shape)] * unit:
         unit = 1
     sides = np.rint(np.geomspace(math.ceil(low / unit), high // unit, FITTED_SIDES))
     return sorted({int(side) * unit for side in sides})

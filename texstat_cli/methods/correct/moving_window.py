@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Rows, band_height, in_chunks
+from texstat_cli.engine.rows import Rows, band_height, in_chunks, whole
 from texstat_cli.engine.windows import local_moments, require_window
 from texstat_cli.settings import CorrectSettings
 
 WINDOW = 101
+MOST_KEPT = 2**27
 RESCALED = (0.8, 1.2)
 # A flat window's noise is amplified at most tenfold.
 LEAST_VARIANCE = 0.01
@@ -42,6 +44,7 @@ def moving_window(field: Field, settings: CorrectSettings) -> Callable[[int, int
             factor = np.sqrt(typical / np.maximum(variance, LEAST_VARIANCE * typical))
         return np.stack([factor, level - mean * factor], 1)
 
-    # Each band needs half a window above and below, so work in bands that are worth it.
-    rows = in_chunks(Rows((field.shape[0], 2, *field.shape[1:]), np.dtype(field.working_type), both), height)
+    # The result is read several times, so keep it if it is small, and otherwise make it in bands worth their halo.
+    made = Rows((field.shape[0], 2, *field.shape[1:]), np.dtype(field.working_type), both)
+    rows = whole(made) if math.prod(made.shape) * made.dtype.itemsize <= MOST_KEPT else in_chunks(made, height)
     return lambda start, stop: ((band := rows[start:stop])[:, 0], band[:, 1])
