@@ -25,7 +25,7 @@ LARGEST_TABLE = 2**21
 EXACT_IN_FLOAT32 = 16
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
     """Cubes of one side, at every combination of the sorted starts along each axis."""
 
@@ -77,7 +77,7 @@ def block_scatter(field: Field, layouts: Sequence[Layout], cells: Cells | None =
         scatters, coarsest = _tally(field, chain)
         found, cells = found | scatters, cells or coarsest
     for group in _groups([layout for layout in layouts if layout.side not in found]):
-        edges = _edges(group)
+        edges = _edges(tuple(group))
         if cells and not any((edge % side).any() for edge, side in zip(edges, cells.side, strict=True)):
             sums = cells.sums
             edges = [np.arange(n + 1) * side for n, side in zip(sums.pixels.shape, cells.side, strict=True)]
@@ -145,7 +145,8 @@ def _tally(field: Field, chain: list[int]) -> tuple[dict[int, Scatters], Cells |
     return merged, Cells(field.shape, (chain[-1],) * field.ndim, field.centre, whole)
 
 
-def _edges(layouts: Sequence[Layout]) -> list[Array]:
+@functools.lru_cache(16)
+def _edges(layouts: tuple[Layout, ...]) -> list[Array]:
     edges = []
     for axis in range(len(layouts[0].starts)):
         ends = np.sort(np.concatenate([[0], *(lay.starts[axis] + s for lay in layouts for s in (0, lay.side))]))
@@ -155,7 +156,7 @@ def _edges(layouts: Sequence[Layout]) -> list[Array]:
 
 def _groups(layouts: list[Layout]) -> list[list[Layout]]:
     """Layouts that share a table of bounded size."""
-    if len(layouts) < 2 or math.prod(map(len, _edges(layouts))) <= LARGEST_TABLE:
+    if len(layouts) < 2 or math.prod(map(len, _edges(tuple(layouts)))) <= LARGEST_TABLE:
         return [layouts] if layouts else []
     return _groups(layouts[: len(layouts) // 2]) + _groups(layouts[len(layouts) // 2 :])
 

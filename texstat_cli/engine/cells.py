@@ -17,6 +17,10 @@ from texstat_cli.errors import InputError
 
 # Cells along an axis, by dimension: some times the highest cosine that the stationarity test looks at.
 MOST_CELLS = {1: 1024, 2: 128, 3: 40}
+# An image's cells hold this many pixels each way, if that leaves it so many cells.
+BINNED, FEWEST_BINNED_CELLS = 4, 48
+# Larger cells are kept to this many. Work on the grid is most of the time for an image of 1024².
+LARGE_IMAGE_CELLS = 112
 # Softening costs a bin at each end, which a thinner axis cannot spare.
 SHORTEST_SOFTENED = 16
 
@@ -66,12 +70,15 @@ class Cells:
 def cell_side(shape: Shape) -> Shape:
     """Powers of two, so that binning nests. An image's cells hold at least the 4 pixels that it bins by."""
     sides = [2 ** max(0, math.ceil(math.log2(length / MOST_CELLS[len(shape)]))) for length in shape]
-    if len(shape) == 2:
-        return tuple(
-            max(side, 4 if length >= 192 else 2 if length >= 96 else 1)
-            for side, length in zip(sides, shape, strict=True)
-        )
-    return tuple(sides)
+    if len(shape) != 2:
+        return tuple(sides)
+    return tuple(_image_side(side, length) for side, length in zip(sides, shape, strict=True))
+
+
+def _image_side(side: int, length: int) -> int:
+    if side > BINNED:
+        return 2 * side if length > LARGE_IMAGE_CELLS * side else side
+    return max(side, min(BINNED, _power_of_two(max(1, length // FEWEST_BINNED_CELLS))))
 
 
 def band_sums(band: Band, side: Sequence[int]) -> Sums:

@@ -28,7 +28,7 @@ class Split:
     @classmethod
     def of(cls, channels: Array, modes: Modes) -> Split:
         trend = modes.project(channels)
-        return cls(trend, modes.reference_coefficients(channels, trend))
+        return cls(trend.astype(float), modes.reference_coefficients(channels, trend))
 
     @classmethod
     def joined(cls, splits: Sequence[Split]) -> Split:

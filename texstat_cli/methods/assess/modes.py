@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Modes:
 
     @functools.cached_property
     def total(self) -> float:
-        return float(self.pixels.sum())
+        return float(self.pixels.sum(dtype=float))
 
     @functools.cached_property
     def monomials(self) -> Array:
@@ -60,8 +60,10 @@ class Modes:
         return (self.monomials[:, :, None] * self.monomials[:, None]).reshape(len(self.reference), -1)
 
     @functools.cached_property
-    def weighted_basis(self) -> Array:
-        return np.asarray(self.basis * self.pixels.ravel())
+    def single(self) -> Modes:
+        """In float32, for channels that are: half as much to fetch from memory."""
+        basis, pixels, *cosines = (array.astype(np.float32) for array in (self.basis, self.pixels, *self.cosines))
+        return replace(self, basis=basis, pixels=pixels, cosines=tuple(cosines))
 
     @property
     def suffice(self) -> bool:
@@ -69,15 +71,16 @@ class Modes:
 
     def project(self, channels: Array) -> Array:
         """Each channel's coefficients on the basis."""
-        return np.asarray(channels.reshape(len(channels), -1) @ self.weighted_basis.T)
+        return np.asarray((self.basis @ (channels * self.pixels).reshape(len(channels), -1).T).T)
 
     def expand(self, coefficients: Array) -> Array:
-        return (coefficients @ self.basis).reshape(*coefficients.shape[:-1], *self.pixels.shape)
+        return (coefficients.astype(self.basis.dtype) @ self.basis).reshape(
+            *coefficients.shape[:-1], *self.pixels.shape
+        )
 
     def reference_coefficients(self, channels: Array, trend: Array) -> Array:
         """Those of what is left of each channel once its trend is taken out."""
-        cosines = [cosine.astype(channels.dtype) for cosine in self.cosines]
-        spectrum = transform(channels * self.pixels.astype(channels.dtype), cosines).reshape(len(channels), -1)
+        spectrum = transform(channels * self.pixels, self.cosines).reshape(len(channels), -1)
         return np.asarray((spectrum.take(self.picks, 1) - trend @ self.absorbed) * self.scales)
 
 

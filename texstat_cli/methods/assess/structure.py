@@ -44,9 +44,10 @@ def structure_findings(parts: Sequence[Detrended], whole: Modes) -> list[Finding
         return []
     # Cells at the border have no differences. Left in as zeros, they would spread every ridge.
     modes = modes_of(parts[0].cells, whole.pixels * functools.reduce(np.minimum, (gradients[i].share for i in usable)))
-    level = np.maximum(whole.expand(whole.project(squares[None]))[0] / variance, LEAST_VARIANCE).astype(np.float32)
     # Once they are relative to the variance, single precision is ample, and twice as fast.
-    squares, weights = (squares / variance).astype(np.float32) / level, (modes.pixels / modes.total).astype(np.float32)
+    modes, squares = modes.single, (squares / variance).astype(np.float32)
+    level = np.maximum(modes.expand(modes.project(squares[None]))[0], LEAST_VARIANCE)
+    squares, weights = squares / level, modes.pixels / modes.total
     tensors = (functools.reduce(np.add, (_tensor(part, i, variance) for part in parts)) / level for i in usable)
     scales = [scale for tensor in tensors if (scale := _at_scale(tensor, squares, weights.ravel()))]
     if not scales or not modes.suffice:
