@@ -74,9 +74,8 @@ class Modes:
         return np.asarray((self.basis @ (channels * self.pixels).reshape(len(channels), -1).T).T)
 
     def expand(self, coefficients: Array) -> Array:
-        return (coefficients.astype(self.basis.dtype) @ self.basis).reshape(
-            *coefficients.shape[:-1], *self.pixels.shape
-        )
+        flat: Array = coefficients.astype(self.basis.dtype) @ self.basis
+        return flat.reshape(*coefficients.shape[:-1], *self.pixels.shape)
 
     def reference_coefficients(self, channels: Array, trend: Array) -> Array:
         """Those of what is left of each channel once its trend is taken out."""
