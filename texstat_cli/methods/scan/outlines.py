@@ -23,6 +23,8 @@ FOLLOWED = 6
 SLENDER, OBLONG = 8.0, 3.6
 # Lines stand for an oblong blob if together they are this share of its length.
 EXPLAINS = 0.6
+# One line stands for any blob if it is this many times longer. The rim of a dark disc is only a little longer.
+OUTRUNS = 1.6
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ def one_each(outlines: list[Outline]) -> list[Outline]:
 def _explain(lines: list[Outline], blob: Outline) -> bool:
     """Whether a blob is only the blur of the lines in it. In a round one, short lines are its own texture."""
     lengths = [line.length / blob.length for line in lines]
-    return max(lengths, default=0) > 1 or (blob.slenderness > OBLONG and sum(lengths) > EXPLAINS)
+    return max(lengths, default=0) > OUTRUNS or (blob.slenderness > OBLONG and sum(lengths) > EXPLAINS)
 
 
 def _without_overlaps(outlines: list[Outline]) -> list[Outline]:
