@@ -43,6 +43,14 @@ def spans(length: int, height: int) -> list[tuple[int, int]]:
     return [(start, min(start + height, length)) for start in range(0, length, height)]
 
 
+def shared_rows(start: int, stop: int, rows: slice) -> tuple[slice, slice] | None:
+    """The rows that a band shares with a box, counted from the band's top and from the box's; None if none."""
+    first, last = max(start, rows.start), min(stop, rows.stop)
+    if first >= last:
+        return None
+    return slice(first - start, last - start), slice(first - rows.start, last - rows.start)
+
+
 def mapped(pixels: Pixels, convert: Callable[[Array], Array]) -> Rows:
     """`convert`, which must treat each row alone, applied whenever rows are asked for."""
     first = convert(pixels[0:1])

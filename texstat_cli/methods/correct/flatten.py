@@ -12,7 +12,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import LUMINANCE, MOST_CLIPPED, Array, as_type
 from texstat_cli.engine.field import Field, describe_shape
-from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped
+from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped, shared_rows
 from texstat_cli.engine.windows import Stretched
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.phases import labels_of
@@ -132,20 +132,19 @@ def _corrected_field(field: Field, correction: Correction) -> Field:
 
 
 def _corrected(field: Field, samples: Pixels, chosen: tuple[int, ...], correction: Correction) -> Rows:
-    top, inner = field.origin[0], field.box[1:]
     shares = _colour_shares(cropped(samples, field.box), chosen)
     exact = np.result_type(samples.dtype, np.float32)
 
     def read(start: int, stop: int) -> Array:
         band = samples[start:stop].astype(exact)
-        first, last = max(start - top, 0), min(stop - top, field.shape[0])
-        if first < last:
-            factor, addend = correction(first, last)
-            valid = None if field.mask is None else field.mask[first:last]
+        if shared := shared_rows(start, stop, field.box[0]):
+            in_band, in_box = shared
+            factor, addend = correction(in_box.start, in_box.stop)
+            valid = None if field.mask is None else field.mask[in_box]
             if valid is not None:
                 factor, addend = np.where(valid, factor, 1), np.where(valid, addend, 0)
             for channel, share in zip(chosen, shares, strict=True):
-                part = band[first + top - start : last + top - start, *inner][..., channel]
+                part = band[in_band, *field.box[1:]][..., channel]
                 # Black is a surround or clipped, and says nothing of the light.
                 lit = part != 0 if samples.dtype.kind == "u" and part.min() == 0 else True
                 part *= factor

@@ -15,7 +15,7 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, ratio
 from texstat_cli.engine.cells import Cells, summarise
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels, Rows
+from texstat_cli.engine.rows import Pixels, Rows, shared_rows
 from texstat_cli.methods.assess.phases import best_split
 from texstat_cli.methods.assess.verdict import assess_field
 from texstat_cli.methods.scan.background import quadratic_terms
@@ -111,10 +111,9 @@ def lifted(score: Pixels, part: Outline) -> tuple[Pixels, Outline]:
 
     def read(start: int, stop: int) -> Array:
         band = score[start:stop].copy()
-        if (first := max(start, rows.start)) < (last := min(stop, rows.stop)):
-            band[first - start : last - start, columns] += (
-                np.float32(LIFT) * part.mask[first - rows.start : last - rows.start]
-            )
+        if shared := shared_rows(start, stop, rows):
+            in_band, in_box = shared
+            band[in_band, columns] += np.float32(LIFT) * part.mask[in_box]
         return band
 
     raised = Rows(score.shape, score.dtype, read)

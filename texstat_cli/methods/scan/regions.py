@@ -9,7 +9,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels, Rows
+from texstat_cli.engine.rows import Pixels, Rows, shared_rows
 from texstat_cli.methods.scan.outlines import Outline
 from texstat_cli.results.scan import PhysicalRegion, Region
 
@@ -62,11 +62,9 @@ def label_image(outlines: list[Outline], field: Field) -> Rows:
     def read(start: int, stop: int) -> Array:
         band = np.zeros((stop - start, *field.shape[1:]), np.uint16)
         for label, outline in reversed(list(enumerate(outlines[: np.iinfo(np.uint16).max], 1))):
-            rows = outline.box[0]
-            if (first := max(start, rows.start)) < (last := min(stop, rows.stop)):
-                band[first - start : last - start, *outline.box[1:]][
-                    outline.mask[first - rows.start : last - rows.start]
-                ] = label
+            if shared := shared_rows(start, stop, outline.box[0]):
+                in_band, in_box = shared
+                band[in_band, *outline.box[1:]][outline.mask[in_box]] = label
         if band.any() and (valid := field.band(start, stop).valid) is not None:
             band *= valid
         return band
@@ -78,12 +76,12 @@ def framed(pixels: Pixels, field: Field, outside: float) -> Pixels:
     """A map of the field, in the whole picture that the field was cut from."""
     if field.frame == field.shape:
         return pixels
-    top = field.origin[0]
 
     def read(start: int, stop: int) -> Array:
         band = np.full((stop - start, *field.frame[1:]), outside, pixels.dtype)
-        if (first := max(start, top)) < (last := min(stop, top + field.shape[0])):
-            band[first - start : last - start, *field.box[1:]] = pixels[first - top : last - top]
+        if shared := shared_rows(start, stop, field.box[0]):
+            in_band, in_box = shared
+            band[in_band, *field.box[1:]] = pixels[in_box]
         return band
 
     return Rows(field.frame, pixels.dtype, read)
