@@ -20,7 +20,9 @@ Tools = dict[str, Callable[[np.ndarray], object]]
 Row = tuple[str, str, str, str]
 
 
-def race(job: str, tools: Tools, make: Callable[[int], tuple], error: Callable[..., float]) -> Iterator[Row]:
+def race(
+    job: str, tools: Tools, make: Callable[[int], tuple], error: Callable[..., float]
+) -> Iterator[Row]:
     """The first seed warms each tool up, and is scored but not timed."""
     cases, ours = [make(seed) for seed in range(REPEATS + 1)], None
     for name, tool in tools.items():
@@ -32,7 +34,12 @@ def race(job: str, tools: Tools, make: Callable[[int], tuple], error: Callable[.
             errors.append(error(output, truth))
         seconds = float(np.median(times[1:]))
         ours = ours or seconds
-        yield job if seconds == ours else "", name, f"{seconds:.3f} s ({seconds / ours:.1f}×)", f"{np.mean(errors):.3f}"
+        yield (
+            job if seconds == ours else "",
+            name,
+            f"{seconds:.3f} s ({seconds / ours:.1f}×)",
+            f"{np.mean(errors):.3f}",
+        )
 
 
 def range_by_gstools(image: np.ndarray) -> float:
@@ -48,7 +55,11 @@ def range_by_porespy(image: np.ndarray) -> float:
     found = porespy.metrics.rev_porosity(phase, n=1000)
     middling = (found.volume > 1000) & (found.volume < phase.size / 16)
     # Cutting a Gaussian field of this covariance at its median leaves 0.693 of its integral range.
-    return float(np.mean(((found.porosity - phase.mean()) ** 2 * found.volume)[middling]) / phase.var() / 0.693)
+    return float(
+        np.mean(((found.porosity - phase.mean()) ** 2 * found.volume)[middling])
+        / phase.var()
+        / 0.693
+    )
 
 
 def scan_by_scikit_learn(image: np.ndarray) -> np.ndarray:
@@ -79,7 +90,9 @@ def main() -> None:
         *race(
             "Integral range: relative error",
             {
-                "`assess`": lambda image: texstat.assess(image, checks=["mean"]).estimate.integral_range,
+                "`assess`": lambda image: (
+                    texstat.assess(image, checks=["mean"]).estimate.integral_range
+                ),
                 "GSTools variogram": range_by_gstools,
                 "PoreSpy subdomains": range_by_porespy,
             },
@@ -88,7 +101,10 @@ def main() -> None:
         ),
         *race(
             "Gaussian field: error in the correlation at lag 4",
-            {"`synth`": gaussian, "GSTools": lambda seed: field.structured([np.arange(SIDE)] * 2, seed=seed)},
+            {
+                "`synth`": gaussian,
+                "GSTools": lambda seed: field.structured([np.arange(SIDE)] * 2, seed=seed),
+            },
             lambda seed: (seed, np.exp(-1)),
             lambda image, truth: abs(np.mean(image[4:] * image[:-4]) - truth),
         ),
@@ -100,23 +116,30 @@ def main() -> None:
                 "scikit-learn mixture": scan_by_scikit_learn,
             },
             lambda seed: ((made := texstat.synth("priebe", SIDE, seed=seed)).image, made.anomalies),
-            lambda score, truth: 1 - metrics.average_precision_score(truth.ravel(), np.nan_to_num(score).ravel()),
+            lambda score, truth: (
+                1 - metrics.average_precision_score(truth.ravel(), np.nan_to_num(score).ravel())
+            ),
         ),
         *race(
             "Vignette: error in standard deviations",
             {
                 "`correct`": lambda image: texstat.correct(image).image,
                 "SimpleITK N4, shrunk by 4": by_n4,
-                "scikit-image rolling ball": lambda image: image - restoration.rolling_ball(image, radius=50),
+                "scikit-image rolling ball": lambda image: (
+                    image - restoration.rolling_ball(image, radius=50)
+                ),
             },
             lambda seed: ((6 + gaussian(seed)).clip(0.01) * lamp, gaussian(seed)),
             lambda image, truth: np.sqrt(1 - np.corrcoef(image.ravel(), truth.ravel())[0, 1] ** 2),
         ),
     ]
     versions = ", ".join(
-        f"{name} {version(name)}" for name in ("gstools", "porespy", "scikit-learn", "scikit-image", "SimpleITK")
+        f"{name} {version(name)}"
+        for name in ("gstools", "porespy", "scikit-learn", "scikit-image", "SimpleITK")
     )
-    publish("benchmarks.md", "peers", ["Job", "Tool", "Time", "Error"], rows, f"{machine()} {versions}.")
+    publish(
+        "benchmarks.md", "peers", ["Job", "Tool", "Time", "Error"], rows, f"{machine()} {versions}."
+    )
 
 
 if __name__ == "__main__":

@@ -67,7 +67,9 @@ def images(side: int, seed: int) -> dict[str, np.ndarray]:
         "plain": plain,
         "lzw": plain,
         "labels": np.digitize(plain, [31000, 35000]).astype(np.uint8),
-        "volume": texstat.synth("autoregressive", (round(side ** (2 / 3)),) * 3, dtype="uint16", seed=seed).image,
+        "volume": texstat.synth(
+            "autoregressive", (round(side ** (2 / 3)),) * 3, dtype="uint16", seed=seed
+        ).image,
         "shaded": (plain * np.linspace(0.7, 1.1, side, dtype=np.float32)).astype(np.uint16),
     }
 
@@ -79,10 +81,12 @@ def write_inputs(folder: Path, side: int, copies: int) -> None:
             options = {"compression": "lzw" if name == "lzw" else None, "photometric": "minisblack"}
             tifffile.imwrite(folder / name / f"{seed}.tif", pixels, **options)
     tifffile.imwrite(
-        folder / "mask.tif", (np.hypot(*np.ogrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j]) < 0.95).astype(np.uint8)
+        folder / "mask.tif",
+        (np.hypot(*np.ogrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j]) < 0.95).astype(np.uint8),
     )
     texstat.save_reference(
-        texstat.make_reference([images(512, seed)["plain"] for seed in (900, 901)]), folder / "good.json"
+        texstat.make_reference([images(512, seed)["plain"] for seed in (900, 901)]),
+        folder / "good.json",
     )
 
 
@@ -100,9 +104,18 @@ def process(folder: Path, *words: str) -> tuple[float, float]:
 
 
 def commands(folder: Path) -> list[str]:
-    floors = {name: process(folder, "-c", FLOOR, *map(str, (folder / name).iterdir()))[0] for name in dict(COMMANDS)}
-    measured = ((floors[name], *process(folder, "-m", "texstat_cli", *words.split(), name)) for name, words in COMMANDS)
-    return [f"{floors['plain']:.2f} s", *(f"{seconds / floor:.1f}× ({peak:.0f})" for floor, seconds, peak in measured)]
+    floors = {
+        name: process(folder, "-c", FLOOR, *map(str, (folder / name).iterdir()))[0]
+        for name in dict(COMMANDS)
+    }
+    measured = (
+        (floors[name], *process(folder, "-m", "texstat_cli", *words.split(), name))
+        for name, words in COMMANDS
+    )
+    return [
+        f"{floors['plain']:.2f} s",
+        *(f"{seconds / floor:.1f}× ({peak:.0f})" for floor, seconds, peak in measured),
+    ]
 
 
 def functions(folder: Path) -> list[str]:
@@ -133,9 +146,20 @@ def main() -> None:
         for name, words in COMMANDS
     ]
     header = ["Command", *sizes, f"{FOLDER_FILES} of {FOLDER_SIDE}²"]
-    publish("benchmarks.md", "commands", header, zip(["The floor", *names], *by_command, strict=True), machine())
+    publish(
+        "benchmarks.md",
+        "commands",
+        header,
+        zip(["The floor", *names], *by_command, strict=True),
+        machine(),
+    )
     names = [f"`{name}`" for name in FUNCTIONS]
-    publish("benchmarks.md", "functions", ["Function", *sizes], zip(["The floor", *names], *by_function, strict=True))
+    publish(
+        "benchmarks.md",
+        "functions",
+        ["Function", *sizes],
+        zip(["The floor", *names], *by_function, strict=True),
+    )
 
 
 if __name__ == "__main__":

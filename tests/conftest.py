@@ -29,7 +29,9 @@ def smooth(rng):
         margins = [int(4 * s) + 1 for s in sigmas]
         noise = rng.standard_normal([n + 2 * m for n, m in zip(shape, margins, strict=True)])
         inside = tuple(slice(m, -m) for m in margins)
-        return ndimage.gaussian_filter(noise, sigmas)[inside] * np.sqrt(np.prod(2 * np.sqrt(np.pi) * sigmas))
+        return ndimage.gaussian_filter(noise, sigmas)[inside] * np.sqrt(
+            np.prod(2 * np.sqrt(np.pi) * sigmas)
+        )
 
     return make
 
@@ -68,7 +70,9 @@ def spawn(here):
     """The command line, in a process of its own."""
 
     def run(*words, **options):
-        return subprocess.run([sys.executable, "-m", "texstat_cli", *map(str, words)], capture_output=True, **options)
+        return subprocess.run(
+            [sys.executable, "-m", "texstat_cli", *map(str, words)], capture_output=True, **options
+        )
 
     return run
 

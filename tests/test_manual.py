@@ -12,7 +12,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(f"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    return re.findall(
+        f"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
+    )
 
 
 @pytest.fixture
@@ -20,7 +22,9 @@ def samples(here):
     shutil.copytree(ROOT / "sample_images", here / "sample_images")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
+)
 def test_commands_run_and_print_what_is_shown(page, texstat, samples):
     for step in re.split(r"^\$ texstat ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
         command, _, shown = step.partition("\n")
@@ -48,4 +52,8 @@ def test_the_settings_example_and_the_recipes_are_accepted(texstat, samples, her
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text("utf-8")):
         assert (page.parent / target).exists()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text("utf-8").lower()
+        assert (
+            not anchor
+            or f"# {anchor.replace('-', ' ')}\n"
+            in (page.parent / target).read_text("utf-8").lower()
+        )

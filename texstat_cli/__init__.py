@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from texstat_cli.api import assess, correct, curve, make_reference, pool, read, scan, shared_field, synth
+    from texstat_cli.api import (
+        assess,
+        correct,
+        curve,
+        make_reference,
+        pool,
+        read,
+        scan,
+        shared_field,
+        synth,
+    )
     from texstat_cli.errors import TexstatError
     from texstat_cli.io.documents import load_field, load_reference, save_field, save_reference
     from texstat_cli.models import Texture

@@ -70,12 +70,18 @@ def read(
     settings = ReadSettings(channel=channel, column=column, no_crop=no_crop)
     with open_pictures(Path(path), settings) as loaders:
         if None not in loaders:
-            raise InputError(f"is a time series of {len(loaders)} pictures. Load it with tifffile, and pass each one.")
+            raise InputError(
+                f"is a time series of {len(loaders)} pictures. Load it with tifffile, and pass each one."
+            )
         picture = loaders[None]()
         for warning in picture.warnings:
             warnings.warn(f"{path}: {warning}", stacklevel=2)
         field = picture.field
-        return replace(field, values=whole(field.values), mask=None if field.mask is None else whole(field.mask))
+        return replace(
+            field,
+            values=whole(field.values),
+            mask=None if field.mask is None else whole(field.mask),
+        )
 
 
 def curve(
@@ -89,7 +95,9 @@ def curve(
     seed: int = 0,
 ) -> CurveResult:
     """The variance of block means and of block variances against block size (Blanc et al., equations 19-21)."""
-    settings = CurveSettings(None if sides is None else tuple(map(int, sides)), sampling, fit, predict, seed)
+    settings = CurveSettings(
+        None if sides is None else tuple(map(int, sides)), sampling, fit, predict, seed
+    )
     return measure_curve(_field(image, mask), settings)
 
 
@@ -110,9 +118,13 @@ def assess(
     diagnose: bool = False,
 ) -> AssessResult:
     """Whether the mean, variance and structure are stationary, and the mean or phase fractions with intervals."""
-    tolerances = tolerance if isinstance(tolerance, Mapping) else dict.fromkeys(map(str, CHECKS), tolerance)
+    tolerances = (
+        tolerance if isinstance(tolerance, Mapping) else dict.fromkeys(map(str, CHECKS), tolerance)
+    )
     names = (checks,) if isinstance(checks, str) else tuple(checks)
-    settings = AssessSettings(alpha, tolerances, names, rule, fit, threshold, phase, grey, precision, diagnose)
+    settings = AssessSettings(
+        alpha, tolerances, names, rule, fit, threshold, phase, grey, precision, diagnose
+    )
     return assess_field(_field(image, mask, pixel_size), settings)
 
 
@@ -125,7 +137,9 @@ def pool(
     """Combine fields of one specimen. Outliers are named by the mapping's keys, or by their positions."""
     settings = AssessSettings(alpha=alpha, precision=precision)
     named = results.items() if isinstance(results, Mapping) else enumerate(results)
-    return pool_fields([Digest.of(str(name), result) for name, result in named], settings.alpha, settings.precision)
+    return pool_fields(
+        [Digest.of(str(name), result) for name, result in named], settings.alpha, settings.precision
+    )
 
 
 def scan(
@@ -149,12 +163,21 @@ def scan(
     from texstat_cli.methods.scan.verdict import scan_field
 
     require(
-        reference is None or isinstance(reference, Reference), "reference comes from make_reference or load_reference."
+        reference is None or isinstance(reference, Reference),
+        "reference comes from make_reference or load_reference.",
     )
-    settings = adopting(ScanSettings(alpha, method, feature, window, stride, min_area, keep_shading, seed), reference)
-    field, labels = _field(image, mask, pixel_size), None if regions is None else np.asarray(regions)
+    settings = adopting(
+        ScanSettings(alpha, method, feature, window, stride, min_area, keep_shading, seed),
+        reference,
+    )
+    field, labels = (
+        _field(image, mask, pixel_size),
+        None if regions is None else np.asarray(regions),
+    )
     require(labels is None or settings.method != "texture", "regions goes with method borrowed.")
-    require(labels is None or labels.shape == field.shape, "regions must have the shape of the image.")
+    require(
+        labels is None or labels.shape == field.shape, "regions must have the shape of the image."
+    )
     result, maps = scan_field(field, settings, reference, labels)
     return replace(result, score=whole(maps.score), labels=whole(maps.labels))
 
@@ -192,12 +215,18 @@ def correct(
     field: Shading | None = None,
 ) -> CorrectResult:
     """Remove shading. The result's `image` is a new array; `field` applies a shading fitted earlier."""
-    require(field is None or isinstance(field, Shading), "field comes from shared_field or load_field.")
+    require(
+        field is None or isinstance(field, Shading), "field comes from shared_field or load_field."
+    )
     require(field is None or method == "auto", "method local takes no field.")
     observed = _field(image, mask)
     samples = mapped(observed.values, lambda band: band[..., None])
     result, corrected = flatten(
-        replace(observed, origin=(), frame=()), samples, (0,), CorrectSettings(method, window, rescale, dtype), field
+        replace(observed, origin=(), frame=()),
+        samples,
+        (0,),
+        CorrectSettings(method, window, rescale, dtype),
+        field,
     )
     return replace(result, image=whole(corrected)[..., 0])
 
@@ -233,7 +262,10 @@ def synth(
     from texstat_cli.methods.synth.compose import synthesise
 
     shape = tuple(map(int, size)) if isinstance(size, Iterable) else (size, size)
-    texture, second = Texture(model, parameters), Texture(second) if isinstance(second, str) else second
+    texture, second = (
+        Texture(model, parameters),
+        Texture(second) if isinstance(second, str) else second,
+    )
     settings = SynthSettings(
         texture,
         shape,
@@ -262,10 +294,16 @@ def _field(image: Image, mask: ArrayLike | None, pixel_size: PixelSize = None) -
     if isinstance(image, str | os.PathLike):
         raise InputError("is a path, not an array. Open it with texstat_cli.read.")
     if not isinstance(image, Field):
-        hidden = np.ma.getmaskarray(image) if hasattr(image, "mask") and isinstance(image, np.ma.MaskedArray) else None
+        hidden = (
+            np.ma.getmaskarray(image)
+            if hasattr(image, "mask") and isinstance(image, np.ma.MaskedArray)
+            else None
+        )
         image = Field(np.asarray(image), None if hidden is None else ~hidden)
         if image.ndim == 3 and image.shape[-1] in (3, 4):
-            raise InputError("looks like a colour image. Pass one channel, or open the file with texstat_cli.read.")
+            raise InputError(
+                "looks like a colour image. Pass one channel, or open the file with texstat_cli.read."
+            )
     if mask is not None:
         masked = replace(image, mask=np.nan_to_num(np.asarray(mask)) != 0)
         image = (
@@ -274,7 +312,11 @@ def _field(image: Image, mask: ArrayLike | None, pixel_size: PixelSize = None) -
             else replace(image, mask=whole(masked.mask) & whole(image.mask))
         )
     if pixel_size is not None:
-        sizes = tuple(map(float, pixel_size)) if isinstance(pixel_size, Iterable) else (float(pixel_size),) * image.ndim
+        sizes = (
+            tuple(map(float, pixel_size))
+            if isinstance(pixel_size, Iterable)
+            else (float(pixel_size),) * image.ndim
+        )
         require(min(sizes) > 0, "pixel_size must be positive.")
         image = replace(image, pixel_size=sizes)
     return image

@@ -42,7 +42,9 @@ PERIOD = Parameter(13.7, "Wavelength, in pixels.", 2.01, 1e9)
 FRACTION = Parameter(0.3, "Share of the bright phase.", 1e-4, 0.9999)
 GAUSSIAN = {
     "length": _length(4.0, "Lag at which the correlation is 1/e"),
-    "covariance": Parameter("gaussian", "Shape of the covariance.", choices=("gaussian", "exponential", "matern")),
+    "covariance": Parameter(
+        "gaussian", "Shape of the covariance.", choices=("gaussian", "exponential", "matern")
+    ),
     "anisotropy": Parameter(1.0, "How many times longer features are along the angle.", 1, 100),
     "angle": ANGLE,
 }
@@ -51,18 +53,24 @@ MODELS = {
     "white": Model("Independent normal pixels.", {}),
     "autoregressive": Model("A separable AR(1) field: the stochastic part.", {"rho": RHO}),
     "harmonic": Model(
-        "A plane wave with a random phase.", {"period": PERIOD, "angle": Parameter(30.0, ANGLE.help, -360, 360)}
+        "A plane wave with a random phase.",
+        {"period": PERIOD, "angle": Parameter(30.0, ANGLE.help, -360, 360)},
     ),
     "evanescent": Model(
-        "A wave whose amplitude is random along its crests.", {"period": PERIOD, "angle": ANGLE, "rho": RHO}, (2,)
+        "A wave whose amplitude is random along its crests.",
+        {"period": PERIOD, "angle": ANGLE, "rho": RHO},
+        (2,),
     ),
     "wold": Model(
-        "Equal stochastic, harmonic and evanescent parts.", {"period": PERIOD, "angle": ANGLE, "rho": RHO}, (2,)
+        "Equal stochastic, harmonic and evanescent parts.",
+        {"period": PERIOD, "angle": ANGLE, "rho": RHO},
+        (2,),
     ),
     "gaussian": Model("A Gaussian field with a chosen covariance.", GAUSSIAN),
     "two-phase": Model("A Gaussian field cut at a threshold.", {"fraction": FRACTION, **GAUSSIAN}),
     "discs": Model(
-        "Overlapping discs or spheres: a Boolean model.", {"fraction": FRACTION, "radius": _length(6.0, "Radius")}
+        "Overlapping discs or spheres: a Boolean model.",
+        {"fraction": FRACTION, "radius": _length(6.0, "Radius")},
     ),
     "fibres": Model(
         "Overlapping straight fibres.",
@@ -84,7 +92,9 @@ MODELS = {
         {
             "background": Parameter(0.2, "Weight of the dark term in the background.", 0, 1),
             "anomaly": Parameter(0.4, "Weight of the dark term in the anomalies.", 0, 1),
-            "sweeps": Parameter(45.0, "Sweeps of the Gibbs sampler: more leave fewer anomalies.", 0, 1000),
+            "sweeps": Parameter(
+                45.0, "Sweeps of the Gibbs sampler: more leave fewer anomalies.", 0, 1000
+            ),
         },
         (2,),
     ),
@@ -102,7 +112,10 @@ class Texture:
         require_choice("model", self.model, MODELS)
         known = MODELS[self.model].parameters
         for name, value in self.parameters.items():
-            require(name in known, f"{self.model} has no parameter {name!r}. It has: {', '.join(known) or 'none'}.")
+            require(
+                name in known,
+                f"{self.model} has no parameter {name!r}. It has: {', '.join(known) or 'none'}.",
+            )
             if known[name].choices:
                 require_choice(name, value, known[name].choices)
             else:
@@ -112,7 +125,9 @@ class Texture:
                     f"{name} must lie between {low:g} and {high:g}.",
                 )
         object.__setattr__(
-            self, "parameters", {name: self.parameters.get(name, p.default) for name, p in known.items()}
+            self,
+            "parameters",
+            {name: self.parameters.get(name, p.default) for name, p in known.items()},
         )
 
 
@@ -145,7 +160,10 @@ class SynthSettings:
                 f"{texture.model} exists in {' or '.join(map(str, dimensions))} dimensions.",
             )
         require(min(self.shape) >= 4, "size must be at least 4 along each axis.")
-        require(math.prod(self.shape) <= MOST_PIXELS, f"size is over the limit of {MOST_PIXELS:,} pixels.")
+        require(
+            math.prod(self.shape) <= MOST_PIXELS,
+            f"size is over the limit of {MOST_PIXELS:,} pixels.",
+        )
         amounts = (
             self.seed,
             self.blur,
@@ -166,6 +184,9 @@ class SynthSettings:
         )
         uses_second = self.anomalies > 0 or self.trend_in == "texture"
         require(
-            uses_second == bool(self.second), "A second texture goes with anomalies, or with a trend in the texture."
+            uses_second == bool(self.second),
+            "A second texture goes with anomalies, or with a trend in the texture.",
         )
-        require(self.second is None or len(self.shape) == 2, "A second texture needs two dimensions.")
+        require(
+            self.second is None or len(self.shape) == 2, "A second texture needs two dimensions."
+        )

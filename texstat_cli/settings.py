@@ -27,7 +27,9 @@ def require(condition: object, message: str) -> None:
 
 
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:
-    require(value in choices, f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    require(
+        value in choices, f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}."
+    )
 
 
 def _require_alpha(alpha: float) -> None:
@@ -64,7 +66,9 @@ class CurveSettings:
 
     def __post_init__(self) -> None:
         require_choice("sampling", self.sampling, get_args(Sampling))
-        require(self.sides is None or min(self.sides, default=0) >= 2, "sides must be 2 pixels or more.")
+        require(
+            self.sides is None or min(self.sides, default=0) >= 2, "sides must be 2 pixels or more."
+        )
         require(self.seed >= 0, "seed must not be negative.")
         _require_fit(self.fit)
 
@@ -89,17 +93,26 @@ class AssessSettings:
         require(self.checks, "checks must name at least one check.")
         for name in (*self.checks, *self.tolerance):
             require_choice("a check", name, CHECKS)
-        require(all(0 <= d < math.inf for d in self.tolerance.values()), "tolerance must be 0 or more.")
         require(
-            self.precision is None or (not isinstance(self.precision, str) and 0 < self.precision < 1),
+            all(0 <= d < math.inf for d in self.tolerance.values()), "tolerance must be 0 or more."
+        )
+        require(
+            self.precision is None
+            or (not isinstance(self.precision, str) and 0 < self.precision < 1),
             "precision must be a number between 0 and 1 (100%).",
         )
         if isinstance(self.threshold, str):
-            require(self.threshold == "otsu", f"threshold must be a number or otsu, not {self.threshold!r}.")
+            require(
+                self.threshold == "otsu",
+                f"threshold must be a number or otsu, not {self.threshold!r}.",
+            )
         segmenting = self.phase is not None or self.threshold is not None
         require(not (self.grey and segmenting), "grey cannot be combined with phase or threshold.")
         if self.rule == "slope":
-            require(set(self.checks) != {"structure"}, "The slope rule judges the mean and variance only.")
+            require(
+                set(self.checks) != {"structure"},
+                "The slope rule judges the mean and variance only.",
+            )
             require(not any(self.tolerance.values()), "The slope rule takes no tolerance.")
 
 
@@ -137,4 +150,6 @@ class CorrectSettings:
             require_choice("dtype", self.dtype, get_args(SampleType))
         require(self.window is None or self.window >= 3, "window must be 3 pixels or more.")
         uses_window = self.window is not None or self.rescale
-        require(self.method == "local" or not uses_window, "window and rescale belong to method local.")
+        require(
+            self.method == "local" or not uses_window, "window and rescale belong to method local."
+        )

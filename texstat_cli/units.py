@@ -4,7 +4,9 @@ from __future__ import annotations
 
 # ImageJ writes "micron", or the micro sign escaped.
 METRES = {
-    **dict.fromkeys(("um", "µm", "μm", "micron", "microns", "micrometer", "micrometre", "\\u00b5m"), 1e-6),
+    **dict.fromkeys(
+        ("um", "µm", "μm", "micron", "microns", "micrometer", "micrometre", "\\u00b5m"), 1e-6
+    ),
     **dict.fromkeys(("å", "angstrom", "\\u00c5"), 1e-10),
     **dict.fromkeys(("nm", "nanometer", "nanometre"), 1e-9),
     **dict.fromkeys(("mm", "millimeter", "millimetre"), 1e-3),

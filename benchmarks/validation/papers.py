@@ -24,7 +24,9 @@ BLANC = {
 
 def realisation(name: str, seed: int) -> np.ndarray:
     model, options, *_ = BLANC[name]
-    period = {} if model == "autoregressive" else {"period": np.random.default_rng(seed).uniform(8, 21)}
+    period = (
+        {} if model == "autoregressive" else {"period": np.random.default_rng(seed).uniform(8, 21)}
+    )
     return texstat.synth(model, seed=seed, dtype="float32", **options, **period).image
 
 
@@ -38,7 +40,10 @@ def blanc(pool: Pool) -> None:
         figure.subplots(3, len(BLANC)).T, BLANC.items(), strict=True
     ):
         curves = pool.starmap(measure, [(name, seed) for seed in range(IMAGES)])
-        image.imshow(realisation(name, 0)[::2, ::2] if "Trend" in name else realisation(name, 0)[:128, :128], "gray")
+        image.imshow(
+            realisation(name, 0)[::2, ::2] if "Trend" in name else realisation(name, 0)[:128, :128],
+            "gray",
+        )
         image.set(xticks=[], yticks=[])
         image.set_title(name, fontsize="medium")
         row, n = [name], curves[0].n
@@ -49,11 +54,22 @@ def blanc(pool: Pool) -> None:
             if slope:
                 axes.loglog(n[3:], values.mean(0)[-1] * (n[3:] / n[-1]) ** slope, "k--", lw=1)
             axes.tick_params(labelsize="x-small", which="both")
-            axes.set(xlabel="n" if moment == "variance" else "", ylabel=f"Var({moment})" if not rows else "")
-            row += [slope or "slower", f"{np.median([getattr(curve, moment).slope for curve in curves]):.2f}"]
+            axes.set(
+                xlabel="n" if moment == "variance" else "",
+                ylabel=f"Var({moment})" if not rows else "",
+            )
+            row += [
+                slope or "slower",
+                f"{np.median([getattr(curve, moment).slope for curve in curves]):.2f}",
+            ]
         rows.append(row)
     figure.savefig(DOCS / "figures/blanc.png", dpi=90)
-    publish("validation.md", "slopes", ["Figure", "Mean: paper", "measured", "Variance: paper", "measured"], rows)
+    publish(
+        "validation.md",
+        "slopes",
+        ["Figure", "Mean: paper", "measured", "Variance: paper", "measured"],
+        rows,
+    )
 
 
 def average_precision(score: np.ndarray, truth: np.ndarray) -> float:
@@ -63,17 +79,24 @@ def average_precision(score: np.ndarray, truth: np.ndarray) -> float:
 
 def priebe() -> None:
     scenes = [texstat.synth("priebe", 320, seed=seed, sweeps=30) for seed in range(SCENES)]
-    methods = {"Borrowed strength": "borrowed", "Local likelihood": "local", "The default": "texture"}
+    methods = {
+        "Borrowed strength": "borrowed",
+        "Local likelihood": "local",
+        "The default": "texture",
+    }
     scores = {
         title: [
-            texstat.scan(scene.image, method=method, stride=None if method == "texture" else 2).score
+            texstat.scan(
+                scene.image, method=method, stride=None if method == "texture" else 2
+            ).score
             for scene in scenes
         ]
         for title, method in methods.items()
     }
     shown = {"Field": scenes[0].image, "Truth": scenes[0].anomalies}
     shown |= {
-        title: maps[0] >= np.nanquantile(maps[0], 1 - scenes[0].anomalies.mean()) for title, maps in scores.items()
+        title: maps[0] >= np.nanquantile(maps[0], 1 - scenes[0].anomalies.mean())
+        for title, maps in scores.items()
     }
     figure = Figure((13, 2.9), layout="constrained")
     for axes, (title, picture) in zip(figure.subplots(1, len(shown)), shown.items(), strict=True):
@@ -81,5 +104,8 @@ def priebe() -> None:
         axes.set(title=title, xticks=[], yticks=[])
     figure.savefig(DOCS / "figures/priebe.png", dpi=90)
     truths = [scene.anomalies for scene in scenes]
-    rows = ([title, f"{np.mean(list(map(average_precision, maps, truths))):.2f}"] for title, maps in scores.items())
+    rows = (
+        [title, f"{np.mean(list(map(average_precision, maps, truths))):.2f}"]
+        for title, maps in scores.items()
+    )
     publish("validation.md", "priebe", ["Method", "Average precision"], rows)

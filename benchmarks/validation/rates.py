@@ -43,7 +43,9 @@ def over_seeds(pool: Pool, trial: Callable, count: int, *arguments: object) -> n
 def clean_trial(seed: int, name: str) -> list[bool]:
     model, options = CLEAN[name]
     period = (
-        {"period": np.random.default_rng(seed).uniform(8, 21)} if model in ("harmonic", "evanescent", "wold") else {}
+        {"period": np.random.default_rng(seed).uniform(8, 21)}
+        if model in ("harmonic", "evanescent", "wold")
+        else {}
     )
     made = texstat.synth(model, SHAPE, seed=seed, dtype="float32", **options, **period)
     found = texstat.assess(made.image, alpha=ALPHA)
@@ -68,13 +70,23 @@ def false_alarms(pool: Pool) -> None:
         "`borrowed` flags",
     ]
     publish(
-        "validation.md", "alarms", header, ([name, *(f"{rate:.1%}" for rate in row)] for name, row in rates.items())
+        "validation.md",
+        "alarms",
+        header,
+        ([name, *(f"{rate:.1%}" for rate in row)] for name, row in rates.items()),
     )
 
 
 def drift_trial(seed: int, trend_in: str, drift: float) -> list[float]:
     made = texstat.synth(
-        "gaussian", SHAPE, seed=seed, length=3, trend=TRENDS[seed % 4], trend_in=trend_in, drift=drift, dtype="float32"
+        "gaussian",
+        SHAPE,
+        seed=seed,
+        length=3,
+        trend=TRENDS[seed % 4],
+        trend_in=trend_in,
+        drift=drift,
+        dtype="float32",
     )
     found = texstat.assess(made.image, alpha=ALPHA)
     check = found.mean if trend_in == "mean" else found.variance
@@ -88,12 +100,17 @@ def power(pool: Pool) -> None:
             found, reported, detectable = over_seeds(pool, drift_trial, IMAGES, trend_in, drift)
             rows.append([trend_in, drift, f"{found:.0%}", f"{reported:.3f}", f"{detectable:.3f}"])
     publish(
-        "validation.md", "power", ["Trend in", "True drift", "Found", "Reported `drift`", "Reported `detectable`"], rows
+        "validation.md",
+        "power",
+        ["Trend in", "True drift", "Found", "Reported `drift`", "Reported `detectable`"],
+        rows,
     )
 
 
 def planted_trial(seed: int, name: str) -> list[float]:
-    made = texstat.synth("gaussian", SHAPE, seed=seed, length=3, second=PLANTED[name], anomalies=1, anomaly_radius=30)
+    made = texstat.synth(
+        "gaussian", SHAPE, seed=seed, length=3, second=PLANTED[name], anomalies=1, anomaly_radius=30
+    )
     outlined = texstat.scan(made.image, alpha=ALPHA).labels > 0
     overlap = (outlined & made.anomalies).sum() / (outlined | made.anomalies).sum()
     return [overlap > 0, overlap]
@@ -110,7 +127,10 @@ def correction_trial(seed: int, model: str, trend: str | None) -> list[float]:
     truth = texstat.synth(model, 1024, **options).image
     shaded = texstat.synth(model, 1024, **options, trend=trend, drift=0.7).image if trend else truth
     outputs = (texstat.correct(shaded, method=method).image for method in ("auto", "local"))
-    return [np.sqrt(max(0, 1 - np.corrcoef(output.ravel(), truth.ravel())[0, 1] ** 2)) for output in outputs]
+    return [
+        np.sqrt(max(0, 1 - np.corrcoef(output.ravel(), truth.ravel())[0, 1] ** 2))
+        for output in outputs
+    ]
 
 
 def correction(pool: Pool) -> None:
@@ -118,7 +138,10 @@ def correction(pool: Pool) -> None:
     rows = (
         [
             trend or "none",
-            *("{:.3f} ({:.3f})".format(*over_seeds(pool, correction_trial, 4, model, trend)) for model in models),
+            *(
+                "{:.3f} ({:.3f})".format(*over_seeds(pool, correction_trial, 4, model, trend))
+                for model in models
+            ),
         ]
         for trend in (None, "ramp", "vignette", "patch")
     )

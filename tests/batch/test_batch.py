@@ -24,11 +24,23 @@ def test_folders_patterns_and_standard_input(texstat, spawn, save):
         save(name)
     listed = ("curve", "in", "--format", "json")
     assert inputs(texstat(*listed)) == ["in/a.tif", "in/b_old.tif"]
-    assert inputs(texstat(*listed, "-r", "--exclude", "*_old*", "--exclude", "skip")) == ["in/a.tif", "in/deep/c.TIF"]
+    assert inputs(texstat(*listed, "-r", "--exclude", "*_old*", "--exclude", "skip")) == [
+        "in/a.tif",
+        "in/deep/c.TIF",
+    ]
     assert inputs(texstat(*listed, "-r", "--include", "deep/*")) == ["in/deep/c.TIF"]
     for separator in (b"\n", b"\r\n", b"\0"):
-        piped = spawn("curve", "-", "--format", "jsonl", input=separator.join([b"in/b_old.tif", b"in/a.tif", b""]))
-        assert [json.loads(line)["input"] for line in piped.stdout.splitlines()] == ["in/b_old.tif", "in/a.tif"]
+        piped = spawn(
+            "curve",
+            "-",
+            "--format",
+            "jsonl",
+            input=separator.join([b"in/b_old.tif", b"in/a.tif", b""]),
+        )
+        assert [json.loads(line)["input"] for line in piped.stdout.splitlines()] == [
+            "in/b_old.tif",
+            "in/a.tif",
+        ]
 
 
 @pytest.mark.parametrize("command", ["curve", "assess", "scan"])
@@ -53,7 +65,15 @@ def test_out_mirrors_the_tree_is_not_an_input_and_is_guarded(texstat, save, here
 
 
 def test_namesakes_never_share_an_output():
-    names = ["x/a.tif", "y/a.tif", "x/A.png", "z/x/a.tif", "b.tif", "b.slice0001.tif", "x/a_png.tif"]
+    names = [
+        "x/a.tif",
+        "y/a.tif",
+        "x/A.png",
+        "z/x/a.tif",
+        "b.tif",
+        "b.slice0001.tif",
+        "x/a_png.tif",
+    ]
     found = stems([Input(name, os.path.basename(name)) for name in names])
     assert len({stem.lower() for stem in found}) == len(names)
     assert found[4:6] == ["b", "b_slice0001"]
@@ -66,12 +86,20 @@ def test_an_input_is_never_replaced(texstat, save, here, link):
         (here / "out").mkdir()
         link(here / "in/a.tif", here / "out/a.tif")
     done = texstat("correct", "in", "--out", "out" if link else "in", "--overwrite")
-    assert (done.status, "is an input" in done.err, (here / "in/a.tif").read_bytes()) == (2, True, before)
+    assert (done.status, "is an input" in done.err, (here / "in/a.tif").read_bytes()) == (
+        2,
+        True,
+        before,
+    )
 
 
 def test_resume_redoes_only_what_has_changed(texstat, save, here, monkeypatch):
     save("a.tif")
-    words, runs, run = ("assess", "a.tif", "--out", "o", "--resume", "--format", "json"), [], AssessTask.run
+    words, runs, run = (
+        ("assess", "a.tif", "--out", "o", "--resume", "--format", "json"),
+        [],
+        AssessTask.run,
+    )
     monkeypatch.setattr(AssessTask, "run", lambda *arguments: runs.append(1) or run(*arguments))
     assert (texstat(*words).out == texstat(*words).out, len(runs)) == (True, 1)
     save("a.tif", ramp=1)
@@ -105,7 +133,9 @@ def test_masks_are_matched_by_name(texstat, save, here):
     save("in/a.tif"), save("in/b.tif"), (here / "masks").mkdir()
     np.save("masks/a.npy", np.tri(256))
     first, second = texstat("assess", "in", "--mask", "masks", "--format", "json").results
-    assert first["estimate"]["mean"] == pytest.approx(tifffile.imread("in/a.tif")[np.tri(256) > 0].mean())
+    assert first["estimate"]["mean"] == pytest.approx(
+        tifffile.imread("in/a.tif")[np.tri(256) > 0].mean()
+    )
     assert "no mask named b" in second["error"]
 
 
@@ -113,7 +143,11 @@ def test_a_long_batch_ends_with_counts_and_the_worst(texstat, save, smooth):
     for index in range(45):
         save(f"in/{index:02d}.tif", smooth((96, 96), 1) + (index == 30) * np.linspace(-2, 2, 96))
     out = texstat("assess", "in", "--alpha", "0.0001").out
-    assert ("30.tif" in out, "31.tif" in out, "44 stationary, 1 nonstationary" in out) == (True, False, True)
+    assert ("30.tif" in out, "31.tif" in out, "44 stationary, 1 nonstationary" in out) == (
+        True,
+        False,
+        True,
+    )
 
 
 def die_at_three(number):
@@ -123,7 +157,9 @@ def die_at_three(number):
 
 
 def test_a_worker_that_dies_costs_one_input():
-    found = run_all(die_at_three, [(number,) for number in range(30)], Workers(2), lambda call, why: "lost")
+    found = run_all(
+        die_at_three, [(number,) for number in range(30)], Workers(2), lambda call, why: "lost"
+    )
     assert list(found) == [0, 1, 2, "lost", *range(4, 30)]
 
 

@@ -11,7 +11,15 @@ def cluster(tmp_path_factory):
     folder, started = tmp_path_factory.mktemp("cluster"), []
 
     def start(role, *words):
-        words = [sys.executable, "-m", f"distributed.cli.dask_{role}", *words, "--host", "127.0.0.1", "--no-dashboard"]
+        words = [
+            sys.executable,
+            "-m",
+            f"distributed.cli.dask_{role}",
+            *words,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+        ]
         words += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", "scheduler.json"]
         started.append(subprocess.Popen(words, cwd=folder, stderr=subprocess.DEVNULL))
 
@@ -37,7 +45,8 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(cluster, sa
         save(f"in/{index:02d}.tif", ramp=index % 2)
     words = ["assess", "in", "--format", "jsonl", "--out", "out", "--overwrite"]
     with subprocess.Popen(
-        [sys.executable, "-m", "texstat_cli", *words, "--scheduler", address], stdout=subprocess.PIPE
+        [sys.executable, "-m", "texstat_cli", *words, "--scheduler", address],
+        stdout=subprocess.PIPE,
     ) as process:
         lines = [process.stdout.readline()]
         workers[0].kill()

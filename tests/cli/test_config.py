@@ -10,7 +10,10 @@ def settings(done):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("texstat.toml", "alpha = 0.002\n[assess]\ntolerance = { mean = 0.2 }\nchecks = ['mean']\n[scan]\nalpha = 0.3"),
+        (
+            "texstat.toml",
+            "alpha = 0.002\n[assess]\ntolerance = { mean = 0.2 }\nchecks = ['mean']\n[scan]\nalpha = 0.3",
+        ),
         (
             "texstat.toml",
             "\ufeffversion = 1\r\nalpha = '0.2%'\r\ntolerance = 'mean=0.2'\r\nchecks = 'mean'\r\nmin_area = 9\r\n",
@@ -21,14 +24,20 @@ def settings(done):
         ),
     ],
 )
-def test_settings_are_found_above_and_flags_overrule_them(texstat, save, here, monkeypatch, name, text):
+def test_settings_are_found_above_and_flags_overrule_them(
+    texstat, save, here, monkeypatch, name, text
+):
     (here / name).write_bytes(text.encode())
     save("below/a.tif")
     monkeypatch.chdir("below")
     found = settings(texstat("assess", "a.tif", "--format", "json"))
     assert (found["alpha"], found["tolerance"], found["checks"]) == (0.002, {"mean": 0.2}, ["mean"])
-    assert settings(texstat("assess", "a.tif", "--format", "json", "--alpha", "0.01"))["alpha"] == 0.01
-    assert settings(texstat("assess", "a.tif", "--format", "json", "--no-config"))["tolerance"] == {}
+    assert (
+        settings(texstat("assess", "a.tif", "--format", "json", "--alpha", "0.01"))["alpha"] == 0.01
+    )
+    assert (
+        settings(texstat("assess", "a.tif", "--format", "json", "--no-config"))["tolerance"] == {}
+    )
 
 
 def test_paths_start_from_the_settings_file_and_a_flag_can_be_switched_off(texstat, save, here):

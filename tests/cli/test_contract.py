@@ -59,7 +59,10 @@ def test_a_bad_file_gets_one_line_and_the_batch_goes_on(texstat, save, here, com
     ],
 )
 def test_results_fit_the_schema_and_name_files_that_exist(texstat, save, smooth, here, words):
-    save("in/a.tif", ramp=1), save("in/b.tif", smooth() - 5 * (np.hypot(*np.ogrid[-128:128, -128:128]) < 15))
+    (
+        save("in/a.tif", ramp=1),
+        save("in/b.tif", smooth() - 5 * (np.hypot(*np.ogrid[-128:128, -128:128]) < 15)),
+    )
     np.save("flow.npy", smooth((300,)))
     document = json.loads(texstat(*words, "--format", "json", "--out", "out", "--plot").out)
     schema = json.loads(texstat("--schema").out)
@@ -67,29 +70,45 @@ def test_results_fit_the_schema_and_name_files_that_exist(texstat, save, smooth,
     for result in document["results"]:
         assert result["input"] == "absent.tif" or "plot" in result["outputs"]
         assert all((here / path).stat().st_size for path in result["outputs"].values())
-    document["results"][0] = {key: document["results"][0][key] for key in list(document["results"][0])[:7]}
+    document["results"][0] = {
+        key: document["results"][0][key] for key in list(document["results"][0])[:7]
+    }
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(document, schema)
 
 
 def test_every_format_and_the_python_api_give_the_same_numbers(texstat, save):
     save("a.tif", ramp=0.1)
-    outputs = {kind: texstat("assess", "a.tif", "--format", kind) for kind in ("json", "jsonl", "csv")}
+    outputs = {
+        kind: texstat("assess", "a.tif", "--format", kind) for kind in ("json", "jsonl", "csv")
+    }
     (row,) = csv.DictReader(io.StringIO(outputs["csv"].out))
     assert outputs["json"].results == [json.loads(outputs["jsonl"].out)]
-    assert float(row["p_value"]) == outputs["json"].results[0]["p_value"] == assess(read("a.tif")).p_value
+    assert (
+        float(row["p_value"])
+        == outputs["json"].results[0]["p_value"]
+        == assess(read("a.tif")).p_value
+    )
     assert float(row["mean"]) == pytest.approx(tifffile.imread("a.tif").mean())
 
 
 def test_the_page_says_what_where_how_much_and_what_next_in_80_columns(texstat, save):
     out = texstat("assess", save("my alloy.tif", ramp=1)).out
     assert max(map(len, out.splitlines())) <= 80
-    for words in ("NONSTATIONARY", "highest at the right", "strong drift of 0.5", "texstat correct 'my alloy.tif'"):
+    for words in (
+        "NONSTATIONARY",
+        "highest at the right",
+        "strong drift of 0.5",
+        "texstat correct 'my alloy.tif'",
+    ):
         assert words in " ".join(out.split())
 
 
 def test_long_names_are_shown_whole_within_80_columns(texstat, save):
-    names = [save(f"superalloy_etched_{kilovolts}kV_second_session_0.tif", ramp=1) for kilovolts in (5, 15)]
+    names = [
+        save(f"superalloy_etched_{kilovolts}kV_second_session_0.tif", ramp=1)
+        for kilovolts in (5, 15)
+    ]
     table = texstat("assess", *names).out.split("\n\n")[0].splitlines()
     assert (table[1::2], max(map(len, table)) <= 80) == (names, True)
 
@@ -97,7 +116,16 @@ def test_long_names_are_shown_whole_within_80_columns(texstat, save):
 def test_scan_places_regions_and_maps_in_the_whole_picture(texstat, save, smooth):
     save("a.tif", smooth((300, 320)) - 4 * (np.hypot(*np.ogrid[-170:130, -200:120]) < 15))
     (result,) = texstat(
-        "scan", "a.tif", "--crop", "40:,60:", "--pixel-size", "2um", "--out", "o", "--format", "json"
+        "scan",
+        "a.tif",
+        "--crop",
+        "40:,60:",
+        "--pixel-size",
+        "2um",
+        "--out",
+        "o",
+        "--format",
+        "json",
     ).results
     score, labels = (tifffile.imread(result["outputs"][name]) for name in ("score", "labels"))
     assert result["regions"][0]["centroid"] == pytest.approx([170, 200], abs=4)
@@ -109,7 +137,10 @@ def test_scan_places_regions_and_maps_in_the_whole_picture(texstat, save, smooth
 def test_a_reference_gives_the_same_results_saved_as_from_its_images(texstat, save, smooth):
     save("good/a.tif"), save("good/b.tif"), save("part.tif", smooth(sigma=2))
     assert texstat("scan", "--reference", "good", "--save-reference", "good.json").status == 0
-    direct, saved = (texstat("scan", "part.tif", "--reference", r, "--format", "json") for r in ("good", "good.json"))
+    direct, saved = (
+        texstat("scan", "part.tif", "--reference", r, "--format", "json")
+        for r in ("good", "good.json")
+    )
     assert (direct.status, direct.results) == (1, saved.results)
     assert (
         "made with window at its default"
@@ -121,7 +152,9 @@ def test_correct_keeps_colour_and_what_lies_outside_the_crop(texstat, smooth):
     grey = (100 + 12 * smooth()) * np.linspace(0.6, 1.3, 256)
     picture = np.rint(grey[..., None] * [1.2, 1, 0.5]).astype(np.uint8)
     tifffile.imwrite("a.tif", picture)
-    (result,) = texstat("correct", "a.tif", "--crop", ":230,:", "--out", "o", "--format", "json").results
+    (result,) = texstat(
+        "correct", "a.tif", "--crop", ":230,:", "--out", "o", "--format", "json"
+    ).results
     fixed = tifffile.imread(result["outputs"]["image"])
     assert (fixed.dtype, fixed[230:].tobytes()) == (np.uint8, picture[230:].tobytes())
     for side in (fixed[:230, :60], fixed[:230, -60:]):
@@ -130,7 +163,14 @@ def test_correct_keeps_colour_and_what_lies_outside_the_crop(texstat, smooth):
 
 def test_the_advised_command_sees_the_same_pixels(texstat, save):
     out = texstat(
-        "assess", save("a.tif", ramp=1), "--ignore-value", "0", "--crop", ":200,10:", "--threshold", "otsu"
+        "assess",
+        save("a.tif", ramp=1),
+        "--ignore-value",
+        "0",
+        "--crop",
+        ":200,10:",
+        "--threshold",
+        "otsu",
     ).out
     assert "texstat correct a.tif --ignore-value 0 --crop :200,10: --out flat" in out
 
@@ -142,26 +182,48 @@ def test_a_field_that_does_not_fit_is_said_not_to(texstat, save):
     )
 
 
-@pytest.mark.parametrize("other", [lambda x: (x > 0) * 1, lambda x: x, lambda x: np.stack([x[:64, :64] > 0] * 9) * 255])
+@pytest.mark.parametrize(
+    "other", [lambda x: (x > 0) * 1, lambda x: x, lambda x: np.stack([x[:64, :64] > 0] * 9) * 255]
+)
 def test_fields_of_different_kinds_are_not_pooled(texstat, smooth, other):
     np.save("a.npy", (smooth() > 0) * 255), np.save("b.npy", other(smooth()))
     done = texstat("assess", "a.npy", "b.npy", "--pool")
     assert (done.status, "cannot be pooled" in done.err) == (2, True)
 
 
-def test_a_volumes_slices_are_not_pooled_and_a_failed_pool_fails_in_junit(texstat, save, smooth, here):
-    assert "not independent" in texstat("assess", save("v.tif", smooth((9, 64, 64))), "--slices", "--pool").err
-    assert texstat("assess", save("a.tif"), save("b.tif", smooth() + 1), "--pool", "--report", "r.xml").status == 1
+def test_a_volumes_slices_are_not_pooled_and_a_failed_pool_fails_in_junit(
+    texstat, save, smooth, here
+):
+    assert (
+        "not independent"
+        in texstat("assess", save("v.tif", smooth((9, 64, 64))), "--slices", "--pool").err
+    )
+    assert (
+        texstat(
+            "assess", save("a.tif"), save("b.tif", smooth() + 1), "--pool", "--report", "r.xml"
+        ).status
+        == 1
+    )
     assert 'tests="3" failures="1"' in (here / "r.xml").read_text()
 
 
 def test_synths_truth_files_are_not_taken_for_images(texstat):
     texstat("synth", "white", "--size", "96x64", "--count", "2", "--trend", "ramp", "--out", "made")
-    assert [result["shape"] for result in texstat("curve", "made", "--format", "json").results] == [[64, 96]] * 2
+    assert [result["shape"] for result in texstat("curve", "made", "--format", "json").results] == [
+        [64, 96]
+    ] * 2
 
 
 def test_help_has_examples_and_imports_no_numpy(texstat):
-    for command in ([], ["curve"], ["assess"], ["scan"], ["correct"], ["synth"], ["synth", "grains"]):
+    for command in (
+        [],
+        ["curve"],
+        ["assess"],
+        ["scan"],
+        ["correct"],
+        ["synth"],
+        ["synth", "grains"],
+    ):
         assert "Examples:" in texstat(*command, "-h").out
     code = "import sys; from texstat_cli.cli.main import main; main(['assess', '-h']); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
@@ -169,14 +231,28 @@ def test_help_has_examples_and_imports_no_numpy(texstat):
 
 
 def test_shell_completion(spawn):
-    asked = {"_TEXSTAT_COMPLETE": "bash_complete", "COMP_WORDS": "texstat assess --tol", "COMP_CWORD": "2"}
+    asked = {
+        "_TEXSTAT_COMPLETE": "bash_complete",
+        "COMP_WORDS": "texstat assess --tol",
+        "COMP_CWORD": "2",
+    }
     assert b"--tolerance" in spawn(env=asked).stdout
 
 
 def test_a_closed_pipe_is_quiet(save, here):
     for index in range(6):
         save(f"in/{index}.tif")
-    words = [sys.executable, "-m", "texstat_cli", "assess", "in", "--format", "jsonl", "--report", "r.xml"]
+    words = [
+        sys.executable,
+        "-m",
+        "texstat_cli",
+        "assess",
+        "in",
+        "--format",
+        "jsonl",
+        "--report",
+        "r.xml",
+    ]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)

@@ -11,8 +11,12 @@ from texstat_cli.engine.field import Field
 
 
 def naive(values, layout):
-    boxes = (tuple(slice(s, s + layout.side) for s in at) for at in itertools.product(*layout.starts))
-    kept = [b for b in (values[box] for box in boxes) if np.isfinite(b).sum() >= max(2, 0.75 * b.size)]
+    boxes = (
+        tuple(slice(s, s + layout.side) for s in at) for at in itertools.product(*layout.starts)
+    )
+    kept = [
+        b for b in (values[box] for box in boxes) if np.isfinite(b).sum() >= max(2, 0.75 * b.size)
+    ]
     if len(kept) < 2:
         return len(kept), np.nan, np.nan
     return (
@@ -33,7 +37,10 @@ def naive(values, layout):
 def test_equations_19_and_20_equal_a_naive_loop(shape, sides, step, masked, tabulated, dtype):
     rng = np.random.default_rng(shape)
     values, valid = rng.integers(0, 256, shape).astype(dtype), rng.random(shape) > 0.15 * masked
-    layouts = [Layout(s, tuple(np.arange(0, n - s + 1, step or s) for n in shape), step is None) for s in sorted(sides)]
+    layouts = [
+        Layout(s, tuple(np.arange(0, n - s + 1, step or s) for n in shape), step is None)
+        for s in sorted(sides)
+    ]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rows, "BAND_PIXELS", 64)
         patch.setattr(blocks, "MOST_TABULATED", tabulated)
@@ -41,4 +48,6 @@ def test_equations_19_and_20_equal_a_naive_loop(shape, sides, step, masked, tabu
     for layout in layouts:
         means, variances = found[layout.side]
         wanted = naive(np.where(valid, values, np.nan), layout)
-        assert (means.size, means.variance, variances.variance) == pytest.approx(wanted, rel=1e-5, nan_ok=True)
+        assert (means.size, means.variance, variances.variance) == pytest.approx(
+            wanted, rel=1e-5, nan_ok=True
+        )

@@ -28,8 +28,12 @@ def test_cells_equal_a_naive_loop_however_the_field_is_banded(shape, side, dtype
         own, kept = values[box][valid[box]].astype(float), complete[box]
         assert cells.sums.pixels[index] == own.size
         assert cells.gradients[0].count[index] == kept.sum()
-        assert cells.gradients[0].products[0][index] == pytest.approx((slopes[0][box][kept] ** 2).sum())
-        assert cells.gradients[0].products[-1][index] == pytest.approx((slopes[-1][box][kept] ** 2).sum())
+        assert cells.gradients[0].products[0][index] == pytest.approx(
+            (slopes[0][box][kept] ** 2).sum()
+        )
+        assert cells.gradients[0].products[-1][index] == pytest.approx(
+            (slopes[-1][box][kept] ** 2).sum()
+        )
         if own.size:
             assert cells.centre + cells.sums.means[index] == pytest.approx(own.mean())
             assert cells.sums.deviations[index] == pytest.approx(own.var() * own.size, abs=1e-6)
@@ -37,7 +41,9 @@ def test_cells_equal_a_naive_loop_however_the_field_is_banded(shape, side, dtype
 
 def test_a_vast_offset_costs_no_precision(rng):
     values = rng.normal(0, 1, (64, 64))
-    assert summarise(Field(values + 1e9), (64, 64)).sums.deviations.item() == pytest.approx(values.var() * 4096)
+    assert summarise(Field(values + 1e9), (64, 64)).sums.deviations.item() == pytest.approx(
+        values.var() * 4096
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,7 +73,8 @@ def test_local_moments_are_those_of_the_valid_pixels_in_each_window(shape, rng):
     values = np.where(rng.random(shape) < 0.1, np.nan, rng.normal(50, 5, shape))
     mean, variance = local_moments(Field(values), 3, 8, 5)
     naive = {
-        f: ndimage.generic_filter(values, f, 5, mode="constant", cval=np.nan)[3:8] for f in (np.nanmean, np.nanvar)
+        f: ndimage.generic_filter(values, f, 5, mode="constant", cval=np.nan)[3:8]
+        for f in (np.nanmean, np.nanvar)
     }
     assert mean == pytest.approx(naive[np.nanmean])
     assert variance == pytest.approx(naive[np.nanvar])
@@ -75,4 +82,6 @@ def test_local_moments_are_those_of_the_valid_pixels_in_each_window(shape, rng):
 
 def test_stretching_a_plane_gives_the_plane():
     nodes = np.add.outer(np.linspace(0, 10, 5), np.linspace(0, 20, 3))
-    assert Stretched(nodes, (10, 20)).band(2, 9) == pytest.approx(np.add.outer(np.arange(2, 9), np.arange(20)) + 1)
+    assert Stretched(nodes, (10, 20)).band(2, 9) == pytest.approx(
+        np.add.outer(np.arange(2, 9), np.arange(20)) + 1
+    )

@@ -14,14 +14,20 @@ def path(tmp_path):
 @pytest.fixture
 def noise():
     rng = np.random.default_rng(6)
-    return lambda *shape, top=255, dtype=np.uint8: rng.integers(1, top, shape, endpoint=True).astype(dtype)
+    return lambda *shape, top=255, dtype=np.uint8: rng.integers(
+        1, top, shape, endpoint=True
+    ).astype(dtype)
 
 
 class Seen:
     """A picture, copied out while its file is open."""
 
     def __init__(self, picture):
-        self.field, self.samples, self.warnings = picture.field, picture.samples[:], " ".join(picture.warnings)
+        self.field, self.samples, self.warnings = (
+            picture.field,
+            picture.samples[:],
+            " ".join(picture.warnings),
+        )
         self.values = self.field.values[:]
         self.valid = None if self.field.mask is None else self.field.mask[:]
 

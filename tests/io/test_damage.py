@@ -28,12 +28,23 @@ def saved(save, *arguments, **options):
 FILES = {
     "tiff": saved(tifffile.imwrite, GREY.astype(np.float32)),
     "lzw": saved(tifffile.imwrite, RGB, compression="lzw", rowsperstrip=5),
-    "tiles": saved(tifffile.imwrite, STACK, photometric="rgb", tile=(16, 16), compression="zlib", bigtiff=True),
+    "tiles": saved(
+        tifffile.imwrite, STACK, photometric="rgb", tile=(16, 16), compression="zlib", bigtiff=True
+    ),
     "palette": saved(tifffile.imwrite, GREY, colormap=PALETTE),
     "pages": saved(tifffile.imwrite, RGB.reshape(9, 10, 12), metadata=None),
     "imagej": saved(tifffile.imwrite, STACK, imagej=True, metadata={"axes": "ZYX", "unit": "um"}),
-    "ome": saved(tifffile.imwrite, STACK, ome=True, photometric="minisblack", metadata={"axes": "ZYX", "UUID": "1"}),
-    **{kind: saved(Image.fromarray(RGB).save, kind) for kind in ("png", "jpeg", "gif", "bmp", "ppm")},
+    "ome": saved(
+        tifffile.imwrite,
+        STACK,
+        ome=True,
+        photometric="minisblack",
+        metadata={"axes": "ZYX", "UUID": "1"},
+    ),
+    **{
+        kind: saved(Image.fromarray(RGB).save, kind)
+        for kind in ("png", "jpeg", "gif", "bmp", "ppm")
+    },
     "npy": saved(np.save, GREY.T),
     "text pgm": b"P2 3 3 9\n1 2 3\n4 5 6\n7 8 9\n",
     "csv": b'Title\nday;"depth"\n2024-01-01;1,5\n2024-01-02;\n2024-01-03;-2e3\n2024-01-04;7\n',
@@ -47,7 +58,9 @@ def attempt(tmp_path_factory, read_all):
 
     def attempt(content):
         path.write_bytes(content)
-        faulthandler.dump_traceback_later(60, exit=True, file=2)  # a decoder stuck in C would ignore a signal
+        faulthandler.dump_traceback_later(
+            60, exit=True, file=2
+        )  # a decoder stuck in C would ignore a signal
         try:
             with suppress(InputError):
                 return [seen.values for seen in read_all(path).values()]
@@ -73,7 +86,9 @@ def test_a_file_cut_short_is_refused_or_has_lost_no_pixel(attempt, kind, data):
 def test_a_corrupt_file_raises_only_input_errors(attempt, kind, data):
     content = bytearray(FILES[kind])
     places = st.integers(0, min(300, len(content) - 1)) | st.integers(0, len(content) - 1)
-    for place, value in data.draw(st.lists(st.tuples(places, st.integers(0, 255)), min_size=1, max_size=4)):
+    for place, value in data.draw(
+        st.lists(st.tuples(places, st.integers(0, 255)), min_size=1, max_size=4)
+    ):
         content[place] = value
     attempt(content)
 
@@ -83,7 +98,9 @@ def test_the_undamaged_files_are_read(attempt, kind):
     assert attempt(FILES[kind])
 
 
-@pytest.mark.parametrize(("content", "cause"), [(None, "cannot be opened"), (b"", "is empty"), (b"a,1", "is not a")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "cannot be opened"), (b"", "is empty"), (b"a,1", "is not a")]
+)
 def test_a_file_that_is_no_picture_is_refused(tmp_path, read, content, cause):
     if content is not None:
         (tmp_path / "a.png").write_bytes(content)

@@ -8,7 +8,12 @@ HEIGHT, WIDTH = 437, 640
 @pytest.fixture
 def rows_kept(path, read):
     def rows_kept(bottom, kind, level=110):
-        texture = np.random.default_rng(1).normal(level, level / 4, (HEIGHT, WIDTH)).clip(0, 255).astype(np.uint8)
+        texture = (
+            np.random.default_rng(1)
+            .normal(level, level / 4, (HEIGHT, WIDTH))
+            .clip(0, 255)
+            .astype(np.uint8)
+        )
         Image.fromarray(np.vstack([texture, bottom])).save(path, kind, quality=80)
         return len(read(path).values)
 
@@ -39,7 +44,9 @@ def test_a_black_bar_is_found_under_a_dark_picture(rows_kept):
 @pytest.mark.parametrize("kind", ["png", "jpeg"])
 @pytest.mark.parametrize("spread", [0, 4])
 @pytest.mark.parametrize(("count", "radius"), [(0, 0), (12, 5), (100, 3), (400, 1)])
-def test_a_dark_layer_is_kept_even_if_clipped_and_full_of_particles(rows_kept, kind, spread, count, radius):
+def test_a_dark_layer_is_kept_even_if_clipped_and_full_of_particles(
+    rows_kept, kind, spread, count, radius
+):
     rng = np.random.default_rng(2)
     layer = Image.fromarray(rng.normal(0, spread, (70, WIDTH)).clip(0).astype(np.uint8))
     for centre in rng.random((count, 2)) * layer.size:

@@ -16,11 +16,23 @@ def maker(code, text):
         (maker(34682, FEI.replace("X=30", "X=60")), None),
         (maker(34682, "[Scan]\r\nPixelWidth=wide\r\n"), None),
         (maker(34118, ZEISS), (10e-9 * 1024 / 30,) * 2),
-        (maker(34118, ZEISS + "AP_IMAGE_PIXEL_SIZE\r\nImage Pixel Size = 2.5 um\r\n"), (2.5e-6,) * 2),
-        ({"imagej": True, "resolution": (4, 2), "metadata": {"unit": "\\u00B5m"}}, (0.5e-6, 0.25e-6)),
+        (
+            maker(34118, ZEISS + "AP_IMAGE_PIXEL_SIZE\r\nImage Pixel Size = 2.5 um\r\n"),
+            (2.5e-6,) * 2,
+        ),
+        (
+            {"imagej": True, "resolution": (4, 2), "metadata": {"unit": "\\u00B5m"}},
+            (0.5e-6, 0.25e-6),
+        ),
         ({"imagej": True, "resolution": (300, 300), "metadata": {"unit": "inch"}}, None),
         ({"imagej": True, "resolution": (4, 4), "metadata": {"unit": "pixel"}}, None),
-        ({"ome": True, "metadata": {"PhysicalSizeX": 5, "PhysicalSizeXUnit": "nm", "PhysicalSizeY": 2}}, (2e-6, 5e-9)),
+        (
+            {
+                "ome": True,
+                "metadata": {"PhysicalSizeX": 5, "PhysicalSizeXUnit": "nm", "PhysicalSizeY": 2},
+            },
+            (2e-6, 5e-9),
+        ),
         ({"resolution": (72, 72)}, None),
     ],
 )
@@ -45,6 +57,11 @@ def test_the_size_of_an_ome_overview_is_not_given_to_the_picture(path, read, noi
 
 
 def test_slices_have_a_pixel_size_even_when_their_spacing_is_unknown(path, read, read_all, noise):
-    tifffile.imwrite(path, noise(5, 10, 12), ome=True, metadata={"axes": "ZYX", "PhysicalSizeX": 2, "PhysicalSizeY": 2})
+    tifffile.imwrite(
+        path,
+        noise(5, 10, 12),
+        ome=True,
+        metadata={"axes": "ZYX", "PhysicalSizeX": 2, "PhysicalSizeY": 2},
+    )
     assert read(path).field.pixel_size is None
     assert read_all(path, slices=True)[3].field.pixel_size == (2e-6, 2e-6)

@@ -11,19 +11,27 @@ from texstat_cli.errors import InputError
 
 def png(samples, depth, colour_type, size=None, **chunks):
     """Put together from the PNG standard, with no library's help."""
-    bits = (samples.reshape(len(samples), -1, 1) >> np.arange(depth)[::-1] & 1).reshape(len(samples), -1)
+    bits = (samples.reshape(len(samples), -1, 1) >> np.arange(depth)[::-1] & 1).reshape(
+        len(samples), -1
+    )
     header = struct.pack(">IIBBxxx", *(size or samples.shape[1::-1]), depth, colour_type)
     data = zlib.compress(b"".join(b"\0" + row.tobytes() for row in np.packbits(bits, 1)))
-    parts = [name.encode() + body for name, body in {"IHDR": header, **chunks, "IDAT": data, "IEND": b""}.items()]
+    parts = [
+        name.encode() + body
+        for name, body in {"IHDR": header, **chunks, "IDAT": data, "IEND": b""}.items()
+    ]
     return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(part) - 4) + part + struct.pack(">I", zlib.crc32(part)) for part in parts
+        struct.pack(">I", len(part) - 4) + part + struct.pack(">I", zlib.crc32(part))
+        for part in parts
     )
 
 
 @pytest.mark.parametrize("depth", [1, 2, 4, 8, 16])
 def test_grey_png_keeps_its_levels_and_its_transparent_one(path, read, noise, depth):
     grey = noise(9, 13, top=2**depth, dtype=int) - 1
-    path.write_bytes(png(grey, depth, 0, gAMA=struct.pack(">I", 25000), tRNS=struct.pack(">H", grey[0, 0])))
+    path.write_bytes(
+        png(grey, depth, 0, gAMA=struct.pack(">I", 25000), tRNS=struct.pack(">H", grey[0, 0]))
+    )
     assert_array_equal(read(path).values, grey)
     assert_array_equal(read(path).valid, grey != grey[0, 0])
 
@@ -54,7 +62,10 @@ def test_a_palette_png_gives_its_colours(path, read, noise):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_pgm_and_ppm_keep_their_stored_values(path, read, noise, kind, most, newline):
     samples = noise(20, 30, 3 if kind % 3 == 0 else 1, top=most + 1, dtype=int) - 1
-    text, binary = " ".join(map(str, samples.ravel())), samples.astype(">u2" if most > 255 else "u1")
+    text, binary = (
+        " ".join(map(str, samples.ravel())),
+        samples.astype(">u2" if most > 255 else "u1"),
+    )
     header = f"P{kind}\n# 7 by 7\n30 20\n{most}\n".replace("\n", newline)
     path.write_bytes(header.encode() + (text.encode() if kind < 4 else binary.tobytes()))
     assert_array_equal(read(path).samples, samples)

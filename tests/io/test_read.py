@@ -67,7 +67,9 @@ def test_each_page_of_a_short_mask_stack_masks_its_own_slice(path, saved, read, 
     volume, mask = saved(noise(5, 20, 30)), noise(5, 20, 30) > 99
     tifffile.imwrite(path, mask.astype(np.uint8), metadata=None)
     assert_array_equal(read(volume, mask=path).valid, mask)
-    assert_array_equal([seen.valid for seen in read_all(volume, mask=path, slices=True).values()], mask)
+    assert_array_equal(
+        [seen.valid for seen in read_all(volume, mask=path, slices=True).values()], mask
+    )
 
 
 def test_a_volumes_mask_serves_every_time_point(path, saved, read_all, noise):

@@ -34,7 +34,9 @@ def test_every_layout_gives_the_samples_written(path, read, noise, any_size, lay
     stored = rgb if planar == "contig" else np.moveaxis(rgb, -1, 0)
     tifffile.imwrite(path, stored, photometric="rgb", planarconfig=planar, **layout)
     assert_array_equal(read(path).samples, rgb)
-    assert_array_equal(read(path, channel="green", crop=((9, 40), (3, None))).values, rgb[9:40, 3:, 1])
+    assert_array_equal(
+        read(path, channel="green", crop=((9, 40), (3, None))).values, rgb[9:40, 3:, 1]
+    )
 
 
 @pytest.mark.parametrize("layout", LAYOUTS, ids=str)
@@ -68,8 +70,12 @@ def test_a_thumbnail_is_passed_over(path, read, noise):
 def test_a_hyperstack_is_a_volume_for_each_time(path, read_all, noise, any_size, options):
     stack = noise(2, 3, 4, 10, 12)
     labels = ["DAPI", "GFP", "RFP", "Cy5"] * 6
-    tifffile.imwrite(path, stack, imagej=True, metadata={"axes": "TZCYX", "Labels": labels}, **options)
-    assert_array_equal([seen.values for seen in read_all(path, channel="gfp").values()], stack[:, :, 1])
+    tifffile.imwrite(
+        path, stack, imagej=True, metadata={"axes": "TZCYX", "Labels": labels}, **options
+    )
+    assert_array_equal(
+        [seen.values for seen in read_all(path, channel="gfp").values()], stack[:, :, 1]
+    )
     assert_array_equal(read_all(path, channel="4", slices=True)[5].values, stack[1, 2, 3])
     with pytest.raises(InputError, match=r"4 channels that differ \(DAPI, GFP, RFP, Cy5\)"):
         read_all(path)
@@ -127,8 +133,15 @@ def test_each_page_is_shown_through_its_own_palette(path, read_all, noise, scale
     indices, ramp = noise(20, 30), np.arange(256, dtype=np.uint16)
     with tifffile.TiffWriter(path) as writer:
         for levels in (ramp, ramp[::-1]):
-            writer.write(indices, photometric="palette", colormap=np.stack([levels * scale] * 3), metadata=None)
-    assert_array_equal([seen.values for seen in read_all(path, slices=True).values()], [indices, 255 - indices])
+            writer.write(
+                indices,
+                photometric="palette",
+                colormap=np.stack([levels * scale] * 3),
+                metadata=None,
+            )
+    assert_array_equal(
+        [seen.values for seen in read_all(path, slices=True).values()], [indices, 255 - indices]
+    )
 
 
 @pytest.mark.parametrize(("bits", "dtype"), [(1, bool), (8, np.uint8), (16, np.uint16)])
@@ -179,7 +192,9 @@ def test_a_lost_tag_for_the_sample_type_is_not_read_as_its_default(path, read, n
 
 def test_a_fault_in_another_threads_file_is_not_blamed_on_this_one():
     with tiff._complaints() as complaints:
-        other = threading.Thread(target=logging.getLogger("tifffile").error, args=["invalid page offset"])
+        other = threading.Thread(
+            target=logging.getLogger("tifffile").error, args=["invalid page offset"]
+        )
         other.start()
         other.join()
     assert not complaints

@@ -15,7 +15,10 @@ from texstat_cli.io.write import write_npy, write_png, write_tiff
 @pytest.mark.parametrize("shape", [(20, 30), (3, 20, 4)])
 @pytest.mark.parametrize("sized", [False, True])
 def test_a_grey_tiff_keeps_its_values_and_pixel_size(path, read, noise, dtype, shape, sized):
-    pixels, size = (noise(*shape, top=99) - 1).astype(dtype), (7e-6, 2.5e-7, 1.1e-9)[-len(shape) :] if sized else None
+    pixels, size = (
+        (noise(*shape, top=99) - 1).astype(dtype),
+        (7e-6, 2.5e-7, 1.1e-9)[-len(shape) :] if sized else None,
+    )
     write_tiff(path, pixels, size)
     assert_array_equal(tifffile.imread(path), pixels)
     assert_array_equal(read(path).values, pixels)
@@ -49,7 +52,8 @@ def test_png_and_npy_open_in_other_programs(path, noise):
 
 @pytest.mark.parametrize("write", [write_npy, write_png, write_tiff])
 @pytest.mark.parametrize(
-    ("fault", "raised"), [(OSError(errno.ENOSPC, "No space"), InputError), (KeyboardInterrupt(), KeyboardInterrupt)]
+    ("fault", "raised"),
+    [(OSError(errno.ENOSPC, "No space"), InputError), (KeyboardInterrupt(), KeyboardInterrupt)],
 )
 def test_a_failed_write_leaves_no_file_and_spares_the_old_one(tmp_path, write, fault, raised):
     def fail(start, stop):

@@ -23,9 +23,13 @@ def test_p_values_of_stationary_textures_are_no_smaller_than_uniform():
 
 
 @pytest.mark.parametrize("trend", ["ramp", "vignette", "step", "patch"])
-@pytest.mark.parametrize(("trend_in", "drift", "check"), [("mean", 1.0, "mean"), ("contrast", 0.2, "variance")])
+@pytest.mark.parametrize(
+    ("trend_in", "drift", "check"), [("mean", 1.0, "mean"), ("contrast", 0.2, "variance")]
+)
 def test_figures_6_and_7_a_trend_is_blamed_on_its_own_moment(trend, trend_in, drift, check):
-    result = assess(synth("autoregressive", trend=trend, trend_in=trend_in, drift=drift, dtype="float32").image)
+    result = assess(
+        synth("autoregressive", trend=trend, trend_in=trend_in, drift=drift, dtype="float32").image
+    )
     assert failed(result) == {check}
     assert result.checks[check].drift == pytest.approx(drift, rel=0.2)
 
@@ -42,7 +46,8 @@ def test_a_drift_is_placed_and_mapped(smooth):
 
 
 @pytest.mark.parametrize(
-    "change", [np.transpose, np.flipud, np.fliplr, lambda x: 3 * x + 1000, lambda x: 1e-20 * x, lambda x: -x]
+    "change",
+    [np.transpose, np.flipud, np.fliplr, lambda x: 3 * x + 1000, lambda x: 1e-20 * x, lambda x: -x],
 )
 def test_verdicts_survive_transposing_flipping_gain_and_offset(smooth, change):
     image = smooth((256, 320)) * (1 + 0.03 * RAMP[:, None]) + 0.06 * RAMP[:, None]
@@ -63,7 +68,13 @@ def test_a_drift_within_the_tolerance_passes_and_says_so(smooth):
 
 def test_the_detectable_drift_is_found_about_nine_times_in_ten(smooth):
     size = np.median([assess(smooth()).mean.detectable for _ in range(9)])
-    assert 0.75 < np.mean([assess(smooth() + size * RAMP).mean.verdict == "nonstationary" for _ in range(80)]) < 0.99
+    assert (
+        0.75
+        < np.mean(
+            [assess(smooth() + size * RAMP).mean.verdict == "nonstationary" for _ in range(80)]
+        )
+        < 0.99
+    )
 
 
 @pytest.mark.parametrize("rule", ["test", "slope"])
@@ -75,7 +86,10 @@ def test_an_image_too_small_for_its_texture_is_not_judged(smooth, rule):
 
 def test_the_slope_rule_rejects_a_trend_and_passes_a_harmonic():
     assert failed(assess(synth("autoregressive", trend="ramp").image, rule="slope")) == {"mean"}
-    assert assess(synth("harmonic", noise=0.01, dtype="float32").image, rule="slope").verdict == "stationary"
+    assert (
+        assess(synth("harmonic", noise=0.01, dtype="float32").image, rule="slope").verdict
+        == "stationary"
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,13 +98,17 @@ def test_the_slope_rule_rejects_a_trend_and_passes_a_harmonic():
 )
 def test_a_change_of_structure_is_named(smooth, first, second, quantity):
     share = np.linspace(0, 1, 384)
-    result = assess(np.sqrt(1 - share) * smooth((384, 384), first) + np.sqrt(share) * smooth((384, 384), second))
+    result = assess(
+        np.sqrt(1 - share) * smooth((384, 384), first) + np.sqrt(share) * smooth((384, 384), second)
+    )
     assert (failed(result), result.structure.quantity) == ({"structure"}, quantity)
     assert "right" in result.structure.place.highest
 
 
 def test_turning_fibres_are_named():
-    left, right = (synth("gaussian", length=2, anisotropy=3, angle=a, seed=a).image for a in (20, 40))
+    left, right = (
+        synth("gaussian", length=2, anisotropy=3, angle=a, seed=a).image for a in (20, 40)
+    )
     assert assess(np.hstack([left[:, :256], right[:, :256]])).structure.quantity == "direction"
 
 
@@ -101,7 +119,11 @@ def test_only_the_chosen_checks_count(smooth):
 
 @pytest.mark.parametrize("outline", ["round", "ragged"])
 def test_calibration_holds_under_a_mask(smooth, outline):
-    inside = np.hypot(*np.mgrid[-128:128, -128:128]) < 120 if outline == "round" else smooth(sigma=14) > -0.5
+    inside = (
+        np.hypot(*np.mgrid[-128:128, -128:128]) < 120
+        if outline == "round"
+        else smooth(sigma=14) > -0.5
+    )
     found = [assess(np.where(inside, smooth(), 99), mask=inside, alpha=0.05) for _ in range(100)]
     assert np.mean([r.verdict != "stationary" for r in found]) < 0.11
     assert np.mean([r.estimate.interval[0] < 0 < r.estimate.interval[1] for r in found]) > 0.88
@@ -114,7 +136,9 @@ def test_a_volume_says_along_which_axis_it_drifts(smooth, axis):
     assert (failed(result), result.mean.place.axis) == ({"mean"}, "zyx"[axis])
 
 
-@pytest.mark.parametrize("shape", [(60,), (12, 12), (2, 900), (900, 5), (8, 90, 90), (2, 64, 64), (9, 9, 9)])
+@pytest.mark.parametrize(
+    "shape", [(60,), (12, 12), (2, 900), (900, 5), (8, 90, 90), (2, 64, 64), (9, 9, 9)]
+)
 def test_awkward_shapes_get_the_true_mean(rng, shape):
     values = rng.normal(5, 1, shape)
     assert assess(values).estimate.mean == pytest.approx(values.mean())

@@ -31,7 +31,13 @@ def test_shading_is_removed_and_the_grey_scale_kept(smooth, shade):
 def test_a_clean_image_comes_back_unchanged(smooth):
     images = [np.rint(128 + 20 * smooth()).astype(np.uint8) for _ in range(20)]
     results = [correct(image) for image in images]
-    assert sum(not r.changed and (r.image == image).all() for r, image in zip(results, images, strict=True)) >= 19
+    assert (
+        sum(
+            not r.changed and (r.image == image).all()
+            for r, image in zip(results, images, strict=True)
+        )
+        >= 19
+    )
 
 
 def test_a_gradient_in_phase_fraction_is_not_taken_for_lighting(smooth, rng):
@@ -48,12 +54,17 @@ def test_a_large_pore_leaves_no_halo(smooth, depth):
 
 
 def test_a_flat_pore_of_a_third_of_the_image_is_left_alone(smooth):
-    truth = np.where(np.maximum(abs(X), abs(Y)) < 0.6, 2 + 0.1 * smooth(SHAPE), 8 + smooth(SHAPE, 2.5))
+    truth = np.where(
+        np.maximum(abs(X), abs(Y)) < 0.6, 2 + 0.1 * smooth(SHAPE), 8 + smooth(SHAPE, 2.5)
+    )
     assert error(correct(truth).image, truth) < 0.02
 
 
 def test_large_grains_of_several_phases_are_not_flattened():
-    made = [synth("grains", diameter=70, seed=seed, noise=0.3, dtype="float32").image for seed in range(8)]
+    made = [
+        synth("grains", diameter=70, seed=seed, noise=0.3, dtype="float32").image
+        for seed in range(8)
+    ]
     assert sum(correct(image).changed for image in made) <= 1
 
 
@@ -87,7 +98,10 @@ def test_a_shared_field_keeps_real_differences_and_survives_saving(smooth, tmp_p
     truths = [level + smooth(SHAPE, 3) for level in (5, 6, 7, 8, 9)]
     save_field(shared_field(truth * SHADOW for truth in truths), tmp_path / "lamp.json")
     graded = truths[0] + Y
-    fixed = [correct(truth * SHADOW, field=load_field(tmp_path / "lamp.json")).image for truth in (graded, truths[4])]
+    fixed = [
+        correct(truth * SHADOW, field=load_field(tmp_path / "lamp.json")).image
+        for truth in (graded, truths[4])
+    ]
     assert error(fixed[0], graded) < 0.08
     assert fixed[1].mean() / fixed[0].mean() == pytest.approx(9 / 5, rel=0.03)
     with pytest.raises(TexstatError, match="shading field is for 512"):
@@ -98,12 +112,19 @@ def test_a_shared_field_keeps_real_differences_and_survives_saving(smooth, tmp_p
 def test_the_moving_window_is_that_of_section_5c(smooth, rescale):
     image = SHADINGS["shadow"](6 + smooth(SHAPE))
     count = ndimage.uniform_filter(np.ones(SHAPE), 101, mode="constant")
-    mean, squares = (ndimage.uniform_filter(image**power, 101, mode="constant") / count for power in (1, 2))
+    mean, squares = (
+        ndimage.uniform_filter(image**power, 101, mode="constant") / count for power in (1, 2)
+    )
     variance = squares - mean**2
     divisor = (
-        0.8 + 0.4 * (variance - variance.min()) / np.ptp(variance) if rescale else np.sqrt(variance / variance.mean())
+        0.8 + 0.4 * (variance - variance.min()) / np.ptp(variance)
+        if rescale
+        else np.sqrt(variance / variance.mean())
     )
-    assert np.allclose(correct(image, method="local", rescale=rescale).image, (image - mean) / divisor + image.mean())
+    assert np.allclose(
+        correct(image, method="local", rescale=rescale).image,
+        (image - mean) / divisor + image.mean(),
+    )
 
 
 @pytest.mark.parametrize("shape", [(5000,), (48, 56, 64)])

@@ -11,7 +11,9 @@ def test_equation_3_block_means_of_white_noise_vary_as_one_over_n(rng):
     assert result.var_mean == pytest.approx([9 / 16, 9 / 256], rel=0.07)
 
 
-@pytest.mark.parametrize(("draw", "variance", "fourth"), [("standard_normal", 1, 3), ("random", 1 / 12, 1 / 80)])
+@pytest.mark.parametrize(
+    ("draw", "variance", "fourth"), [("standard_normal", 1, 3), ("random", 1 / 12, 1 / 80)]
+)
 def test_equation_9_block_variances_of_independent_pixels(rng, draw, variance, fourth):
     result = curve(getattr(rng, draw)((1024, 1024)), sides=[3, 8], sampling="disjoint")
     wanted = 2 * variance**2 / (result.n - 1) + (fourth - 3 * variance**2) / result.n
@@ -26,7 +28,9 @@ def test_equation_11_large_blocks_vary_as_the_integral_range_over_n(smooth):
 def test_equations_14_and_15_a_harmonic():
     fx, fy, a = 0.0731, 0.0417, 2.0
     y, x = np.ogrid[:1500, :1500]
-    result = curve(a * np.sin(2 * np.pi * (fx * x + fy * y)), sides=[182, 226, 306], sampling="random")
+    result = curve(
+        a * np.sin(2 * np.pi * (fx * x + fy * y)), sides=[182, 226, 306], sampling="random"
+    )
     side = np.sqrt(result.n)
 
     def kernel(f):
@@ -57,20 +61,37 @@ def test_equations_17_and_18_an_evanescent_process(rng, mu):
     ],
 )
 def test_table_1(model, parameters, slopes):
-    periods = ({} if model == "autoregressive" else {"period": period} for period in np.linspace(8.3, 21, 31))
-    found = [curve(synth(model, seed=i, dtype="float32", **parameters, **p).image) for i, p in enumerate(periods)]
-    assert np.median([(r.mean.slope, r.variance.slope) for r in found], 0) == pytest.approx(slopes, abs=0.25)
+    periods = (
+        {} if model == "autoregressive" else {"period": period}
+        for period in np.linspace(8.3, 21, 31)
+    )
+    found = [
+        curve(synth(model, seed=i, dtype="float32", **parameters, **p).image)
+        for i, p in enumerate(periods)
+    ]
+    assert np.median([(r.mean.slope, r.variance.slope) for r in found], 0) == pytest.approx(
+        slopes, abs=0.25
+    )
 
 
 @pytest.mark.parametrize("sampling", ["overlapping", "disjoint"])
 def test_the_slopes_standard_error_is_its_scatter_between_images(rng, sampling):
     found = [curve(rng.normal(size=(256, 256)), sampling=sampling).mean for _ in range(120)]
-    assert np.mean([s.standard_error for s in found]) == pytest.approx(np.std([s.slope for s in found]), rel=0.35)
+    assert np.mean([s.standard_error for s in found]) == pytest.approx(
+        np.std([s.slope for s in found]), rel=0.35
+    )
 
 
 def test_equation_5_predicts_the_closed_form_of_an_autoregressive_field():
-    result = curve(synth("autoregressive", 1024, rho=0.5, dtype="float32").image, sides=[2, 5, 16], predict=True)
-    wanted = [np.mean(0.5 ** np.abs(np.subtract.outer(np.arange(s), np.arange(s)))) ** 2 for s in (2, 5, 16)]
+    result = curve(
+        synth("autoregressive", 1024, rho=0.5, dtype="float32").image,
+        sides=[2, 5, 16],
+        predict=True,
+    )
+    wanted = [
+        np.mean(0.5 ** np.abs(np.subtract.outer(np.arange(s), np.arange(s)))) ** 2
+        for s in (2, 5, 16)
+    ]
     assert [point.predicted_var_mean for point in result.curve] == pytest.approx(wanted, rel=0.06)
 
 
@@ -81,7 +102,8 @@ def test_random_blocks_follow_their_seed(smooth):
 
 
 @pytest.mark.parametrize(
-    ("shape", "limits"), [((4000,), (-1, -1)), ((64, 64), (-1, -0.5)), ((24, 24, 24), (-2 / 3, -1 / 3))]
+    ("shape", "limits"),
+    [((4000,), (-1, -1)), ((64, 64), (-1, -0.5)), ((24, 24, 24), (-2 / 3, -1 / 3))],
 )
 def test_the_limits_depend_on_the_dimension(smooth, shape, limits):
     result = curve(smooth(shape))

@@ -12,8 +12,12 @@ def covers(estimate, truth):
 def test_intervals_cover_and_the_ranges_are_the_closed_forms(smooth, sigma):
     found = [assess(smooth(sigma=sigma)).estimate for _ in range(100)]
     assert 0.89 <= np.mean([covers(estimate, 0) for estimate in found]) <= 0.995
-    assert np.median([e.integral_range for e in found]) == pytest.approx(4 * np.pi * np.prod(sigma), rel=0.15)
-    assert np.median([e.correlation_length for e in found], 0) == pytest.approx(2 * np.array(sigma), rel=0.08)
+    assert np.median([e.integral_range for e in found]) == pytest.approx(
+        4 * np.pi * np.prod(sigma), rel=0.15
+    )
+    assert np.median([e.correlation_length for e in found], 0) == pytest.approx(
+        2 * np.array(sigma), rel=0.08
+    )
 
 
 def test_ranges_come_in_metres_too(smooth):
@@ -43,7 +47,9 @@ def test_labels_are_categories(smooth):
 def test_phases_that_trade_places_at_a_constant_mean_are_found(smooth):
     width = np.linspace(0.2, 1.5, 256)
     values = smooth()
-    assert assess(1 + (values > width).astype(int) - (values < -width)).mean.verdict == "nonstationary"
+    assert (
+        assess(1 + (values > width).astype(int) - (values < -width)).mean.verdict == "nonstationary"
+    )
 
 
 def test_a_rare_phase_is_found_and_its_interval_stays_above_zero(smooth):
@@ -63,14 +69,18 @@ def test_otsu_parts_two_grey_phases(smooth, rng):
 
 def test_the_advised_size_delivers_the_precision():
     need = assess(synth("discs", 256, radius=3).image, precision=0.03).phases[1].required
-    fractions = np.array([np.mean(synth("discs", need.shape, radius=3, seed=s).image > 128) for s in range(300)])
+    fractions = np.array(
+        [np.mean(synth("discs", need.shape, radius=3, seed=s).image > 128) for s in range(300)]
+    )
     assert need.fields > 1
     assert 0.88 < np.mean(np.abs(fractions / 0.3 - 1) < 0.03) < 0.995
 
 
 @pytest.mark.parametrize("between", [0, 0.1])
 def test_pooled_intervals_cover_whether_or_not_fields_differ(smooth, rng, between):
-    fields = [assess(smooth((128, 128), 1) + rng.normal(0, between), checks=["mean"]) for _ in range(500)]
+    fields = [
+        assess(smooth((128, 128), 1) + rng.normal(0, between), checks=["mean"]) for _ in range(500)
+    ]
     found = [pool(fields[i : i + 5], alpha=0.05) for i in range(0, 500, 5)]
     assert np.mean([covers(result.estimate, 0) for result in found]) > 0.88
     differ = np.mean([result.verdict == "inconsistent" for result in found])
@@ -85,14 +95,24 @@ def test_pooling_names_the_odd_field_and_the_microscope(smooth):
 
 
 def test_the_diagnosis_recovers_the_wold_sum():
-    parts = assess(synth("wold", period=11, angle=20, dtype="float32").image, diagnose=True).diagnosis
+    parts = assess(
+        synth("wold", period=11, angle=20, dtype="float32").image, diagnose=True
+    ).diagnosis
     found = {part.kind: part for part in parts}
     assert len(parts) == 3
     assert [part.share for part in parts] == pytest.approx([1 / 3] * 3, abs=0.08)
-    assert (found["evanescent"].period, found["evanescent"].direction) == pytest.approx((11, 20), abs=0.6)
-    assert (found["harmonic"].period, found["harmonic"].direction) == pytest.approx((17.6, 75), abs=0.6)
+    assert (found["evanescent"].period, found["evanescent"].direction) == pytest.approx(
+        (11, 20), abs=0.6
+    )
+    assert (found["harmonic"].period, found["harmonic"].direction) == pytest.approx(
+        (17.6, 75), abs=0.6
+    )
 
 
-@pytest.mark.parametrize("model", ["white", "autoregressive", "gaussian", "discs", "grains", "fibres"])
+@pytest.mark.parametrize(
+    "model", ["white", "autoregressive", "gaussian", "discs", "grains", "fibres"]
+)
 def test_the_diagnosis_invents_nothing(model):
-    assert [part.kind for part in assess(synth(model).image, diagnose=True).diagnosis] == ["stochastic"]
+    assert [part.kind for part in assess(synth(model).image, diagnose=True).diagnosis] == [
+        "stochastic"
+    ]

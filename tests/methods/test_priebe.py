@@ -30,8 +30,12 @@ def test_the_score_is_equation_11_and_the_integral_by_quadrature(rng, window, st
     result = scan(image, method="borrowed", window=window, stride=stride)
     corners = stride * rng.integers(0, (128 - window) // stride, (40, 2))
     weights = [plain_em(image[y : y + window, x : x + window], result.mixture) for y, x in corners]
-    exact = [integrated_squared_error(own, result.mixture.weights, result.mixture) for own in weights]
-    assert np.linalg.norm(result.score[*(corners + window // 2).T] - exact) < 0.04 * np.linalg.norm(exact)
+    exact = [
+        integrated_squared_error(own, result.mixture.weights, result.mixture) for own in weights
+    ]
+    assert np.linalg.norm(result.score[*(corners + window // 2).T] - exact) < 0.04 * np.linalg.norm(
+        exact
+    )
     assert np.isnan(result.score[0]).all()
 
 
@@ -39,10 +43,14 @@ def test_the_mixture_fits_a_normal_field_with_more_terms_than_it_needs(rng):
     mixture = scan(rng.normal(100, 5, (128, 128)), method="borrowed").mixture
     grid = np.linspace(85, 115, 50)
     assert len(mixture.weights) >= 4
-    assert densities(grid, mixture) @ mixture.weights == pytest.approx(stats.norm.pdf(grid, 100, 5), abs=0.008)
+    assert densities(grid, mixture) @ mixture.weights == pytest.approx(
+        stats.norm.pdf(grid, 100, 5), abs=0.008
+    )
 
 
-@pytest.mark.parametrize("spoil", [lambda x: x > 0.5, lambda x: np.clip(200 + 90 * x, 0, 255).astype(np.uint8)])
+@pytest.mark.parametrize(
+    "spoil", [lambda x: x > 0.5, lambda x: np.clip(200 + 90 * x, 0, 255).astype(np.uint8)]
+)
 def test_binary_and_saturated_images_have_a_mixture_with_their_mean(smooth, spoil):
     image = spoil(smooth())
     result = scan(image, method="borrowed")
@@ -61,22 +69,35 @@ def test_figure_2_borrowed_strength_ranks_the_anomalies_above_local_likelihood()
 
 
 def test_two_sparse_particles_that_touch_are_no_region():
-    images = (synth("discs", (384, 448), fraction=0.03, radius=4, seed=seed).image for seed in range(15))
+    images = (
+        synth("discs", (384, 448), fraction=0.03, radius=4, seed=seed).image for seed in range(15)
+    )
     assert sum(bool(scan(image, method="borrowed", alpha=0.05).regions) for image in images) <= 2
 
 
 def test_t_is_the_largest_of_all_distances(rng):
     points = rng.standard_t(4, (1500, 5))
-    assert np.linalg.norm(np.subtract(*farthest_pair(points))) == pytest.approx(spatial.distance.pdist(points).max())
+    assert np.linalg.norm(np.subtract(*farthest_pair(points))) == pytest.approx(
+        spatial.distance.pdist(points).max()
+    )
 
 
 def test_the_users_regions_get_tables_1_and_2(smooth):
     labels = np.kron([[1, 2, 3], [4, 5, 0]], np.ones((100, 100), int))
     image = smooth(labels.shape, 1) + 0.5 * (labels == 4)
     result = scan(image, method="borrowed", regions=labels)
-    table, own = result.regional, [plain_em(image[labels == label], result.mixture) for label in (1, 4)]
-    assert (table.names, table.most_isolated, result.verdict) == (tuple("12345"), "4", "nonhomogeneous")
-    assert table.similarity[0, 3] == pytest.approx(integrated_squared_error(*own, result.mixture), rel=0.05)
+    table, own = (
+        result.regional,
+        [plain_em(image[labels == label], result.mixture) for label in (1, 4)],
+    )
+    assert (table.names, table.most_isolated, result.verdict) == (
+        tuple("12345"),
+        "4",
+        "nonhomogeneous",
+    )
+    assert table.similarity[0, 3] == pytest.approx(
+        integrated_squared_error(*own, result.mixture), rel=0.05
+    )
     assert result.statistic.value == table.similarity.max()
     assert scan(smooth(labels.shape, 1), method="borrowed", regions=labels).statistic.p_value > 0.05
 
@@ -87,7 +108,9 @@ def test_the_coefficient_of_variation_sees_roughness_and_not_gain(smooth):
     assert scan(image, method="borrowed", feature="cv").labels[128, 128] == 1
 
 
-@pytest.mark.parametrize(("length", "shift", "factor"), [(100, 2.5, 1), (2000, 1, 1), (2000, 0, 2.5)])
+@pytest.mark.parametrize(
+    ("length", "shift", "factor"), [(100, 2.5, 1), (2000, 1, 1), (2000, 0, 2.5)]
+)
 def test_a_changepoint_is_found_where_it_was_put(rng, length, shift, factor):
     series, split = rng.normal(size=length), int(0.3 * length)
     series[split:] = shift + factor * series[split:]
@@ -97,5 +120,8 @@ def test_a_changepoint_is_found_where_it_was_put(rng, length, shift, factor):
 
 
 def test_a_correlated_series_has_no_changepoint():
-    found = [scan(synth("autoregressive", (300,), rho=0.7, seed=seed).image, alpha=0.05) for seed in range(20)]
+    found = [
+        scan(synth("autoregressive", (300,), rho=0.7, seed=seed).image, alpha=0.05)
+        for seed in range(20)
+    ]
     assert sum(bool(result.regions) for result in found) <= 3

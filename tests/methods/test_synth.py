@@ -17,9 +17,15 @@ def covariance(made, lag, axis=-1):
     return np.mean([np.mean(image[lag:] * image[: len(image) - lag]) for image in images])
 
 
-@pytest.mark.parametrize(("model", "ndim"), [(name, n) for name, model in MODELS.items() for n in model.dimensions])
+@pytest.mark.parametrize(
+    ("model", "ndim"), [(name, n) for name, model in MODELS.items() for n in model.dimensions]
+)
 def test_the_stated_mean_and_variance_are_the_processs(model, ndim):
-    made = fields(model, SHAPES[ndim], **{"priebe": {"anomaly": 0.2}, "grains": {"diameter": 6}}.get(model, {}))
+    made = fields(
+        model,
+        SHAPES[ndim],
+        **{"priebe": {"anomaly": 0.2}, "grains": {"diameter": 6}}.get(model, {}),
+    )
     truth = made[0].truth
     assert np.mean([one.image for one in made]) == pytest.approx(truth.mean, abs=0.05)
     assert covariance(made, 0) == pytest.approx(truth.standard_deviation**2, rel=0.08)
@@ -44,7 +50,12 @@ def two_phase_covariance(lag):
         ("harmonic", {"period": 10, "angle": 60}, 1, lambda h: np.cos(np.pi * h / 10)),
         ("evanescent", {"period": 10}, 1, lambda h: np.cos(np.pi * h / 5)),
         ("evanescent", {}, 0, lambda h: 0.6**h),
-        ("wold", {"period": 10}, 0, lambda h: (2 * 0.6**h + np.cos(2 * np.pi * h * np.sin(np.radians(55)) / 16)) / 3),
+        (
+            "wold",
+            {"period": 10},
+            0,
+            lambda h: (2 * 0.6**h + np.cos(2 * np.pi * h * np.sin(np.radians(55)) / 16)) / 3,
+        ),
         ("gaussian", {}, 1, lambda h: np.exp(-((h / 4) ** 2))),
         ("gaussian", {"covariance": "exponential"}, 0, lambda h: np.exp(-h / 4)),
         ("gaussian", {"covariance": "matern"}, 0, lambda h: (1 + 0.5366 * h) * np.exp(-0.5366 * h)),
@@ -59,12 +70,19 @@ def two_phase_covariance(lag):
 def test_covariances_are_their_closed_forms(model, options, axis, closed_form):
     made = fields(model, **options)
     lags = (1, 4, 7)
-    assert [covariance(made, lag, axis) for lag in lags] == pytest.approx(list(map(closed_form, lags)), abs=0.06)
+    assert [covariance(made, lag, axis) for lag in lags] == pytest.approx(
+        list(map(closed_form, lags)), abs=0.06
+    )
 
 
 def test_the_angle_is_anticlockwise_on_the_screen():
     image = synth("gaussian", anisotropy=4, angle=45, dtype="float32").image
-    assert np.mean(image[:-5, 5:] * image[5:, :-5]) > 0.6 > 0.2 > np.mean(image[5:, 5:] * image[:-5, :-5])
+    assert (
+        np.mean(image[:-5, 5:] * image[5:, :-5])
+        > 0.6
+        > 0.2
+        > np.mean(image[5:, 5:] * image[:-5, :-5])
+    )
 
 
 def test_a_seed_gives_the_same_pixels_and_an_index_others():
@@ -85,7 +103,8 @@ def test_the_trend_is_what_was_put_on_the_plain_texture():
 
 def test_anomalies_differ_exactly_inside_their_mask():
     plain, planted = (
-        synth("white", dtype="float32", **more) for more in ({}, {"second": Texture("gaussian"), "anomalies": 2})
+        synth("white", dtype="float32", **more)
+        for more in ({}, {"second": Texture("gaussian"), "anomalies": 2})
     )
     assert ((plain.image != planted.image) == planted.anomalies).all()
     assert planted.anomalies.sum() == pytest.approx(2 * np.pi * 24**2, rel=0.02)
@@ -95,7 +114,9 @@ def test_priebes_anomalies_are_sparse_and_darker_by_the_papers_amount():
     made = fields("priebe", (384, 384), 6)
     assert 0.005 < np.mean([one.anomalies for one in made]) < 0.08
     spread = np.sqrt((0.2 * 5 + 0.8 * (4 + 9 / 16) - 1.2**2) / 5)
-    assert np.concatenate([one.image[one.anomalies] for one in made]).mean() == pytest.approx(-0.8 / spread, abs=0.08)
+    assert np.concatenate([one.image[one.anomalies] for one in made]).mean() == pytest.approx(
+        -0.8 / spread, abs=0.08
+    )
 
 
 @pytest.mark.parametrize(

@@ -32,12 +32,18 @@ def test_names_stay_text_in_the_terminal_and_in_plots(texstat, awkward):
 def test_names_stay_text_in_csv_and_json(texstat, awkward):
     rows = csv.DictReader(io.StringIO(texstat("assess", *awkward, "--format", "csv").out))
     assert [row["input"] for row in rows] == ["'=1+1.tif", *list(NAMES.values())[1:]]
-    results = json.loads(texstat("assess", *awkward, "--format", "json").out.encode("ascii"))["results"]
-    assert [result["input"].encode() for result in results] == [*map(str.encode, awkward[:-1]), rb"caf\xe9.tif"]
+    results = json.loads(texstat("assess", *awkward, "--format", "json").out.encode("ascii"))[
+        "results"
+    ]
+    assert [result["input"].encode() for result in results] == [
+        *map(str.encode, awkward[:-1]),
+        rb"caf\xe9.tif",
+    ]
 
 
 @pytest.mark.parametrize(
-    ("words", "counts"), [([], ("9", "7", "1", "0")), (["--allow-inconclusive"], ("9", "6", "1", "1"))]
+    ("words", "counts"),
+    [([], ("9", "7", "1", "0")), (["--allow-inconclusive"], ("9", "6", "1", "1"))],
 )
 def test_junit_counts_and_names_its_cases(texstat, awkward, save, smooth, words, counts):
     others = save("good.tif"), save("small.tif", smooth((160, 160), 24)), "absent.tif"
@@ -55,7 +61,12 @@ def test_the_page_in_a_browser(texstat, awkward, save, here):
     texstat("assess", save("a good.tif"), *awkward, "--report", "r.html")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        page, events = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page(), []
+        page, events = (
+            playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=flags
+            ).new_page(),
+            [],
+        )
         for event in ("dialog", "pageerror", "request"):
             page.on(event, events.append)
         page.goto((here / "r.html").as_uri())

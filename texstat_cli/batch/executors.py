@@ -25,7 +25,11 @@ CONNECT_SECONDS = 15
 
 def default_jobs(paths: Iterator[str]) -> int:
     """All cores, within the memory there is."""
-    sizes = (os.path.getsize(path) for path in paths if not path.lower().endswith(STREAMED) and os.path.isfile(path))
+    sizes = (
+        os.path.getsize(path)
+        for path in paths
+        if not path.lower().endswith(STREAMED) and os.path.isfile(path)
+    )
     return max(1, min(cores(), _memory() // (WORKER_BYTES + DECODED_RATIO * max(sizes, default=0))))
 
 
@@ -33,7 +37,10 @@ def _memory() -> int:
     limits = [sys.maxsize]
     with suppress(AttributeError, ValueError):
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for container_limit in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+    for container_limit in (
+        "/sys/fs/cgroup/memory.max",
+        "/sys/fs/cgroup/memory/memory.limit_in_bytes",
+    ):
         with suppress(OSError, ValueError):
             limits.append(int(Path(container_limit).read_text()))
     return min(limits)
@@ -90,7 +97,9 @@ def cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise SettingsError('--scheduler needs Dask. In the texstat folder, run: pip install ".[dask]"') from error
+        raise SettingsError(
+            '--scheduler needs Dask. In the texstat folder, run: pip install ".[dask]"'
+        ) from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -34,7 +34,9 @@ class Job:
 
 
 @contextmanager
-def pictures_of(item: Input, read: ReadSettings, base: Path = Path()) -> Iterator[dict[int | None, Loader]]:
+def pictures_of(
+    item: Input, read: ReadSettings, base: Path = Path()
+) -> Iterator[dict[int | None, Loader]]:
     with open_pictures(base / item.path, read, _mask(item, read, base)) as loaders:
         yield loaders
 
@@ -47,7 +49,12 @@ def run_job(job: Job, item: Input, stem: str) -> list[Outcome]:
     THREADS.set(job.threads)
     try:
         entry = journal.entry(
-            job.delivery, job.task.command, stem, job.fingerprint, item, _mask(item, job.read, job.delivery.base)
+            job.delivery,
+            job.task.command,
+            stem,
+            job.fingerprint,
+            item,
+            _mask(item, job.read, job.delivery.base),
         )
         if job.resume and entry and (earlier := entry.recall()):
             return earlier
@@ -63,7 +70,11 @@ def run_job(job: Job, item: Input, stem: str) -> list[Outcome]:
 
 
 def _analyse(job: Job, item: Input, stem: str, index: int | None, load: Loader) -> Outcome:
-    name, stem = (item.name, stem) if index is None else (f"{item.name} [{index}]", f"{stem}.slice{index:04d}")
+    name, stem = (
+        (item.name, stem)
+        if index is None
+        else (f"{item.name} [{index}]", f"{stem}.slice{index:04d}")
+    )
     desk = Desk(item, name, stem, job.delivery, job.read)
     try:
         picture = load()
@@ -72,9 +83,15 @@ def _analyse(job: Job, item: Input, stem: str, index: int | None, load: Loader) 
         record = head(item, index) | plain(
             {"shape": field.shape, "origin": field.origin, "pixel_size": field.pixel_size}
         )
-        record |= {"warnings": [*picture.warnings, *desk.warnings], "outputs": desk.written, **plain(result)}
+        record |= {
+            "warnings": [*picture.warnings, *desk.warnings],
+            "outputs": desk.written,
+            **plain(result),
+        }
         desk.write_text(
-            "result", f".{job.task.command}.json", lambda: to_json(document(job.settings, [record]), 2) + "\n"
+            "result",
+            f".{job.task.command}.json",
+            lambda: to_json(document(job.settings, [record]), 2) + "\n",
         )
     except Exception as error:  # nor does one bad slice
         return failure(item, cause(error), index)

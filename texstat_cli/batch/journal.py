@@ -32,9 +32,14 @@ class Entry:
     def recall(self) -> list[Outcome] | None:
         try:
             kept = json.loads(self.path.read_bytes())
-            if kept["key"] != self.key or any(stamp(self.base / path) != old for path, old in kept["outputs"].items()):
+            if kept["key"] != self.key or any(
+                stamp(self.base / path) != old for path, old in kept["outputs"].items()
+            ):
                 return None
-            return [Outcome(**{**outcome, "view": View(**outcome["view"])}) for outcome in kept["outcomes"]]
+            return [
+                Outcome(**{**outcome, "view": View(**outcome["view"])})
+                for outcome in kept["outcomes"]
+            ]
         except (OSError, ValueError, KeyError, TypeError):  # it is only a cache
             return None
 
@@ -45,10 +50,15 @@ class Entry:
     def keep(self, outcomes: list[Outcome]) -> None:
         if not any(outcome.record["error"] for outcome in outcomes):
             outputs = {
-                path: stamp(self.base / path) for outcome in outcomes for path in outcome.record["outputs"].values()
+                path: stamp(self.base / path)
+                for outcome in outcomes
+                for path in outcome.record["outputs"].values()
             }
             write_text(
-                self.path, json.dumps({"key": self.key, "outputs": outputs, "outcomes": list(map(asdict, outcomes))})
+                self.path,
+                json.dumps(
+                    {"key": self.key, "outputs": outputs, "outcomes": list(map(asdict, outcomes))}
+                ),
             )
 
 

@@ -20,13 +20,20 @@ def stems(inputs: Sequence[Input]) -> list[str]:
 
     def spellings(item: Input) -> list[str]:
         stem, extension = os.path.splitext(item.name)
-        stem, folder = (RESERVED.sub(r"_\1", stem), Path(os.path.abspath(item.path)).parents[item.name.count("/")].name)
+        stem, folder = (
+            RESERVED.sub(r"_\1", stem),
+            Path(os.path.abspath(item.path)).parents[item.name.count("/")].name,
+        )
         return [stem, os.path.join(folder, stem), f"{stem}_{extension[1:]}"]
 
     chosen: list[str | None] = [None] * len(inputs)
     taken: set[str] = set()  # without regard to case, as on macOS and Windows
     for attempt in range(3):
-        wishes = {index: spellings(item)[attempt] for index, item in enumerate(inputs) if chosen[index] is None}
+        wishes = {
+            index: spellings(item)[attempt]
+            for index, item in enumerate(inputs)
+            if chosen[index] is None
+        }
         counts = Counter(map(str.casefold, wishes.values()))
         for index, wish in wishes.items():
             if counts[wish.casefold()] == 1 and wish.casefold() not in taken:
@@ -54,17 +61,27 @@ def existing(out: str, names: Sequence[str], suffixes: Sequence[str]) -> Iterato
 
 
 def refuse_clashes(
-    earlier: Iterable[Path], always_replaced: Iterable[Path], sources: Iterable[str], *, overwrite: bool
+    earlier: Iterable[Path],
+    always_replaced: Iterable[Path],
+    sources: Iterable[str],
+    *,
+    overwrite: bool,
 ) -> None:
     """No output may be a source, under any name or link."""
     earlier = [path for path in earlier if os.path.lexists(path)]
-    targets = {_identity(path): path for path in (*earlier, *always_replaced) if os.path.exists(path)}
+    targets = {
+        _identity(path): path for path in (*earlier, *always_replaced) if os.path.exists(path)
+    }
     for source in sources if targets else ():
         if os.path.exists(source) and (target := targets.get(_identity(source))):
-            raise SettingsError(f"{target} is an input, and would be replaced. Write somewhere else.")
+            raise SettingsError(
+                f"{target} is an input, and would be replaced. Write somewhere else."
+            )
     if earlier and not overwrite:
         others = f" and {len(earlier) - 1} more are" if len(earlier) > 1 else " is"
-        raise SettingsError(f"{earlier[0]}{others} already there. Replace earlier outputs with --overwrite.")
+        raise SettingsError(
+            f"{earlier[0]}{others} already there. Replace earlier outputs with --overwrite."
+        )
 
 
 def _identity(path: str | Path) -> tuple[int, int]:

@@ -25,7 +25,10 @@ class Workers:
 
 
 def run_all(
-    work: Callable[..., Value], calls: Sequence[Call], workers: Workers, lost: Callable[[Call, str], Value]
+    work: Callable[..., Value],
+    calls: Sequence[Call],
+    workers: Workers,
+    lost: Callable[[Call, str], Value],
 ) -> Generator[Value, None, None]:
     """`lost` makes the result of a call whose worker died."""
     if workers.scheduler:

@@ -28,7 +28,11 @@ def measure_all(
 
 
 def _measure(
-    measure: Callable[[Field], Value], item: Input, read: ReadSettings, base: Path, threads: int | None
+    measure: Callable[[Field], Value],
+    item: Input,
+    read: ReadSettings,
+    base: Path,
+    threads: int | None,
 ) -> list[Value | str]:
     THREADS.set(threads)
     try:

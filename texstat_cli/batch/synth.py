@@ -20,7 +20,11 @@ from texstat_cli.report.outcome import Outcome
 from texstat_cli.report.views.synth import describe
 from texstat_cli.results import plain
 
-WRITERS: dict[str, Callable[[Path, Array], None]] = {"tif": write_tiff, "png": write_png, "npy": write_npy}
+WRITERS: dict[str, Callable[[Path, Array], None]] = {
+    "tif": write_tiff,
+    "png": write_png,
+    "npy": write_npy,
+}
 TRUTH_SUFFIXES = (
     ".truth.json",
     *(f".truth.{name}.{kind}" for name in ("trend", "anomalies") for kind in ("tif", "npy")),
@@ -32,12 +36,16 @@ def make(settings: SynthSettings, index: int, stem: str, kind: str, delivery: De
     item = Input(str(Path(delivery.out or "", f"{stem}.{kind}")), f"{stem}.{kind}")
     desk, map_kind = Desk(item, item.name, stem, delivery), "npy" if kind == "npy" else "tif"
     desk.write("image", f".{kind}", lambda path: WRITERS[kind](path, result.image))
-    desk.write_text("truth", ".truth.json", lambda: to_json({"schema": SCHEMA, **plain(result.truth)}, 2) + "\n")
+    desk.write_text(
+        "truth", ".truth.json", lambda: to_json({"schema": SCHEMA, **plain(result.truth)}, 2) + "\n"
+    )
     if (trend := result.trend) is not None:
         desk.write("trend", f".truth.trend.{map_kind}", lambda path: WRITERS[map_kind](path, trend))
     if (anomalies := result.anomalies) is not None:
         desk.write(
-            "anomalies", f".truth.anomalies.{map_kind}", lambda path: WRITERS[map_kind](path, anomalies * np.uint8(255))
+            "anomalies",
+            f".truth.anomalies.{map_kind}",
+            lambda path: WRITERS[map_kind](path, anomalies * np.uint8(255)),
         )
     if delivery.plot:
         from texstat_cli.report.plots.figures import synth_figure

@@ -47,12 +47,31 @@ if TYPE_CHECKING:
     group="Measurement",
     help="Say how much to image for this relative precision, such as 2%.",
 )
-@option("--threshold", type=values.THRESHOLD, group="Measurement", help="Segment first: higher values become phase 1.")
-@option("--phase", type=values.NUMBER, metavar="LABEL", group="Measurement", help="Judge and measure only this phase.")
+@option(
+    "--threshold",
+    type=values.THRESHOLD,
+    group="Measurement",
+    help="Segment first: higher values become phase 1.",
+)
+@option(
+    "--phase",
+    type=values.NUMBER,
+    metavar="LABEL",
+    group="Measurement",
+    help="Judge and measure only this phase.",
+)
 @flag("--grey", group="Measurement", help="Read an image with few levels as grey, not as labels.")
 @flag("--pool", group="Measurement", help="Combine the inputs as fields of one specimen.")
-@flag("--diagnose", group="Measurement", help="Name the stochastic, harmonic and evanescent components.")
-@flag("--allow-inconclusive", group="Batches", help="Do not exit with 1 for an image that is too small to judge.")
+@flag(
+    "--diagnose",
+    group="Measurement",
+    help="Name the stochastic, harmonic and evanescent components.",
+)
+@flag(
+    "--allow-inconclusive",
+    group="Batches",
+    help="Do not exit with 1 for an image that is too small to judge.",
+)
 @options.analysis
 def assess(**given: Any) -> int:
     """Test whether the mean, the variance and the structure are the same everywhere, and give the mean or the
@@ -70,7 +89,9 @@ def assess(**given: Any) -> int:
     settings = replace(asked, alpha=session.alpha)
     shown = vars(settings) | {name: chosen[name] for name in ("alpha_for", "pool")}
     return session.run(
-        AssessTask(settings, chosen["pool"]), shown, functools.partial(_pooled, asked) if chosen["pool"] else None
+        AssessTask(settings, chosen["pool"]),
+        shown,
+        functools.partial(_pooled, asked) if chosen["pool"] else None,
     )
 
 
@@ -82,7 +103,9 @@ def _pooled(settings: AssessSettings, closing: Closing, outcomes: list[Outcome])
 
     try:
         pooled = pool_fields(
-            [Digest(**outcome.digest) for outcome in outcomes if outcome.digest], settings.alpha, settings.precision
+            [Digest(**outcome.digest) for outcome in outcomes if outcome.digest],
+            settings.alpha,
+            settings.precision,
         )
     except InputError as error:
         complain(f"texstat: {error}")

@@ -36,7 +36,9 @@ if TYPE_CHECKING:
     help="Smooth fitted fields, or the moving window of Blanc et al.",
 )
 @option("--window", type=int, metavar="N", help="Side of the moving window. [default: 101]")
-@flag("--rescale", help="With the moving window, rescale its variance to 0.8-1.2, as the paper does.")
+@flag(
+    "--rescale", help="With the moving window, rescale its variance to 0.8-1.2, as the paper does."
+)
 @option(
     "--dtype",
     type=click.Choice(get_args(SampleType)),
@@ -55,12 +57,19 @@ def correct(**given: Any) -> int:
     chosen = configured(given)
     settings = options.build(CorrectSettings, chosen)
     require(chosen["out"], "correct needs --out, the folder for the corrected images.")
-    require((chosen["save_field"] or ".json").lower().endswith(".json"), "--save-field must end in .json.")
+    require(
+        (chosen["save_field"] or ".json").lower().endswith(".json"),
+        "--save-field must end in .json.",
+    )
     fits = chosen["shared"] or chosen["save_field"]
     require(
-        not (fits and chosen["field"]), "--field applies a kept field, so it cannot go with --shared or --save-field."
+        not (fits and chosen["field"]),
+        "--field applies a kept field, so it cannot go with --shared or --save-field.",
     )
-    require(settings.method == "auto" or not (fits or chosen["field"]), "--method local has no field to share or keep.")
+    require(
+        settings.method == "auto" or not (fits or chosen["field"]),
+        "--method local has no field to share or keep.",
+    )
     session = Session.start(chosen, CorrectTask, saves=chosen["save_field"])
     require(
         chosen["shared"] or not fits or len(session.inputs) == 1,
@@ -83,7 +92,9 @@ def _shading(session: Session) -> Shading | None:
         return None
     # A file that cannot be read is reported when its turn comes to be corrected.
     measured = measure_all(shading_blocks, session.inputs, session.read, session.workers)
-    shading = fit_shading(replace(blocks, name=item.path) for item, blocks in measured if not isinstance(blocks, str))
+    shading = fit_shading(
+        replace(blocks, name=item.path) for item, blocks in measured if not isinstance(blocks, str)
+    )
     if chosen["save_field"]:
         save_field(shading, chosen["save_field"])
     return shading

@@ -21,8 +21,17 @@ from texstat_cli.settings import CurveSettings, Sampling
         "curve images --sides 4,8,16,32 --format csv",
     ),
 )
-@option("--sides", type=values.SIDES, help="Block sides, such as 2,4,8. [default: 2 to a quarter of the image]")
-@option("--sampling", type=click.Choice(get_args(Sampling)), default="overlapping", help="How the blocks are laid.")
+@option(
+    "--sides",
+    type=values.SIDES,
+    help="Block sides, such as 2,4,8. [default: 2 to a quarter of the image]",
+)
+@option(
+    "--sampling",
+    type=click.Choice(get_args(Sampling)),
+    default="overlapping",
+    help="How the blocks are laid.",
+)
 @options.fit
 @flag("--predict", help="Add the curve that the autocovariance predicts.")
 @options.seed

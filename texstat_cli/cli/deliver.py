@@ -41,7 +41,10 @@ def deliver(
     }
     status, counts, digested = PASSED, Counter[str](), []
     with ExitStack() as stack:
-        renderers = [_renderer(path.suffix.lower()[1:], run, stack.enter_context(_text_file(path))) for path in files]
+        renderers = [
+            _renderer(path.suffix.lower()[1:], run, stack.enter_context(_text_file(path)))
+            for path in files
+        ]
         if not (options["quiet"] and options["format"] == "table"):
             renderers.append(_renderer(options["format"], run, sys.stdout))
         with _progress(run, options) as advance:
@@ -55,7 +58,9 @@ def deliver(
                     status = max(status, statuses[outcome.view.status])
                     counts[outcome.view.verdict] += 1
                     if outcome.digest:
-                        digested.append(Outcome(outcome.name, {}, outcome.view, digest=outcome.digest))
+                        digested.append(
+                            Outcome(outcome.name, {}, outcome.view, digest=outcome.digest)
+                        )
                 advance()
         closing = Closing(dict(counts), _summary(counts, run))
         if finish:
@@ -91,7 +96,11 @@ def _renderer(kind: str, run: Run, stream: IO[str]) -> Renderer:
         from texstat_cli.report.junit import JUnit
 
         return JUnit(run, stream)
-    plain: dict[str, Callable[[Run, IO[str]], Renderer]] = {"json": data.Json, "jsonl": data.JsonLines, "csv": data.Csv}
+    plain: dict[str, Callable[[Run, IO[str]], Renderer]] = {
+        "json": data.Json,
+        "jsonl": data.JsonLines,
+        "csv": data.Csv,
+    }
     return plain[kind](run, stream)
 
 
@@ -104,11 +113,21 @@ def _text_file(path: Path) -> Iterator[IO[str]]:
 @contextmanager
 def _progress(run: Run, options: Options) -> Iterator[Callable[[], None]]:
     """Only on a terminal, and not between the lines of streamed results."""
-    if options["quiet"] or not sys.stderr.isatty() or (options["format"] != "table" and sys.stdout.isatty()):
+    if (
+        options["quiet"]
+        or not sys.stderr.isatty()
+        or (options["format"] != "table" and sys.stdout.isatty())
+    ):
         yield lambda: None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+    from rich.progress import (
+        BarColumn,
+        MofNCompleteColumn,
+        Progress,
+        TimeElapsedColumn,
+        TimeRemainingColumn,
+    )
 
     # A batch forks its workers, which a refreshing thread would make unsafe.
     alone = run.inputs == 1

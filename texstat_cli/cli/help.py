@@ -33,7 +33,9 @@ def option(*names: str, **options: Any) -> Callable[[Function], Function]:
 
 def flag(name: str, *others: str, **options: Any) -> Callable[[Function], Function]:
     """Its opposite, which is not listed, overrules a settings file."""
-    return click.option(f"{name}/--no-{name[2:]}", *others, cls=GroupedOption, default=False, **options)
+    return click.option(
+        f"{name}/--no-{name[2:]}", *others, cls=GroupedOption, default=False, **options
+    )
 
 
 def combined(*decorators: Callable[[Function], Function]) -> Callable[[Function], Function]:
@@ -49,12 +51,19 @@ class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for group in GROUPS:
             members = (
-                parameter for parameter in self.get_params(ctx) if getattr(parameter, "group", GROUPS[-1]) == group
+                parameter
+                for parameter in self.get_params(ctx)
+                if getattr(parameter, "group", GROUPS[-1]) == group
             )
-            records = [record for parameter in members if (record := parameter.get_help_record(ctx))]
+            records = [
+                record for parameter in members if (record := parameter.get_help_record(ctx))
+            ]
             if records:
                 with formatter.section(group):
-                    formatter.write_dl([(names.partition(" / --no-")[0], text) for names, text in records], col_max=24)
+                    formatter.write_dl(
+                        [(names.partition(" / --no-")[0], text) for names, text in records],
+                        col_max=24,
+                    )
 
 
 def examples(*lines: str) -> str:

@@ -23,7 +23,12 @@ from texstat_cli.errors import TexstatError
 from texstat_cli.report.text import visible
 
 WRONG_CALL, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 130, 141, 143
-LIBRARY_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+LIBRARY_THREADS = (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+)
 TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
@@ -52,10 +57,16 @@ class Group(click.Group):
     cls=Group,
     commands=[assess, curve, scan, correct, synth],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog=examples("assess micrographs", "scan weld.tif --out maps --plot", "correct shaded.tif --out flat"),
+    epilog=examples(
+        "assess micrographs", "scan weld.tif --out maps --plot", "correct shaded.tif --out flat"
+    ),
 )
 @click.option(
-    "--schema", is_flag=True, expose_value=False, callback=_print_schema, help="Print the JSON Schema of the results."
+    "--schema",
+    is_flag=True,
+    expose_value=False,
+    callback=_print_schema,
+    help="Print the JSON Schema of the results.",
 )
 @click.version_option(__version__, prog_name="texstat", message="%(prog)s %(version)s")
 def texstat() -> None:

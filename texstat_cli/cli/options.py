@@ -22,16 +22,24 @@ PATH = click.Path(readable=False)
 
 def build(kind: type[Settings], options: Options, **others: Any) -> Settings:
     """Options and settings have the same names. One that was not given keeps its default."""
-    given = {field.name: options[field.name] for field in fields(kind) if options.get(field.name) is not None}
+    given = {
+        field.name: options[field.name]
+        for field in fields(kind)
+        if options.get(field.name) is not None
+    }
     return kind(**given | others)
 
 
 fit = option(
-    "--fit", type=values.RANGE, help="Block sides to fit the slopes over. [default: 1/16 to 1/4 of the shorter side]"
+    "--fit",
+    type=values.RANGE,
+    help="Block sides to fit the slopes over. [default: 1/16 to 1/4 of the shorter side]",
 )
 seed = option("--seed", type=int, default=0, metavar="N", help="Seed of the random numbers.")
 alpha = combined(
-    option("--alpha", type=values.SHARE, default=ALPHA, metavar="P", help="Chance of a false alarm."),
+    option(
+        "--alpha", type=values.SHARE, default=ALPHA, metavar="P", help="Chance of a false alarm."
+    ),
     option(
         "--alpha-for",
         type=click.Choice(["image", "batch"]),
@@ -48,7 +56,14 @@ output = combined(
         group="Output",
         help="What goes to standard output.",
     ),
-    option("--out", "-o", type=PATH, metavar="DIR", group="Output", help="Write tables, maps and images here."),
+    option(
+        "--out",
+        "-o",
+        type=PATH,
+        metavar="DIR",
+        group="Output",
+        help="Write tables, maps and images here.",
+    ),
     flag("--plot", group="Output", help="Add figures to --out."),
     option(
         "--plot-format",
@@ -58,7 +73,12 @@ output = combined(
         help="File type of the figures.",
     ),
     flag("--overwrite", group="Output", help="Replace earlier outputs in --out."),
-    flag("--quiet", "-q", group="Output", help="No table and no progress: only errors and the exit status."),
+    flag(
+        "--quiet",
+        "-q",
+        group="Output",
+        help="No table and no progress: only errors and the exit status.",
+    ),
     option(
         "--jobs",
         "-j",
@@ -81,11 +101,24 @@ reading = combined(
         group="Reading files",
         help="Leave out pixels of this value, such as a CT slice's surround.",
     ),
-    option("--ignore-below", type=values.NUMBER, group="Reading files", help="Leave out pixels darker than this."),
-    option("--crop", type=values.CROP, group="Reading files", help="Analyse only this part, such as 0:690,100:900."),
+    option(
+        "--ignore-below",
+        type=values.NUMBER,
+        group="Reading files",
+        help="Leave out pixels darker than this.",
+    ),
+    option(
+        "--crop",
+        type=values.CROP,
+        group="Reading files",
+        help="Analyse only this part, such as 0:690,100:900.",
+    ),
     option("--no-crop", is_flag=True, group="Reading files", help="Keep an SEM's data bar."),
     option(
-        "--pixel-size", type=values.PIXEL_SIZE, group="Reading files", help="Such as 0.25um. Overrules the file's own."
+        "--pixel-size",
+        type=values.PIXEL_SIZE,
+        group="Reading files",
+        help="Such as 0.25um. Overrules the file's own.",
     ),
     option(
         "--channel",
@@ -94,7 +127,12 @@ reading = combined(
         help="The channel to analyse, counting from 1. [default: luminance]",
     ),
     flag("--slices", group="Reading files", help="Judge a stack plane by plane."),
-    option("--column", metavar="NAME|N", group="Reading files", help="The column of a CSV file, counting from 1."),
+    option(
+        "--column",
+        metavar="NAME|N",
+        group="Reading files",
+        help="The column of a CSV file, counting from 1.",
+    ),
     option(
         "--decimal",
         type=click.Choice([".", ","]),
@@ -139,4 +177,6 @@ settings_file = combined(
     ),
     option("--no-config", is_flag=True, group="Settings", help="Read no settings file."),
 )
-analysis = combined(click.argument("inputs", nargs=-1, type=PATH), output, reading, batch, settings_file)
+analysis = combined(
+    click.argument("inputs", nargs=-1, type=PATH), output, reading, batch, settings_file
+)

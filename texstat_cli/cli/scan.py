@@ -36,17 +36,37 @@ PRIEBE = "Priebe's methods"
 )
 @options.alpha
 @option("--min-area", type=int, metavar="PIXELS", help="Drop smaller regions.")
-@option("--reference", type=options.PATH, help="Known-good images, or a saved reference, to compare with.")
-@option("--save-reference", type=options.PATH, metavar="FILE", help="Keep the reference in a small .json file.")
+@option(
+    "--reference",
+    type=options.PATH,
+    help="Known-good images, or a saved reference, to compare with.",
+)
+@option(
+    "--save-reference",
+    type=options.PATH,
+    metavar="FILE",
+    help="Keep the reference in a small .json file.",
+)
 @flag("--keep-shading", help="Let slow shading raise regions too.")
-@option("--window", type=int, metavar="N", help="Side of the window. [default: several; 11 for Priebe's methods]")
+@option(
+    "--window",
+    type=int,
+    metavar="N",
+    help="Side of the window. [default: several; 11 for Priebe's methods]",
+)
 @option(
     "--method",
     type=click.Choice(get_args(ScanMethod)),
     group=PRIEBE,
     help="Local structure, borrowed strength, or local likelihood. [default: texture]",
 )
-@option("--stride", type=int, metavar="N", group=PRIEBE, help="Step between windows. [default: a third of the window]")
+@option(
+    "--stride",
+    type=int,
+    metavar="N",
+    group=PRIEBE,
+    help="Step between windows. [default: a third of the window]",
+)
 @option(
     "--feature",
     type=click.Choice(get_args(Feature)),
@@ -79,8 +99,15 @@ def scan(**given: Any) -> int:
     require(not saves or saves.lower().endswith(".json"), "--save-reference must end in .json.")
     reference = load_reference(path) if path and path.lower().endswith(".json") else None
     settings = adopting(options.build(ScanSettings, chosen), reference)
-    require(settings.method != "texture" or not chosen["regions"], "--regions goes with --method borrowed.")
-    good = find_inputs([path], chosen | {"include": (), "exclude": ()}) if path and not reference else []
+    require(
+        settings.method != "texture" or not chosen["regions"],
+        "--regions goes with --method borrowed.",
+    )
+    good = (
+        find_inputs([path], chosen | {"include": (), "exclude": ()})
+        if path and not reference
+        else []
+    )
     sources = [*(item.path for item in good), *([path] if reference else [])]
     # With no inputs, the reference is only made and saved.
     session = Session.start(
@@ -95,7 +122,9 @@ def scan(**given: Any) -> int:
         save_reference(reference, saves)
         if not chosen["inputs"]:
             if not chosen["quiet"] and chosen["format"] == "table":
-                click.echo(visible(f"Written: {saves}, from {count_of(reference.images, 'good image')}."))
+                click.echo(
+                    visible(f"Written: {saves}, from {count_of(reference.images, 'good image')}.")
+                )
             return 0
     settings = replace(settings, alpha=session.alpha)
     shown = vars(settings) | {name: chosen[name] for name in ("alpha_for", "reference", "regions")}

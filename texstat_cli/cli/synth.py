@@ -16,7 +16,12 @@ from texstat_cli.settings import SampleType, require
 TRENDS = "Trends and anomalies"
 
 shared = combined(
-    option("--size", type=values.SIZE, default="512", help="A side, or WIDTHxHEIGHT, or WIDTHxHEIGHTxDEPTH."),
+    option(
+        "--size",
+        type=values.SIZE,
+        default="512",
+        help="A side, or WIDTHxHEIGHT, or WIDTHxHEIGHTxDEPTH.",
+    ),
     option(
         "--dimensions",
         type=click.IntRange(1, 3),
@@ -25,16 +30,29 @@ shared = combined(
     ),
     option("--count", type=click.IntRange(1), default=1, metavar="N", help="How many images."),
     options.seed,
-    option("--dtype", type=click.Choice(get_args(SampleType)), default=SynthSettings.dtype, help="Type of the pixels."),
-    option("--level", type=values.NUMBER, help="Grey level at the middle of the texture. [default: mid-grey]"),
+    option(
+        "--dtype",
+        type=click.Choice(get_args(SampleType)),
+        default=SynthSettings.dtype,
+        help="Type of the pixels.",
+    ),
+    option(
+        "--level",
+        type=values.NUMBER,
+        help="Grey level at the middle of the texture. [default: mid-grey]",
+    ),
     option(
         "--contrast",
         type=values.NUMBER,
         help="Standard deviation, or half the step between two phases. [default: 24 of 255]",
     ),
     option("--blur", type=values.NUMBER, help="Gaussian blur, in pixels."),
-    option("--noise", type=values.NUMBER, help="White noise, in standard deviations of the texture."),
-    option("--trend", type=click.Choice(get_args(Trend)), group=TRENDS, help="Shape of a slow trend."),
+    option(
+        "--noise", type=values.NUMBER, help="White noise, in standard deviations of the texture."
+    ),
+    option(
+        "--trend", type=click.Choice(get_args(Trend)), group=TRENDS, help="Shape of a slow trend."
+    ),
     option(
         "--trend-in",
         type=click.Choice(get_args(TrendIn)),
@@ -43,10 +61,25 @@ shared = combined(
         help="What follows it. texture fades to --second.",
     ),
     option(
-        "--drift", type=values.NUMBER, default=SynthSettings.drift, group=TRENDS, help="Its size, as assess reports it."
+        "--drift",
+        type=values.NUMBER,
+        default=SynthSettings.drift,
+        group=TRENDS,
+        help="Its size, as assess reports it.",
     ),
-    option("--second", type=values.TEXTURE, group=TRENDS, help="Another texture, such as gaussian,length=8."),
-    option("--anomalies", type=int, metavar="N", group=TRENDS, help="Plant this many discs of --second."),
+    option(
+        "--second",
+        type=values.TEXTURE,
+        group=TRENDS,
+        help="Another texture, such as gaussian,length=8.",
+    ),
+    option(
+        "--anomalies",
+        type=int,
+        metavar="N",
+        group=TRENDS,
+        help="Plant this many discs of --second.",
+    ),
     option(
         "--anomaly-radius",
         type=values.NUMBER,
@@ -69,7 +102,9 @@ shared = combined(
     short_help="Make test textures whose truth is known.",
     subcommand_metavar="MODEL [OPTIONS]",
     epilog=examples(
-        "synth grains --out made --count 10", "synth wold --trend ramp --out made", "synth two-phase --help"
+        "synth grains --out made --count 10",
+        "synth wold --trend ramp --out made",
+        "synth two-phase --help",
     ),
 )
 def synth() -> None:
@@ -88,15 +123,24 @@ def _make(model: str, chosen: options.Options) -> int:
     from texstat_cli.results import plain
 
     settings, count, name = _settings(model, chosen), chosen["count"], chosen["name"] or model
-    kind, delivery = chosen["type"] or ("npy" if len(settings.shape) == 1 else "tif"), delivery_of(chosen)
+    kind, delivery = (
+        chosen["type"] or ("npy" if len(settings.shape) == 1 else "tif"),
+        delivery_of(chosen),
+    )
     require(delivery.out, "synth needs --out, the folder for the images.")
     require(
         kind != "png" or (len(settings.shape) == 2 and settings.dtype != "float32"),
         "A PNG holds one image of integers.",
     )
     require(kind == "npy" or len(settings.shape) > 1, "A series is written as npy.")
-    require(os.path.basename(name) == name, "--name is the start of a file's name, without a folder.")
-    stems = [name] if count == 1 else [f"{name}_{index:0{max(3, len(str(count - 1)))}d}" for index in range(count)]
+    require(
+        os.path.basename(name) == name, "--name is the start of a file's name, without a folder."
+    )
+    stems = (
+        [name]
+        if count == 1
+        else [f"{name}_{index:0{max(3, len(str(count - 1)))}d}" for index in range(count)]
+    )
     suffixes = (f".{kind}", f".truth.{delivery.plot}", *TRUTH_SUFFIXES)
     earlier = list(outputs.existing(chosen["out"], stems, suffixes))
     outputs.refuse_clashes(earlier, (), (), overwrite=chosen["overwrite"])
@@ -104,8 +148,12 @@ def _make(model: str, chosen: options.Options) -> int:
         if ".truth." in path.name[len(name) :]:
             path.unlink()
     calls = [(settings, index, stem, kind, delivery) for index, stem in enumerate(stems)]
-    with closing(run_all(make, calls, Workers(min(count, chosen["jobs"] or cores())), _lost)) as made:
-        return deliver(Run("synth", plain(settings), COLUMNS, count), ([outcome] for outcome in made), chosen)
+    with closing(
+        run_all(make, calls, Workers(min(count, chosen["jobs"] or cores())), _lost)
+    ) as made:
+        return deliver(
+            Run("synth", plain(settings), COLUMNS, count), ([outcome] for outcome in made), chosen
+        )
 
 
 def _lost(call: object, why: str) -> Any:
@@ -117,7 +165,10 @@ def _settings(model: str, chosen: options.Options) -> SynthSettings:
     require(len(size) == 1 or dimensions in (None, len(size)), "--size and --dimensions disagree.")
     texture = Texture(model, {name: chosen[name] for name in MODELS[model].parameters})
     return options.build(
-        SynthSettings, chosen, texture=texture, shape=size * (dimensions or 2) if len(size) == 1 else size
+        SynthSettings,
+        chosen,
+        texture=texture,
+        shape=size * (dimensions or 2) if len(size) == 1 else size,
     )
 
 

@@ -52,14 +52,20 @@ def _range(text: str) -> tuple[int, int]:
 def _tolerance(text: str) -> dict[str, float]:
     if "=" not in text:
         return dict.fromkeys(CHECKS, _share(text))
-    return {name.strip(): _share(value) for name, value in (item.split("=") for item in _items(text))}
+    return {
+        name.strip(): _share(value) for name, value in (item.split("=") for item in _items(text))
+    }
 
 
 def _crop(text: str) -> tuple[tuple[int | None, int | None], ...]:
     spans = [re.fullmatch(r"(\d*):(\d*)", item) for item in _items(text)]
     if not all(spans):
         raise ValueError
-    return tuple((int(span[1]) if span[1] else None, int(span[2]) if span[2] else None) for span in spans if span)
+    return tuple(
+        (int(span[1]) if span[1] else None, int(span[2]) if span[2] else None)
+        for span in spans
+        if span
+    )
 
 
 def _pixel_size(text: str) -> tuple[float, ...]:
@@ -73,7 +79,10 @@ def _pixel_size(text: str) -> tuple[float, ...]:
 def _texture(text: str) -> Texture:
     model, *pairs = re.split(r"[,\s]+", text)
     parameters = dict(pair.split("=") for pair in pairs)
-    return Texture(model, {name: value if value.isalpha() else _finite(value) for name, value in parameters.items()})
+    return Texture(
+        model,
+        {name: value if value.isalpha() else _finite(value) for name, value in parameters.items()},
+    )
 
 
 NUMBER = Parsed("number", _finite, "0.5")
@@ -82,8 +91,12 @@ RANGE = Parsed("low:high", _range, "16:128")
 SHARE = Parsed("share", _share, "2% or 0.02")
 TOLERANCE = Parsed("drift", _tolerance, "0.15 or mean=0.15,structure=0.05")
 NAMES = Parsed("names", lambda text: tuple(_items(text)), "mean,variance")
-THRESHOLD = Parsed("value|otsu", lambda text: "otsu" if text.lower() == "otsu" else _finite(text), "128 or otsu")
+THRESHOLD = Parsed(
+    "value|otsu", lambda text: "otsu" if text.lower() == "otsu" else _finite(text), "128 or otsu"
+)
 CROP = Parsed("rows,columns", _crop, "0:690,100:900")
 PIXEL_SIZE = Parsed("length", _pixel_size, "0.25um, or 2um,0.5um,0.5um for z, y and x")
-SIZE = Parsed("size", lambda text: tuple(map(int, reversed(re.split("[x×]", text.lower())))), "512 or 640x480")
+SIZE = Parsed(
+    "size", lambda text: tuple(map(int, reversed(re.split("[x×]", text.lower())))), "512 or 640x480"
+)
 TEXTURE = Parsed("texture", _texture, "gaussian,length=8")

@@ -23,7 +23,9 @@ def as_type(values: Array, dtype: np.dtype[Any]) -> Array:
     if dtype.kind == "f" or values.dtype == dtype:
         return values.astype(dtype, copy=False)
     limits, rounded = np.iinfo(dtype), np.rint(values, dtype=np.result_type(values, np.float32))
-    return np.asarray(np.fmin(np.fmax(rounded, limits.min, out=rounded), limits.max, out=rounded).astype(dtype))
+    return np.asarray(
+        np.fmin(np.fmax(rounded, limits.min, out=rounded), limits.max, out=rounded).astype(dtype)
+    )
 
 
 def grid_shape(shape: Sequence[int], cell: Sequence[int]) -> Shape:
@@ -45,7 +47,9 @@ def outer(vectors: Iterable[Array]) -> Array:
 
 def ratio(top: Array, bottom: Array) -> Array:
     """The quotient, and 0 where the divisor is not positive."""
-    quotient = np.zeros(np.broadcast_shapes(top.shape, bottom.shape), np.result_type(top, bottom, np.float32))
+    quotient = np.zeros(
+        np.broadcast_shapes(top.shape, bottom.shape), np.result_type(top, bottom, np.float32)
+    )
     return np.divide(top, bottom, out=quotient, where=bottom > 0)
 
 
@@ -75,9 +79,13 @@ def pool(values: Array, cell: Sequence[int]) -> Array:
             values = values[along(axis, np.s_[::2])] + values[along(axis, np.s_[1::2])]
         elif side > 1 and axis == values.ndim - 1:
             # NumPy is slow to sum a short last axis; BLAS is not.
-            values = (values.reshape(-1, side) @ np.ones(side, values.dtype)).reshape(*values.shape[:-1], -1)
+            values = (values.reshape(-1, side) @ np.ones(side, values.dtype)).reshape(
+                *values.shape[:-1], -1
+            )
         elif side > 1:
-            values = values.reshape(*values.shape[:axis], -1, side, *values.shape[axis + 1 :]).sum(axis + 1)
+            values = values.reshape(*values.shape[:axis], -1, side, *values.shape[axis + 1 :]).sum(
+                axis + 1
+            )
     return values
 
 
@@ -85,7 +93,10 @@ def pool_products(first: Array, second: Array, cell: Sequence[int]) -> Array:
     """The sum of first * second in each cell, without storing the products."""
     first, second = (padded(values, cell) for values in (first, second))
     stacked = (-1, cell[0], *first.shape[1:])
-    return pool(np.einsum("ik...,ik...->i...", first.reshape(stacked), second.reshape(stacked)), (1, *cell[1:]))
+    return pool(
+        np.einsum("ik...,ik...->i...", first.reshape(stacked), second.reshape(stacked)),
+        (1, *cell[1:]),
+    )
 
 
 def cell_overlaps(length: int, side: int, low: int, high: int) -> Array:

@@ -56,7 +56,11 @@ class Scatter(NamedTuple):
     def merge(self, other: Scatter) -> Scatter:
         size, gap = self.size + other.size, other.mean - self.mean
         share = other.size / max(size, 1)
-        return Scatter(size, self.mean + gap * share, self.deviations + other.deviations + gap**2 * self.size * share)
+        return Scatter(
+            size,
+            self.mean + gap * share,
+            self.deviations + other.deviations + gap**2 * self.size * share,
+        )
 
     @property
     def variance(self) -> float:
@@ -66,21 +70,30 @@ class Scatter(NamedTuple):
 Scatters = tuple[Scatter, Scatter]
 
 
-def block_scatter(field: Field, layouts: Sequence[Layout], cells: Cells | None = None) -> dict[int, Scatters]:
+def block_scatter(
+    field: Field, layouts: Sequence[Layout], cells: Cells | None = None
+) -> dict[int, Scatters]:
     """For each side, the scatter of the blocks' means and of their variances.
 
     Where the blocks are made of whole `cells`, the pixels are not read again.
     """
-    numerous = [layout.side for layout in layouts if layout.disjoint and layout.count > MOST_TABULATED]
+    numerous = [
+        layout.side for layout in layouts if layout.disjoint and layout.count > MOST_TABULATED
+    ]
     found: dict[int, Scatters] = {}
     for chain in _chains(numerous):
         scatters, coarsest = _tally(field, chain)
         found, cells = found | scatters, cells or coarsest
     for group in _groups([layout for layout in layouts if layout.side not in found]):
         edges = _edges(tuple(group))
-        if cells and not any((edge % side).any() for edge, side in zip(edges, cells.side, strict=True)):
+        if cells and not any(
+            (edge % side).any() for edge, side in zip(edges, cells.side, strict=True)
+        ):
             sums = cells.sums
-            edges = [np.arange(n + 1) * side for n, side in zip(sums.pixels.shape, cells.side, strict=True)]
+            edges = [
+                np.arange(n + 1) * side
+                for n, side in zip(sums.pixels.shape, cells.side, strict=True)
+            ]
         else:
             sums = _sums_between(field, edges)
         complete = sums.pixels.sum() >= math.prod(
@@ -118,15 +131,24 @@ def _tally(field: Field, chain: list[int]) -> tuple[dict[int, Scatters], Cells |
     keep = field.size / chain[-1] ** field.ndim <= LARGEST_TABLE
 
     def measure(start: int, stop: int) -> tuple[list[Scatters], Array | None]:
-        total, pixels = field.centred(start, stop, np.float32 if field.values.dtype.itemsize == 1 else np.float64)
+        total, pixels = field.centred(
+            start, stop, np.float32 if field.values.dtype.itemsize == 1 else np.float64
+        )
         found, squares = [(Scatter(), Scatter())] * len(chain), None
         for index, (previous, side) in enumerate(zip([1, *chain], chain, strict=False)):
             step, full = (side // previous,) * field.ndim, side**field.ndim
             inside = corner(length - length % step[0] for length in total.shape)
             if not (total := total[inside]).size:
                 return found, None
-            squares = pool_products(total, total, step) if squares is None else pool(squares[inside], step)
-            total, pixels = pool(total, step), None if pixels is None else pool(pixels[inside], step)
+            squares = (
+                pool_products(total, total, step)
+                if squares is None
+                else pool(squares[inside], step)
+            )
+            total, pixels = (
+                pool(total, step),
+                None if pixels is None else pool(pixels[inside], step),
+            )
             if full > EXACT_IN_FLOAT32:
                 total, squares = total.astype(float, copy=False), squares.astype(float, copy=False)
             found[index] = _scatters(full if pixels is None else pixels, total, squares, full)
@@ -138,7 +160,10 @@ def _tally(field: Field, chain: list[int]) -> tuple[dict[int, Scatters], Cells |
     merged = {}
     for index, side in enumerate(chain):
         means, variances = zip(*(band[index] for band in bands), strict=True)
-        merged[side] = functools.reduce(Scatter.merge, means), functools.reduce(Scatter.merge, variances)
+        merged[side] = (
+            functools.reduce(Scatter.merge, means),
+            functools.reduce(Scatter.merge, variances),
+        )
     if not keep:
         return merged, None
     whole = Sums(*np.concatenate([part for part in sums if part is not None], 1))
@@ -149,7 +174,9 @@ def _tally(field: Field, chain: list[int]) -> tuple[dict[int, Scatters], Cells |
 def _edges(layouts: tuple[Layout, ...]) -> list[Array]:
     edges = []
     for axis in range(len(layouts[0].starts)):
-        ends = np.sort(np.concatenate([[0], *(lay.starts[axis] + s for lay in layouts for s in (0, lay.side))]))
+        ends = np.sort(
+            np.concatenate([[0], *(lay.starts[axis] + s for lay in layouts for s in (0, lay.side))])
+        )
         edges.append(ends[np.diff(ends, prepend=-1) > 0])
     return edges
 
@@ -168,7 +195,10 @@ def _sums_between(field: Field, edges: list[Array]) -> Sums:
     sums = np.zeros((3, *(len(edge) - 1 for edge in edges)))
 
     def measure(start: int, stop: int) -> tuple[int, Array]:
-        first, last = int(np.searchsorted(edges[0], start, "right")) - 1, np.searchsorted(edges[0], stop)
+        first, last = (
+            int(np.searchsorted(edges[0], start, "right")) - 1,
+            np.searchsorted(edges[0], stop),
+        )
         cuts = [np.maximum(edges[0][first:last] - start, 0), *(edge[:-1] for edge in edges[1:])]
 
         def merge(part: Array) -> Array:
@@ -193,6 +223,10 @@ def _summed_area(sums: Sequence[Array]) -> Array:
 
 def _look_up(table: Array, edges: list[Array], layout: Layout) -> Scatters:
     for axis, (edge, starts) in enumerate(zip(edges, layout.starts, strict=True), 1):
-        table = table.take(edge.searchsorted(starts + layout.side), axis) - table.take(edge.searchsorted(starts), axis)
+        table = table.take(edge.searchsorted(starts + layout.side), axis) - table.take(
+            edge.searchsorted(starts), axis
+        )
     full = layout.side ** len(edges)
-    return _scatters(table[0] if len(table) == len(Sums._fields) else full, table[-2], table[-1], full)
+    return _scatters(
+        table[0] if len(table) == len(Sums._fields) else full, table[-2], table[-1], full
+    )

@@ -95,16 +95,26 @@ def summarise(field: Field, side: Shape | None = None, *, gradients: bool = Fals
     side = side or cell_side(field.shape)
     scales = _scales(side) if gradients else []
     # A tall cell is summed in slabs, so that a band stays small however large the field.
-    slab = (math.gcd(side[0], max(_power_of_two(band_height(field.shape)), *(b[0] for b in scales[:2]), 1)), *side[1:])
+    slab = (
+        math.gcd(
+            side[0], max(_power_of_two(band_height(field.shape)), *(b[0] for b in scales[:2]), 1)
+        ),
+        *side[1:],
+    )
 
     def measure(start: int, stop: int) -> list[Array]:
         if not scales:
             return list(band_sums(field.centred(start, stop), slab))
         window = Surround.read(field, start, stop, slab)
-        return [*band_sums(window.band, slab), *window.products(slab), *(window.binned(b) for b in scales[1:2])]
+        return [
+            *band_sums(window.band, slab),
+            *window.products(slab),
+            *(window.binned(b) for b in scales[1:2]),
+        ]
 
     parts = [
-        np.concatenate(part) for part in zip(*field.sweep(measure, band_height(field.shape, slab[0])), strict=True)
+        np.concatenate(part)
+        for part in zip(*field.sweep(measure, band_height(field.shape, slab[0])), strict=True)
     ]
     binned = parts.pop() if len(scales) > 1 else None
     grids = [pool(part.astype(float, copy=False), _quotient(side, slab)) for part in parts]
@@ -116,7 +126,9 @@ def summarise(field: Field, side: Shape | None = None, *, gradients: bool = Fals
         step = _quotient(bins, scales[1])
         measured.append(
             _coarse_products(
-                _rebinned(binned, step) if bins != scales[-1] else _softened(_rebinned(binned, step)),
+                _rebinned(binned, step)
+                if bins != scales[-1]
+                else _softened(_rebinned(binned, step)),
                 _quotient(side, bins),
             )
         )
@@ -129,7 +141,11 @@ def summarise(field: Field, side: Shape | None = None, *, gradients: bool = Fals
 
 def _rebinned(binned: Array, step: Shape) -> Array:
     margins = [(0, -length % side) for length, side in zip(binned.shape, step, strict=True)]
-    return pool(np.pad(binned, margins, constant_values=np.nan), step) / math.prod(step) if max(step) > 1 else binned
+    return (
+        pool(np.pad(binned, margins, constant_values=np.nan), step) / math.prod(step)
+        if max(step) > 1
+        else binned
+    )
 
 
 def _softened(binned: Array) -> Array:
@@ -153,7 +169,10 @@ def _coarse_products(binned: Array, side: Shape) -> list[Array]:
 def _scales(side: Shape) -> list[Shape]:
     """Bins of one pixel, of about one cell, and halfway between them."""
     top = int(sum(map(math.log2, side)) / len(side))
-    return [tuple(min(2**level, length) for length in side) for level in sorted({0, (top + 1) // 2, top})]
+    return [
+        tuple(min(2**level, length) for length in side)
+        for level in sorted({0, (top + 1) // 2, top})
+    ]
 
 
 def _power_of_two(limit: int) -> int:

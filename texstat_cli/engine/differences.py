@@ -8,7 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, Shape, along, cell_overlaps, outer, pool, pool_products, with_zeros
+from texstat_cli.engine.arrays import (
+    Array,
+    Shape,
+    along,
+    cell_overlaps,
+    outer,
+    pool,
+    pool_products,
+    with_zeros,
+)
 from texstat_cli.engine.field import Band, Field
 
 
@@ -43,10 +52,16 @@ class Surround:
         margins[0] = (1 - above, margins[0][1] + 1 - below)
 
         def framed(array: Array) -> Array:
-            return with_zeros(array, margins) if any(map(any, margins)) else np.ascontiguousarray(array)
+            return (
+                with_zeros(array, margins)
+                if any(map(any, margins))
+                else np.ascontiguousarray(array)
+            )
 
         interior = ((1 - above, shape[0] - 1 + below), *((1, length - 1) for length in shape[1:]))
-        return cls(band, framed(rows.values), None if rows.valid is None else framed(rows.valid), interior)
+        return cls(
+            band, framed(rows.values), None if rows.valid is None else framed(rows.valid), interior
+        )
 
     def products(self, side: Shape) -> list[Array]:
         """For each cell, the count of pixels with all their neighbours, then a sum for each pair of axes."""
@@ -85,7 +100,13 @@ class Surround:
 
 def _neighbours(framed: Array, axis: int) -> tuple[Array, Array]:
     """The next and previous pixels as contiguous views. They wrap at the ends of rows, which are cleared."""
-    flat, row, step = framed.ravel(), math.prod(framed.shape[1:]), math.prod(framed.shape[axis + 1 :])
+    flat, row, step = (
+        framed.ravel(),
+        math.prod(framed.shape[1:]),
+        math.prod(framed.shape[axis + 1 :]),
+    )
     shape = (len(framed) - 2, *framed.shape[1:])
-    after, before = (flat[row + shift : flat.size - row + shift].reshape(shape) for shift in (step, -step))
+    after, before = (
+        flat[row + shift : flat.size - row + shift].reshape(shape) for shift in (step, -step)
+    )
     return after, before

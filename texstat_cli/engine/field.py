@@ -53,11 +53,17 @@ class Field:
         if self.values.dtype.kind not in "buif":
             raise InputError(f"holds {self.values.dtype} values, which are not real numbers.")
         if min(self.shape) < 2:
-            raise InputError(f"is only {min(self.shape)} pixel wide ({describe_shape(self.shape)}).")
+            raise InputError(
+                f"is only {min(self.shape)} pixel wide ({describe_shape(self.shape)})."
+            )
         if self.mask is not None and self.mask.shape != self.shape:
-            raise InputError(f"is {describe_shape(self.shape)} but the mask is {describe_shape(self.mask.shape)}.")
+            raise InputError(
+                f"is {describe_shape(self.shape)} but the mask is {describe_shape(self.mask.shape)}."
+            )
         if self.pixel_size is not None and len(self.pixel_size) != self.ndim:
-            raise InputError(f"has {self.ndim} axes but {len(self.pixel_size)} pixel sizes were given.")
+            raise InputError(
+                f"has {self.ndim} axes but {len(self.pixel_size)} pixel sizes were given."
+            )
         object.__setattr__(self, "origin", self.origin or (0,) * self.ndim)
         object.__setattr__(self, "frame", self.frame or self.shape)
 
@@ -81,21 +87,31 @@ class Field:
     @property
     def box(self) -> tuple[slice, ...]:
         """Where the field lies in its picture."""
-        return tuple(slice(start, start + length) for start, length in zip(self.origin, self.shape, strict=True))
+        return tuple(
+            slice(start, start + length)
+            for start, length in zip(self.origin, self.shape, strict=True)
+        )
 
     def band(self, start: int, stop: int) -> Band:
         values = self.values[start:stop]
         valid = None if self.mask is None else self.mask[start:stop]
-        if values.dtype.kind == "f" and not max(-float(values.min()), float(values.max())) < LARGEST_VALUE:
+        if (
+            values.dtype.kind == "f"
+            and not max(-float(values.min()), float(values.max())) < LARGEST_VALUE
+        ):
             valid = ~np.isnan(values) if valid is None else valid & ~np.isnan(values)
             if float(np.abs(values[valid]).max(initial=0)) >= LARGEST_VALUE:
-                raise InputError("has infinite or vast values. Set them to NaN, or leave them out with --mask.")
+                raise InputError(
+                    "has infinite or vast values. Set them to NaN, or leave them out with --mask."
+                )
         return Band(values, None if valid is None or valid.all() else valid)
 
     def spans(self, height: int | None = None) -> list[tuple[int, int]]:
         return spans(self.shape[0], height or band_height(self.shape))
 
-    def sweep(self, work: Callable[[int, int], Value], height: int | None = None) -> Iterator[Value]:
+    def sweep(
+        self, work: Callable[[int, int], Value], height: int | None = None
+    ) -> Iterator[Value]:
         """Call work(start, stop) on each band of rows."""
         return in_threads(lambda span: work(*span), self.spans(height))
 
@@ -104,7 +120,9 @@ class Field:
             self,
             values=cropped(self.values, box),
             mask=None if self.mask is None else cropped(self.mask, box),
-            origin=tuple(offset + side.start for offset, side in zip(self.origin, box, strict=True)),
+            origin=tuple(
+                offset + side.start for offset, side in zip(self.origin, box, strict=True)
+            ),
             labels=self.labels and self.labels[box[0]],
         )
 
@@ -128,10 +146,16 @@ class Field:
 
         def shadows(start: int, stop: int) -> list[Array]:
             valid = validity[start:stop]
-            return [np.asarray(valid.any(tuple(other for other in axes if other != axis))) for axis in axes]
+            return [
+                np.asarray(valid.any(tuple(other for other in axes if other != axis)))
+                for axis in axes
+            ]
 
         down, *across = zip(*self.sweep(shadows), strict=True)
-        used = [np.flatnonzero(shadow) for shadow in (np.concatenate(down), *(np.any(a, 0) for a in across))]
+        used = [
+            np.flatnonzero(shadow)
+            for shadow in (np.concatenate(down), *(np.any(a, 0) for a in across))
+        ]
         if not used[0].size:
             raise InputError(NO_PIXELS)
         return self.crop(tuple(slice(int(indices[0]), int(indices[-1]) + 1) for indices in used))
@@ -153,7 +177,9 @@ class Field:
             kept = self.band(start, stop).kept()
             if kept.size <= count:
                 return kept, kept.size
-            return kept[np.random.default_rng((seed, start)).integers(kept.size, size=count)], kept.size
+            return kept[
+                np.random.default_rng((seed, start)).integers(kept.size, size=count)
+            ], kept.size
 
         rng, values, seen = np.random.default_rng(seed), np.empty(0, self.values.dtype), 0
         for drawn, size in self.sweep(draw, band_height(self.shape) * 4):
@@ -174,12 +200,18 @@ class Field:
     @property
     def working_type(self) -> type[np.floating[Any]]:
         """The narrowest float that holds centred values exactly, and their squares without overflow."""
-        return np.float32 if self.values.dtype.kind != "f" and self.values.dtype.itemsize <= 2 else np.float64
+        return (
+            np.float32
+            if self.values.dtype.kind != "f" and self.values.dtype.itemsize <= 2
+            else np.float64
+        )
 
     def centred(self, start: int, stop: int, dtype: type[np.floating[Any]] | None = None) -> Band:
         """Rows as floats less the centre, and 0 where they are not valid."""
         values, valid = self.band(start, stop)
-        centred = values.astype(self.working_type if dtype is None else np.result_type(dtype, self.working_type))
+        centred = values.astype(
+            self.working_type if dtype is None else np.result_type(dtype, self.working_type)
+        )
         centred -= self.centre
         if valid is not None:
             np.copyto(centred, 0, where=~valid)

@@ -20,6 +20,9 @@ def preview(field: Field, longest: int) -> Array:
         values, valid = field.band(start, stop)
         valid = np.ones(values.shape, bool) if valid is None else valid
         counts = pool(valid, side)
-        return np.asarray(pool(np.where(valid, values, 0).astype(float), side) / np.where(counts > 0, counts, np.nan))
+        return np.asarray(
+            pool(np.where(valid, values, 0).astype(float), side)
+            / np.where(counts > 0, counts, np.nan)
+        )
 
     return np.concatenate(list(field.sweep(shrink, band_height(field.shape, side[0]))))

@@ -70,11 +70,17 @@ def cropped(pixels: Pixels, box: tuple[slice, ...]) -> Pixels:
 def in_chunks(rows: Rows, height: int) -> Rows:
     """Ask `rows` only for whole chunks of this height, and keep the last few."""
     starts = range(0, rows.shape[0], height)
-    return from_chunks(lambda chunk: rows[starts[chunk] : starts[chunk] + height], starts, rows.shape, rows.dtype)
+    return from_chunks(
+        lambda chunk: rows[starts[chunk] : starts[chunk] + height], starts, rows.shape, rows.dtype
+    )
 
 
 def from_chunks(
-    make: Callable[[int], Array], starts: Sequence[int], shape: Shape, dtype: np.dtype[Any], kept: int = 3
+    make: Callable[[int], Array],
+    starts: Sequence[int],
+    shape: Shape,
+    dtype: np.dtype[Any],
+    kept: int = 3,
 ) -> Rows:
     """Rows from chunks that are costly to make. Chunk i begins at row starts[i]."""
     load, lock = functools.lru_cache(kept)(make), threading.Lock()
@@ -82,7 +88,10 @@ def from_chunks(
     def read(start: int, stop: int) -> Array:
         with lock:
             chunks = range(bisect.bisect_right(starts, start) - 1, bisect.bisect_left(starts, stop))
-            parts = [load(chunk)[max(0, start - starts[chunk]) : stop - starts[chunk]] for chunk in chunks]
+            parts = [
+                load(chunk)[max(0, start - starts[chunk]) : stop - starts[chunk]]
+                for chunk in chunks
+            ]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     return Rows(shape, dtype, read)

@@ -11,7 +11,9 @@ from texstat_cli.errors import InputError
 
 def require_window(shape: Shape, side: int) -> None:
     if side > min(shape):
-        raise InputError(f"is {describe_shape(shape)}: smaller than the window of {side}. Choose a smaller --window.")
+        raise InputError(
+            f"is {describe_shape(shape)}: smaller than the window of {side}. Choose a smaller --window."
+        )
 
 
 def box_sums(values: Array, side: int) -> Array:
@@ -19,7 +21,9 @@ def box_sums(values: Array, side: int) -> Array:
     if values.ndim == 2:
         import cv2  # six times faster than SciPy here
 
-        return np.asarray(cv2.boxFilter(values, -1, (side, side), normalize=False, borderType=cv2.BORDER_CONSTANT))
+        return np.asarray(
+            cv2.boxFilter(values, -1, (side, side), normalize=False, borderType=cv2.BORDER_CONSTANT)
+        )
     from scipy import ndimage
 
     return np.asarray(ndimage.uniform_filter(values, side, mode="constant") * side**values.ndim)
@@ -29,7 +33,9 @@ def box_counts(shape: Shape, valid: Array | None, side: int) -> Array:
     if valid is not None:
         return np.rint(box_sums(valid.astype(np.float32), side))
     starts = [np.arange(length) - side // 2 for length in shape]
-    return outer((np.minimum(s + side, len(s)) - np.maximum(s, 0)).astype(np.float32) for s in starts)
+    return outer(
+        (np.minimum(s + side, len(s)) - np.maximum(s, 0)).astype(np.float32) for s in starts
+    )
 
 
 def local_moments(field: Field, start: int, stop: int, side: int) -> tuple[Array, Array]:
@@ -46,7 +52,10 @@ class Stretched:
     """A grid of nodes, interpolated linearly so that its corners meet those of a field of this shape."""
 
     def __init__(self, nodes: Array, shape: Shape) -> None:
-        across = [_interpolation(count, length) for count, length in zip(nodes.shape[1:], shape[1:], strict=True)]
+        across = [
+            _interpolation(count, length)
+            for count, length in zip(nodes.shape[1:], shape[1:], strict=True)
+        ]
         self.rows, self.length = transform(nodes, across).astype(nodes.dtype), shape[0]
 
     def band(self, start: int, stop: int) -> Array:
@@ -55,7 +64,9 @@ class Stretched:
         for node in range(int(positions[0]), int(positions[-1]) + 1):
             rows = slice(*positions.searchsorted((node, node + 1)))
             np.multiply.outer(
-                (positions[rows] - node).astype(band.dtype), self.rows[node + 1] - self.rows[node], out=band[rows]
+                (positions[rows] - node).astype(band.dtype),
+                self.rows[node + 1] - self.rows[node],
+                out=band[rows],
             )
             band[rows] += self.rows[node]
         return band
@@ -66,4 +77,6 @@ def _positions(nodes: int, length: int, start: int, stop: int) -> Array:
 
 
 def _interpolation(nodes: int, length: int) -> Array:
-    return np.asarray(np.maximum(1 - np.abs(_positions(nodes, length, 0, length)[:, None] - np.arange(nodes)), 0))
+    return np.asarray(
+        np.maximum(1 - np.abs(_positions(nodes, length, 0, length)[:, None] - np.arange(nodes)), 0)
+    )

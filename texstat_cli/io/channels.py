@@ -16,7 +16,9 @@ def choose(samples: Pixels, stored: Stored, wanted: str | None) -> tuple[int, ..
     """The channels that make the grey level: one, three colours, or several that are the same."""
     count = 3 if stored.colour else samples.shape[-1] - stored.alpha
     numbers = tuple(str(number + 1) for number in range(count))
-    names = COLOURS if stored.colour else stored.channels if len(stored.channels) == count else numbers
+    names = (
+        COLOURS if stored.colour else stored.channels if len(stored.channels) == count else numbers
+    )
     if wanted is not None:
         for spellings in (names, numbers, "rgb" * stored.colour):
             if wanted.casefold() in (folded := [name.casefold() for name in spellings]):
@@ -24,7 +26,9 @@ def choose(samples: Pixels, stored: Stored, wanted: str | None) -> tuple[int, ..
         if count > 1 or wanted.casefold() not in (*COLOURS, *"rgb"):
             raise InputError(f"has no channel {wanted!r}. Its channels are {', '.join(names)}.")
     if not stored.colour and not _alike(samples, count):
-        raise InputError(f"{count} channels that differ ({', '.join(names)}). Choose one with --channel.")
+        raise InputError(
+            f"{count} channels that differ ({', '.join(names)}). Choose one with --channel."
+        )
     return tuple(range(count))
 
 
@@ -47,6 +51,12 @@ def _luminance(band: Array) -> Array:
 def _alike(samples: Pixels, count: int) -> bool:
     if count == 1:
         return True
-    bands = (samples[start:stop] for start, stop in spans(samples.shape[0], band_height(samples.shape)))
+    bands = (
+        samples[start:stop] for start, stop in spans(samples.shape[0], band_height(samples.shape))
+    )
     floats = samples.dtype.kind == "f"
-    return all(np.array_equal(band[..., 0], band[..., c], equal_nan=floats) for band in bands for c in range(1, count))
+    return all(
+        np.array_equal(band[..., 0], band[..., c], equal_nan=floats)
+        for band in bands
+        for c in range(1, count)
+    )

@@ -36,7 +36,9 @@ def rows_above_bar(grey: Pixels) -> int | None:
     first = height - int(TALLEST * height)
     rows = np.nan_to_num(grey[first:].astype(np.float32), nan=0, posinf=0, neginf=0)
     span = float(rows.max()) - float(rows.min())
-    return next((first + top for top in _straight_edges(rows, span) if _is_lettered(rows[top:], span)), None)
+    return next(
+        (first + top for top in _straight_edges(rows, span) if _is_lettered(rows[top:], span)), None
+    )
 
 
 def _straight_edges(rows: Array, span: float) -> Iterator[int]:

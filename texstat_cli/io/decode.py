@@ -69,7 +69,9 @@ def _format(start: bytes, path: Path) -> Format:
             return kind
     if path.suffix.lower() in TEXT_SUFFIXES:
         return "csv"
-    raise InputError("is not a TIFF, PNG, JPEG, GIF, BMP, PGM, .npy or CSV file, whatever its name says.")
+    raise InputError(
+        "is not a TIFF, PNG, JPEG, GIF, BMP, PGM, .npy or CSV file, whatever its name says."
+    )
 
 
 def _read(source: Source, kind: Format, settings: ReadSettings) -> Stored:
@@ -110,4 +112,6 @@ def _explained(kind: Format) -> Iterator[None]:
     except Exception as error:  # on a corrupt file, decoders raise errors of every class
         cause = str(error.__cause__ or error).strip().partition("\n")[0] or type(error).__name__
         cause = re.sub(r" ?<.*?>+", "", cause)[:120]
-        raise InputError(f"is damaged, or an unsupported kind of {kind.upper()}: {cause}") from error
+        raise InputError(
+            f"is damaged, or an unsupported kind of {kind.upper()}: {cause}"
+        ) from error

@@ -60,12 +60,16 @@ def _is_image(name: str) -> bool:
 
 def _is_scan_labels(path: str) -> bool:
     """Users name their own segmented images so too; those of `scan` have a score beside them."""
-    return path.endswith(".labels.tif") and os.path.exists(path.removesuffix(".labels.tif") + ".score.tif")
+    return path.endswith(".labels.tif") and os.path.exists(
+        path.removesuffix(".labels.tif") + ".score.tif"
+    )
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
     return any(
-        fnmatchcase(text.lower(), pattern.lower()) for pattern in patterns for text in (name, os.path.basename(name))
+        fnmatchcase(text.lower(), pattern.lower())
+        for pattern in patterns
+        for text in (name, os.path.basename(name))
     )
 
 
@@ -75,25 +79,37 @@ def discover(paths: Iterable[str], selection: Selection) -> list[Input]:
     skipped = {os.path.realpath(folder) for folder in selection.passed_over}
     for path in paths:
         inputs = (
-            _walk(path, "", selection, skipped, ()) if os.path.isdir(path) else [Input(path, os.path.basename(path))]
+            _walk(path, "", selection, skipped, ())
+            if os.path.isdir(path)
+            else [Input(path, os.path.basename(path))]
         )
         for item in inputs:
-            if not _matches(item.name, selection.exclude) and not _matches(item.path, selection.exclude):
+            if not _matches(item.name, selection.exclude) and not _matches(
+                item.path, selection.exclude
+            ):
                 found.setdefault(os.path.abspath(item.path), item)
     return list(found.values())
 
 
-def _walk(folder: str, below: str, selection: Selection, skipped: set[str], above: tuple[str, ...]) -> Iterator[Input]:
+def _walk(
+    folder: str, below: str, selection: Selection, skipped: set[str], above: tuple[str, ...]
+) -> Iterator[Input]:
     try:
         entries = sorted(entry for entry in os.listdir(folder) if not entry.startswith("."))
     except OSError:
-        yield Input(folder, below.rstrip("/") or os.path.basename(folder))  # reading it reports the cause
+        yield Input(
+            folder, below.rstrip("/") or os.path.basename(folder)
+        )  # reading it reports the cause
         return
     above = (*above, os.path.realpath(folder))
     for entry in entries:
         path, name = os.path.join(folder, entry), below + entry
         if not os.path.isdir(path):
-            if selection.wants(name) and not _is_scan_labels(path) and os.path.realpath(path) not in skipped:
+            if (
+                selection.wants(name)
+                and not _is_scan_labels(path)
+                and os.path.realpath(path) not in skipped
+            ):
                 yield Input(path, name)
         elif (
             selection.recursive
@@ -109,10 +125,16 @@ def companion(given: str, item: Input, role: str) -> Path:
         return Path(given)
     name = Path(item.name)
     for folder in (Path(given, name.parent), Path(given)):
-        matches = _by_stem(folder, folder.stat().st_mtime_ns).get(name.stem, []) if folder.is_dir() else []
+        matches = (
+            _by_stem(folder, folder.stat().st_mtime_ns).get(name.stem, [])
+            if folder.is_dir()
+            else []
+        )
         matches = [path for path in matches if path.name == name.name] or matches
         if len(matches) > 1:
-            raise InputError(f"has {len(matches)} {role}s in {folder}: {', '.join(path.name for path in matches)}.")
+            raise InputError(
+                f"has {len(matches)} {role}s in {folder}: {', '.join(path.name for path in matches)}."
+            )
         if matches:
             return matches[0]
     raise InputError(f"has no {role} named {name.stem}.* in {given}.")

@@ -56,8 +56,13 @@ def load_reference(path: str | Path) -> Reference:
     """Read a reference written by `save_reference` or `--save-reference`."""
 
     def build(content: dict[str, Any]) -> Reference:
-        traits, between, within = (_numbers(content[key]) for key in ("traits", "between", "within"))
-        if not len(traits) == len(between) == len(within) or min(content["images"], content["area"]) < 1:
+        traits, between, within = (
+            _numbers(content[key]) for key in ("traits", "between", "within")
+        )
+        if (
+            not len(traits) == len(between) == len(within)
+            or min(content["images"], content["area"]) < 1
+        ):
             raise ValueError("its traits do not go together")
         ScanSettings(**content["detector"])
         mixture, size = content["mixture"], content["pixel_size"]
@@ -70,9 +75,14 @@ def load_reference(path: str | Path) -> Reference:
             between=between,
             within=within,
             area=float(content["area"]),
-            peaks={name: Peaks(_numbers(p["heights"]), float(p["area"])) for name, p in dict(content["peaks"]).items()},
+            peaks={
+                name: Peaks(_numbers(p["heights"]), float(p["area"]))
+                for name, p in dict(content["peaks"]).items()
+            },
             mixture=mixture
-            and Mixture(*np.array([_numbers(mixture[key]) for key in ("weights", "means", "variances")])),
+            and Mixture(
+                *np.array([_numbers(mixture[key]) for key in ("weights", "means", "variances")])
+            ),
         )
 
     return _load(Path(path), REFERENCE, REFERENCE_VERSION, build)
@@ -83,10 +93,14 @@ def _numbers(values: list[Any]) -> tuple[float, ...]:
 
 
 def _save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
-    write_text(path, json.dumps({"format": kind, "version": version, **content}, allow_nan=False) + "\n")
+    write_text(
+        path, json.dumps({"format": kind, "version": version, **content}, allow_nan=False) + "\n"
+    )
 
 
-def _load(path: Path, kind: str, version: int, build: Callable[[dict[str, Any]], Document]) -> Document:
+def _load(
+    path: Path, kind: str, version: int, build: Callable[[dict[str, Any]], Document]
+) -> Document:
     try:
         content = json.loads(path.read_bytes())
     except OSError as error:

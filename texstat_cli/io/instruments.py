@@ -37,7 +37,10 @@ def texture_rows(tiff: Any, key: Any) -> int | None:
     """FEI adds its bar below the scanned rows. A picture that was resized keeps stale tags."""
     with suppress(*UNREADABLE):
         scanned = tiff.fei_metadata["Image"]
-        if scanned["ResolutionX"] == key.imagewidth and 0 < scanned["ResolutionY"] <= key.imagelength:
+        if (
+            scanned["ResolutionX"] == key.imagewidth
+            and 0 < scanned["ResolutionY"] <= key.imagelength
+        ):
             return int(scanned["ResolutionY"])
     return None
 
@@ -45,7 +48,9 @@ def texture_rows(tiff: Any, key: Any) -> int | None:
 def channel_names(tiff: Any, key: Any) -> tuple[str, ...]:
     with suppress(*UNREADABLE):
         if tiff.is_ome:
-            return tuple(channel.attrib["Name"] for channel in _ome_pixels(tiff, key).iterfind("{*}Channel"))
+            return tuple(
+                channel.attrib["Name"] for channel in _ome_pixels(tiff, key).iterfind("{*}Channel")
+            )
         return tuple(map(str, tiff.imagej_metadata["Labels"][: tiff.imagej_metadata["channels"]]))
     return ()
 
@@ -54,7 +59,11 @@ def _fei(tiff: Any, key: Any) -> Sizes:
     scan, scanned = tiff.fei_metadata["Scan"], tiff.fei_metadata.get("Image", {})
     if scanned.get("ResolutionX", key.imagewidth) != key.imagewidth:  # perhaps resized since
         return None, None, None
-    return None, in_metres(float(scan["PixelHeight"]), "m"), in_metres(float(scan["PixelWidth"]), "m")
+    return (
+        None,
+        in_metres(float(scan["PixelHeight"]), "m"),
+        in_metres(float(scan["PixelWidth"]), "m"),
+    )
 
 
 def _zeiss(tiff: Any, key: Any) -> Sizes:
@@ -72,7 +81,11 @@ def _ome_pixels(tiff: Any, key: Any) -> Any:
 
     images = ElementTree.fromstring(tiff.ome_metadata).iterfind(".//{*}Pixels")
     shape = key.imagelength, key.imagewidth
-    return next(pixels for pixels in images if (int(pixels.attrib["SizeY"]), int(pixels.attrib["SizeX"])) == shape)
+    return next(
+        pixels
+        for pixels in images
+        if (int(pixels.attrib["SizeY"]), int(pixels.attrib["SizeX"])) == shape
+    )
 
 
 def _ome(tiff: Any, key: Any) -> Sizes:
@@ -80,7 +93,10 @@ def _ome(tiff: Any, key: Any) -> Sizes:
         return None, None, None
     pixels = _ome_pixels(tiff, key)
     z, y, x = (
-        in_metres(float(pixels.get(f"PhysicalSize{a}", 0)), pixels.get(f"PhysicalSize{a}Unit", "um")) for a in "ZYX"
+        in_metres(
+            float(pixels.get(f"PhysicalSize{a}", 0)), pixels.get(f"PhysicalSize{a}Unit", "um")
+        )
+        for a in "ZYX"
     )
     return z, y, x
 

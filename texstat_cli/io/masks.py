@@ -42,7 +42,9 @@ def _labels(stored: Stored) -> Pixels:
             return np.asarray(band.max(-1) > 127)
         if stored.colour and band.dtype == np.uint8:
             red, green, blue = np.moveaxis(band[..., :3].astype(np.int32), -1, 0)
-            values = np.where((red == green) & (red == blue), red, 1 << 24 | red << 16 | green << 8 | blue)
+            values = np.where(
+                (red == green) & (red == blue), red, 1 << 24 | red << 16 | green << 8 | blue
+            )
         elif stored.colour:
             values = np.nan_to_num(band[..., :3]).max(-1)
         return np.asarray(values * (band[..., -1] > 0) if stored.alpha else values)
@@ -67,11 +69,17 @@ def fitted(image: Pixels, field: Field, role: str) -> Pixels:
     """The part of a mask that lies on the field. It may be drawn on the whole picture, or on what is analysed."""
     if field.ndim == 3 and image.shape in (field.frame[1:], field.shape[1:]):
         plane = image[:] if image.shape == field.shape[1:] else image[:][field.box[1:]]
-        return Rows(field.shape, plane.dtype, lambda start, stop: np.broadcast_to(plane, (stop - start, *plane.shape)))
+        return Rows(
+            field.shape,
+            plane.dtype,
+            lambda start, stop: np.broadcast_to(plane, (stop - start, *plane.shape)),
+        )
     if image.shape == field.frame:
         return cropped(image, field.box)
     if image.shape != field.shape:
-        raise InputError(f"is {describe_shape(field.frame)} but its {role} is {describe_shape(image.shape)}.")
+        raise InputError(
+            f"is {describe_shape(field.frame)} but its {role} is {describe_shape(image.shape)}."
+        )
     return image
 
 
@@ -81,4 +89,6 @@ def applied(field: Field, mask: Pixels) -> Field:
 
 
 def _both(first: Pixels, second: Pixels) -> Pixels:
-    return Rows(first.shape, np.dtype(bool), lambda start, stop: first[start:stop] & second[start:stop])
+    return Rows(
+        first.shape, np.dtype(bool), lambda start, stop: first[start:stop] & second[start:stop]
+    )

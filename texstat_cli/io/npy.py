@@ -18,18 +18,28 @@ COLOUR = "the short last axis was taken for colour."
 
 def read_npy(source: Source) -> Stored:
     version = np.lib.format.read_magic(source.file)
-    read_header = np.lib.format.read_array_header_1_0 if version[0] == 1 else np.lib.format.read_array_header_2_0
+    read_header = (
+        np.lib.format.read_array_header_1_0
+        if version[0] == 1
+        else np.lib.format.read_array_header_2_0
+    )
     shape, fortran, dtype = read_header(source.file)
     if dtype.kind not in "buif":
-        raise InputError(f"holds {'pickled objects' if dtype.hasobject else f'{dtype} values'}, not real numbers.")
+        raise InputError(
+            f"holds {'pickled objects' if dtype.hasobject else f'{dtype} values'}, not real numbers."
+        )
     if min(shape, default=0) < 1:
         raise InputError("holds no array of values.")
     while len(shape) > 2 and 1 in shape:
         shape = shape[: shape.index(1)] + shape[shape.index(1) + 1 :]
     offset = source.file.tell()
-    pixels = _by_columns(source, offset, shape, dtype) if fortran else source.rows(offset, shape, dtype)
+    pixels = (
+        _by_columns(source, offset, shape, dtype) if fortran else source.rows(offset, shape, dtype)
+    )
     if len(shape) > 2 and shape[-1] in (3, 4):
-        return Stored("npy", lambda _: pixels, colour=True, alpha=shape[-1] == 4, warnings=(COLOUR,))
+        return Stored(
+            "npy", lambda _: pixels, colour=True, alpha=shape[-1] == 4, warnings=(COLOUR,)
+        )
     return Stored("npy", lambda _: mapped(pixels, lambda band: band[..., None]))
 
 

@@ -33,12 +33,19 @@ def parse_column(cells: list[tuple[int, str]], delimiter: str, decimal: str | No
     present = [(line, tidy(cell)) for line, cell in cells if cell.lower() not in MISSING]
     for line, cell in present:
         if not SHAPE.fullmatch(cell):
-            raise InputError(f"line {line}: {cell[:40]!r} is not a number. Mend it, or leave the cell empty.")
-    misfits = {mark: [item for item in present if not PATTERNS[mark].fullmatch(item[1])] for mark in decimal or ".,"}
+            raise InputError(
+                f"line {line}: {cell[:40]!r} is not a number. Mend it, or leave the cell empty."
+            )
+    misfits = {
+        mark: [item for item in present if not PATTERNS[mark].fullmatch(item[1])]
+        for mark in decimal or ".,"
+    }
     marks = [mark for mark, wrong in misfits.items() if not wrong]
     if not marks:
         line, cell = min(misfits.values(), key=len)[0]
-        raise InputError(f"line {line}: {cell!r} does not use the decimal mark of the other values.")
+        raise InputError(
+            f"line {line}: {cell!r} does not use the decimal mark of the other values."
+        )
     marked = [(line, cell) for line, cell in present if "," in cell or "." in cell]
     if len(marks) == 2 and marked:
         line, cell = marked[0]

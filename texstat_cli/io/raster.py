@@ -20,7 +20,9 @@ EXIF_ORIENTATION = 274
 # A GIF holds under this many pixels a byte, and a BMP far fewer. Pillow pads out a file that claims more, slowly.
 BEST_COMPRESSION = 4096
 # Width, height and, except in a bitmap, the largest value. Comments may come between them.
-PNM_HEADER = re.compile(rb"P(?:[14]@@|[2356]@@@)(\r\n|\s)".replace(b"@", rb"(?:\s|#[^\r\n]*+)++(\d+)"))
+PNM_HEADER = re.compile(
+    rb"P(?:[14]@@|[2356]@@@)(\r\n|\s)".replace(b"@", rb"(?:\s|#[^\r\n]*+)++(\d+)")
+)
 
 
 def read_png(source: Source) -> Stored:
@@ -51,13 +53,17 @@ def read_pnm(source: Source) -> Stored:
     text, colour, pixels = content[1] in b"123", content[1] in b"36", content[header.end() :]
     if header[0].endswith(b"\r\n") and not text:
         # One byte of space should end the header, but Windows programs write two. The length tells which.
-        size = height * (-(-width // 8) if content[1] in b"4" else width * (1 + 2 * colour) * (1 + (most > 255)))
+        size = height * (
+            -(-width // 8) if content[1] in b"4" else width * (1 + 2 * colour) * (1 + (most > 255))
+        )
         pixels = b"\n" * (len(pixels) < size) + pixels
     plain = b"".join([header[0].rstrip(), b"\n", pixels, b"\n" * text])
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     decoded = cv2.imdecode(np.frombuffer(plain, np.uint8), cv2.IMREAD_UNCHANGED)
     if decoded is None:
-        raise InputError("is truncated, or has a damaged header or values. Copy or export it again.")
+        raise InputError(
+            "is truncated, or has a damaged header or values. Copy or export it again."
+        )
     if content[1] in b"1234" and most < 255:  # OpenCV stretches only these to 8 bits
         decoded = np.ceil(decoded * float(most) / 255).astype(np.uint8)
     return _single("pnm", np.atleast_3d(decoded)[..., ::-1])
@@ -68,7 +74,9 @@ def read_with_pillow(source: Source, kind: Format) -> Stored:
     from PIL import Image
 
     content = source.file.read()
-    if kind == "gif" and b"\0;" not in content[-1024:]:  # Pillow would count the frames that are left
+    if (
+        kind == "gif" and b"\0;" not in content[-1024:]
+    ):  # Pillow would count the frames that are left
         raise InputError(TRUNCATED)
     Image.MAX_IMAGE_PIXELS = MOST_DECODED  # Pillow's own limit is below what users bring
     try:
@@ -77,7 +85,13 @@ def read_with_pillow(source: Source, kind: Format) -> Stored:
             require_decodable((image.height, image.width), f"a {kind.upper()}")
             if kind != "jpeg" and image.height * image.width > BEST_COMPRESSION * source.size:
                 raise InputError(OVERSTATED)
-            mode = "RGBA" if image.has_transparency_data else "L" if image.mode == "L" and frames == 1 else "RGB"
+            mode = (
+                "RGBA"
+                if image.has_transparency_data
+                else "L"
+                if image.mode == "L" and frames == 1
+                else "RGB"
+            )
             warnings = (ROTATED,) if image.getexif().get(EXIF_ORIENTATION, 1) > 1 else ()
     except Image.DecompressionBombError as error:
         raise too_large("too many pixels", f"a {kind.upper()}") from error
@@ -89,4 +103,6 @@ def read_with_pillow(source: Source, kind: Format) -> Stored:
 
 
 def _single(kind: Format, samples: Array) -> Stored:
-    return Stored(kind, lambda _: samples, colour=samples.shape[-1] >= 3, alpha=samples.shape[-1] in (2, 4))
+    return Stored(
+        kind, lambda _: samples, colour=samples.shape[-1] >= 3, alpha=samples.shape[-1] in (2, 4)
+    )

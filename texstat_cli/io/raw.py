@@ -37,5 +37,7 @@ class Source:
         if offset + shape[0] * row > self.size:
             raise InputError(TRUNCATED)
         return Rows(
-            shape, dtype.newbyteorder("="), lambda a, b: self.read(offset + a * row, (b - a, *shape[1:]), dtype)
+            shape,
+            dtype.newbyteorder("="),
+            lambda a, b: self.read(offset + a * row, (b - a, *shape[1:]), dtype),
         )

@@ -41,7 +41,9 @@ Loader = Callable[[], Picture]
 
 
 @contextmanager
-def open_pictures(path: Path, settings: ReadSettings, mask: Path | None = None) -> Iterator[dict[int | None, Loader]]:
+def open_pictures(
+    path: Path, settings: ReadSettings, mask: Path | None = None
+) -> Iterator[dict[int | None, Loader]]:
     """A loader for each picture in the file, by its slice number; None if the file is one picture."""
     with ExitStack() as files:
         stored = files.enter_context(open_stored(path, settings))
@@ -55,7 +57,9 @@ def open_pictures(path: Path, settings: ReadSettings, mask: Path | None = None) 
         if stored.separate:
             yield {index: functools.partial(load, index) for index in range(stored.count)}
         else:
-            note = f"has {stored.count} pages; only the first was analysed. --slices takes them all."
+            note = (
+                f"has {stored.count} pages; only the first was analysed. --slices takes them all."
+            )
             yield {None: functools.partial(load, 0, (note,) if stored.count > 1 else ())}
 
 
@@ -93,13 +97,17 @@ def _picture(
     opaque = mapped(samples, lambda band: band[..., -1] > 0) if stored.alpha else None
     field = replace(field, mask=masks.combined(field.values, opaque, settings)).crop(box)
     if mask is not None:
-        if len(mask.shape) == field.ndim + 1 and mask.shape[0] == stored.count:  # one for each picture
+        if (
+            len(mask.shape) == field.ndim + 1 and mask.shape[0] == stored.count
+        ):  # one for each picture
             mask = mask[index : index + 1][0]
         field = masks.applied(field, mask)
     if small and field.mask is not None:
         valid = whole(field.mask)
         field = replace(field, mask=None if valid.all() else valid)
-    return Picture(field, samples, chosen, stored, (*stored.warnings, *notes, *cut, *_saturation(field)))
+    return Picture(
+        field, samples, chosen, stored, (*stored.warnings, *notes, *cut, *_saturation(field))
+    )
 
 
 def _pixel_size(stored: Stored, settings: ReadSettings, ndim: int) -> tuple[float, ...] | None:
@@ -109,7 +117,9 @@ def _pixel_size(stored: Stored, settings: ReadSettings, ndim: int) -> tuple[floa
     return sizes * ndim if len(sizes) == 1 else sizes[-ndim:]
 
 
-def _region(field: Field, stored: Stored, settings: ReadSettings) -> tuple[tuple[slice, ...], tuple[str, ...]]:
+def _region(
+    field: Field, stored: Stored, settings: ReadSettings
+) -> tuple[tuple[slice, ...], tuple[str, ...]]:
     """The box to analyse, and a note if a data bar was cut off."""
     box = [slice(0, length) for length in field.shape]
     if settings.crop is not None:
@@ -123,9 +133,15 @@ def _region(field: Field, stored: Stored, settings: ReadSettings) -> tuple[tuple
     if settings.no_crop or field.ndim == 1:
         return tuple(box), ()
     height = field.shape[-2]
-    rows = stored.texture_rows or rows_above_bar(field.values if field.ndim == 2 else field.values[0:1][0]) or height
+    rows = (
+        stored.texture_rows
+        or rows_above_bar(field.values if field.ndim == 2 else field.values[0:1][0])
+        or height
+    )
     box[-2] = slice(0, rows)
-    return tuple(box), (f"data bar left out (the bottom {height - rows} rows). --no-crop keeps it.",) * (rows < height)
+    return tuple(box), (
+        f"data bar left out (the bottom {height - rows} rows). --no-crop keeps it.",
+    ) * (rows < height)
 
 
 def _saturation(field: Field) -> tuple[str, ...]:
@@ -133,7 +149,10 @@ def _saturation(field: Field) -> tuple[str, ...]:
         return ()
     seen = field.glimpse
     top = 2 ** max(8, int(seen.max()).bit_length()) - 1
-    if np.mean((seen == 0) | (seen == top)) < SATURATED / 2 or len(set(seen.tolist())) <= FEW_LEVELS:
+    if (
+        np.mean((seen == 0) | (seen == top)) < SATURATED / 2
+        or len(set(seen.tolist())) <= FEW_LEVELS
+    ):
         return ()
 
     def count(start: int, stop: int) -> tuple[int, int, int]:

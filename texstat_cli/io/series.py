@@ -35,7 +35,9 @@ class Row(NamedTuple):
 
 def read_series(source: Source, settings: ReadSettings) -> Stored:
     if source.size > LARGEST:
-        raise InputError(f"is over the limit of {LARGEST >> 20} MiB for text. Save the column as .npy.")
+        raise InputError(
+            f"is over the limit of {LARGEST >> 20} MiB for text. Save the column as .npy."
+        )
     text = source.file.read().decode("utf-8-sig", "replace")
     if "\0" in text:
         raise InputError("is not UTF-8 text. Save it as CSV UTF-8.")
@@ -45,27 +47,38 @@ def read_series(source: Source, settings: ReadSettings) -> Stored:
         delimiter, body = ";", [Row(row.line, [",".join(row.cells)]) for row in body]
     names = header.cells if header else []
     for row in body:
-        if names and len(row.cells) > len(names) + (names[0] == "" or len(row.cells) == len(body[0].cells) == 2):
+        if names and len(row.cells) > len(names) + (
+            names[0] == "" or len(row.cells) == len(body[0].cells) == 2
+        ):
             raise InputError(
                 f"line {row.line} has more cells than the header. Quote any value with a {delimiter!r} in it."
             )
     label, column = _columns(names, body, settings.column)
 
     def numbers(index: int) -> Array:
-        return np.array(parse_column([(row.line, row.cell(index)) for row in body], delimiter, settings.decimal))
+        return np.array(
+            parse_column([(row.line, row.cell(index)) for row in body], delimiter, settings.decimal)
+        )
 
     values = numbers(column)
     if settings.column is None and label is not None and _is_evenly_spaced(values):
         with suppress(InputError):
             if len(set(np.sign(np.diff(swapped := numbers(label))))) > 1:
                 label, values = column, swapped
-                notes.append(f"column {label + 1} is evenly spaced, so it was taken for labels. --column chooses.")
+                notes.append(
+                    f"column {label + 1} is evenly spaced, so it was taken for labels. --column chooses."
+                )
     if missing := int(np.isnan(values).sum()):
         notes.append(f"{missing} empty values were left out.")
     labels = None if label is None else tuple(row.cell(label) for row in body)
     titles = dict(enumerate(names))
-    headings = (titles.get(-1 if label is None else label) or "label", titles.get(column) or "value")
-    return Stored("csv", lambda _: values[:, None], labels=labels, headings=headings, warnings=tuple(notes))
+    headings = (
+        titles.get(-1 if label is None else label) or "label",
+        titles.get(column) or "value",
+    )
+    return Stored(
+        "csv", lambda _: values[:, None], labels=labels, headings=headings, warnings=tuple(notes)
+    )
 
 
 def _is_evenly_spaced(values: Array) -> bool:
@@ -77,7 +90,10 @@ def _is_evenly_spaced(values: Array) -> bool:
 
 def _rows(text: str, delimiter: str) -> list[Row]:
     """Without empty rows, comments, or empty cells at the end of a row."""
-    reader, rows = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True), []
+    reader, rows = (
+        csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True),
+        [],
+    )
     for raw in reader:
         cells = [cell.strip() for cell in raw]
         while cells and not cells[-1]:
@@ -89,7 +105,11 @@ def _rows(text: str, delimiter: str) -> list[Row]:
 
 def _delimiter(text: str) -> str:
     """A comma comes last, because it may be a decimal mark."""
-    lines = [line for line in re.sub(r'"[^"]*"', "q", text[:65536]).splitlines() if re.search(r"\d", line)]
+    lines = [
+        line
+        for line in re.sub(r'"[^"]*"', "q", text[:65536]).splitlines()
+        if re.search(r"\d", line)
+    ]
     marks = [mark for mark in "\t;|" if 2 * sum(mark in line for line in lines) > len(lines)]
     return marks[0] if marks else " " if _has_spaced_columns(lines) else ","
 
@@ -100,7 +120,9 @@ def _has_spaced_columns(lines: list[str]) -> bool:
     spaced = [line for line in spaced if all(map(is_number, line.split()))]
     if 2 * len(spaced) <= len(lines):
         return False
-    return not all(map(SPACED_THOUSANDS.fullmatch, spaced)) or len({line.split()[0] for line in spaced}) == len(spaced)
+    return not all(map(SPACED_THOUSANDS.fullmatch, spaced)) or len(
+        {line.split()[0] for line in spaced}
+    ) == len(spaced)
 
 
 def _table(rows: list[Row]) -> tuple[Row | None, list[Row], list[str]]:
@@ -123,17 +145,33 @@ def _table(rows: list[Row]) -> tuple[Row | None, list[Row], list[str]]:
     if not data:
         raise InputError("has no column of numbers.")
     start, stop = data[0], data[-1] + 1
-    if len(data) > 1 and rows[start].cells == ["", "0"] and rows[data[1]].cells[0]:  # pandas' header for no name
+    if (
+        len(data) > 1 and rows[start].cells == ["", "0"] and rows[data[1]].cells[0]
+    ):  # pandas' header for no name
         start = data[1]
     while start and _is_spoilt_data(rows[start - 1], rows[start], last_number):
         start -= 1
     while stop < len(rows) and _is_spoilt_data(rows[stop], rows[stop - 1], last_number):
         stop += 1
     headers = [row for row in rows[:start] if not row.cells[0].startswith("sep=")]
-    header = next((row for row in reversed(headers) if len(row.cells) >= width), headers[-1] if headers else None)
-    body = [row for row in rows[start:stop] if not _is_summary(row) and (not header or row.cells != header.cells)]
+    header = next(
+        (row for row in reversed(headers) if len(row.cells) >= width),
+        headers[-1] if headers else None,
+    )
+    body = [
+        row
+        for row in rows[start:stop]
+        if not _is_summary(row) and (not header or row.cells != header.cells)
+    ]
     others = [*filter(_is_summary, rows[start:stop]), *rows[stop:]]
-    return header, body, [f"line {row.line} ({row.cells[0][:20]!r}) is not data, and was left out." for row in others]
+    return (
+        header,
+        body,
+        [
+            f"line {row.line} ({row.cells[0][:20]!r}) is not data, and was left out."
+            for row in others
+        ],
+    )
 
 
 def _is_summary(row: Row) -> bool:
@@ -145,12 +183,17 @@ def _is_spoilt_data(row: Row, neighbour: Row, column: int) -> bool:
     value = row.cell(column)
     if value and (FAILED.fullmatch(value) or value.lower() in MISSING - {"-", "--"}):
         return not _is_summary(row)
-    forms = [[re.sub(r"\d+", "0", cell) for i, cell in enumerate(r.cells) if i != column] for r in (row, neighbour)]
+    forms = [
+        [re.sub(r"\d+", "0", cell) for i, cell in enumerate(r.cells) if i != column]
+        for r in (row, neighbour)
+    ]
     return forms[0] == forms[1] and "0" in "".join(forms[0])
 
 
 def _is_one_column_with_commas(header: Row | None, body: list[Row], decimal: str | None) -> bool:
-    if not all(re.fullmatch(r"[+-]?[\d.]+(,\d+([eE][+-]?\d+)?)?", ",".join(row.cells)) for row in body):
+    if not all(
+        re.fullmatch(r"[+-]?[\d.]+(,\d+([eE][+-]?\d+)?)?", ",".join(row.cells)) for row in body
+    ):
         return False
     if all(len(row.cells) == 1 for row in body) or (header and len(header.cells) > 1):
         return False
@@ -160,13 +203,20 @@ def _is_one_column_with_commas(header: Row | None, body: list[Row], decimal: str
 
 def _columns(names: list[str], body: list[Row], wanted: str | None) -> tuple[int | None, int]:
     """The column of labels, if any, and that of values."""
-    used = [i for i in range(max(len(row.cells) for row in body)) if any(row.cell(i) for row in body)]
+    used = [
+        i for i in range(max(len(row.cells) for row in body)) if any(row.cell(i) for row in body)
+    ]
     titles = {i: names[i] if i < len(names) and names[i] else str(i + 1) for i in used}
     if wanted is None and len(used) == 1 and len(names) == used[0] + 2:
-        raise InputError(f"has no values in its column {names[-1]!r}. Choose another with --column.")
+        raise InputError(
+            f"has no values in its column {names[-1]!r}. Choose another with --column."
+        )
     if wanted is None:
         numeric = [
-            i for i in used if 2 * sum(is_number(row.cell(i)) for row in body) > sum(bool(row.cell(i)) for row in body)
+            i
+            for i in used
+            if 2 * sum(is_number(row.cell(i)) for row in body)
+            > sum(bool(row.cell(i)) for row in body)
         ]
         matches = [i for i in numeric if i != used[0]] or numeric or used[-1:]
         problem = f"has {len(matches)} columns of numbers ({', '.join(titles[i] for i in matches)})"
@@ -177,5 +227,7 @@ def _columns(names: list[str], body: list[Row], wanted: str | None) -> tuple[int
         problem = f"has {len(matches) or 'no'} columns named {wanted!r} among {', '.join(titles.values())}"
     if len(matches) != 1:
         raise InputError(f"{problem}. Choose one with --column.")
-    labels = [i for i in used if i < matches[0] or (len(used) == 2 and not is_number(body[0].cell(i)))]
+    labels = [
+        i for i in used if i < matches[0] or (len(used) == 2 and not is_number(body[0].cell(i)))
+    ]
     return next((i for i in labels if i != matches[0]), None), matches[0]

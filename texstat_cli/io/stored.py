@@ -53,4 +53,6 @@ def require_decodable(shape: Shape, what: str) -> None:
 
 
 def too_large(claim: str, what: str) -> InputError:
-    return InputError(f"claims {claim}, over the limit of {MOST_DECODED:,} for {what}. Save it as a tiled TIFF.")
+    return InputError(
+        f"claims {claim}, over the limit of {MOST_DECODED:,} for {what}. Save it as a tiled TIFF."
+    )

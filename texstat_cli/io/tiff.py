@@ -21,7 +21,14 @@ from texstat_cli.io import instruments
 from texstat_cli.io.raster import ROTATED
 from texstat_cli.io.raw import TRUNCATED, Source
 from texstat_cli.io.stored import FEWEST_SLICES, Stored
-from texstat_cli.io.tiff_page import displayed, has_alpha, is_colour, own_palette, page_samples, stacked
+from texstat_cli.io.tiff_page import (
+    displayed,
+    has_alpha,
+    is_colour,
+    own_palette,
+    page_samples,
+    stacked,
+)
 
 # tifffile only logs the loss of a page, or of a tag that says how to read the samples, and goes on without it.
 LOSSES = re.compile(
@@ -48,8 +55,14 @@ def read_tiff(source: Source) -> Stored:
     planes, axes = _plane_numbers(series, tiff)
 
     def plane(number: int) -> Pixels:
-        if series.dataoffset is not None and key.is_final and series.kind not in ("generic", "uniform"):
-            return displayed(page_samples(key, source, series.dataoffset + number * key.nbytes), key)
+        if (
+            series.dataoffset is not None
+            and key.is_final
+            and series.kind not in ("generic", "uniform")
+        ):
+            return displayed(
+                page_samples(key, source, series.dataoffset + number * key.nbytes), key
+            )
         with source.lock:
             page = series[number]
             if page is None:
@@ -65,7 +78,9 @@ def read_tiff(source: Source) -> Stored:
         if planes.shape[1] == 1:
             return first
         return Rows(
-            (planes.shape[1], *first.shape), first.dtype, lambda a, b: np.stack([section(z)[:] for z in range(a, b)])
+            (planes.shape[1], *first.shape),
+            first.dtype,
+            lambda a, b: np.stack([section(z)[:] for z in range(a, b)]),
         )
 
     return Stored(
@@ -87,10 +102,19 @@ def _open(source: Source, **flags: Any) -> Any:
     source.file.seek(0)
     with _complaints() as complaints:
         # OME may know its own planes only by the file's name.
-        tiff = tifffile.TiffFile(source.file, name=os.path.basename(source.file.name), _multifile=False, **flags)
+        tiff = tifffile.TiffFile(
+            source.file, name=os.path.basename(source.file.name), _multifile=False, **flags
+        )
         tiff.filehandle.set_lock(True)
-        if _is_endless(tiff, source) or not len(tiff.pages) or not tiff.series or any(map(LOSSES.search, complaints)):
-            raise InputError("is truncated or damaged: some of its pages or tags are lost. Copy or export it again.")
+        if (
+            _is_endless(tiff, source)
+            or not len(tiff.pages)
+            or not tiff.series
+            or any(map(LOSSES.search, complaints))
+        ):
+            raise InputError(
+                "is truncated or damaged: some of its pages or tags are lost. Copy or export it again."
+            )
     return tiff
 
 
@@ -116,13 +140,19 @@ def _unspecified(key: Any) -> int:
 def _rank(series: Any) -> tuple[int, ...]:
     """The picture is no thumbnail, has the largest pages, and among equals the deepest grey scale."""
     key = series.keyframe
-    return not key.is_reduced and not key.is_mask, key.imagelength * key.imagewidth, key.bitspersample
+    return (
+        not key.is_reduced and not key.is_mask,
+        key.imagelength * key.imagewidth,
+        key.bitspersample,
+    )
 
 
 def _warnings(series: Any, all_series: list[Any]) -> tuple[str, ...]:
     warnings = [ROTATED] if series.keyframe.tags.valueof("Orientation", 1) != 1 else []
     if (alike := sum(_rank(other)[:2] == _rank(series)[:2] for other in all_series)) > 1:
-        warnings.append(f"holds {alike} pictures of one size; number {all_series.index(series) + 1} was analysed.")
+        warnings.append(
+            f"holds {alike} pictures of one size; number {all_series.index(series) + 1} was analysed."
+        )
     return tuple(warnings)
 
 
@@ -138,17 +168,28 @@ def _plane_numbers(series: Any, tiff: Any) -> tuple[Array, str]:
         shape.pop()
     sizes = [(axis, size) for axis, size in zip(axes, shape, strict=False) if size > 1]
     if any(axis in "YX" for axis, _ in sizes):
-        raise InputError(f"has its axes in the order {series.axes}, so a page is not a picture. Save it with YX last.")
+        raise InputError(
+            f"has its axes in the order {series.axes}, so a page is not a picture. Save it with YX last."
+        )
     labelled = any(axis == "Z" for axis, _ in sizes)
     roles = [2 if axis in "CSE" else 1 if axis == "Z" else 0 for axis, _ in sizes]
-    deep = [i for i, (axis, size) in enumerate(sizes) if axis in UNLABELLED and size >= FEWEST_SLICES]
+    deep = [
+        i for i, (axis, size) in enumerate(sizes) if axis in UNLABELLED and size >= FEWEST_SLICES
+    ]
     if deep and not labelled:
         roles[deep[-1]] = 1
-    numbers = np.arange(count).reshape([size for _, size in sizes]).transpose(np.argsort(roles, kind="stable"))
+    numbers = (
+        np.arange(count)
+        .reshape([size for _, size in sizes])
+        .transpose(np.argsort(roles, kind="stable"))
+    )
     counts = [
-        math.prod(size for (_, size), role in zip(sizes, roles, strict=True) if role == wanted) for wanted in range(3)
+        math.prod(size for (_, size), role in zip(sizes, roles, strict=True) if role == wanted)
+        for wanted in range(3)
     ]
-    return numbers.reshape(counts), "".join(axis for (axis, _), role in zip(sizes, roles, strict=True) if role == 0)
+    return numbers.reshape(counts), "".join(
+        axis for (axis, _), role in zip(sizes, roles, strict=True) if role == 0
+    )
 
 
 @contextmanager

@@ -31,17 +31,27 @@ def page_samples(page: Any, source: Source, offset: int | None = None) -> Pixels
     if depth > 1:
         raise InputError("is a TIFF with three-dimensional tiles. Save it with one page a slice.")
     if key.dtype is None or key.dtype.kind not in "buif":
-        raise InputError(f"holds {key.bitspersample}-bit samples that are complex, or of no known type.")
+        raise InputError(
+            f"holds {key.bitspersample}-bit samples that are complex, or of no known type."
+        )
     if key.is_final:
         dtype = key.dtype.newbyteorder(key.parent.byteorder)
-        first, step = page.dataoffsets[0] if offset is None else offset, height * width * dtype.itemsize
+        first, step = (
+            page.dataoffsets[0] if offset is None else offset,
+            height * width * dtype.itemsize,
+        )
         return stacked(
-            [source.rows(first + plane * step, (height, width, interleaved), dtype) for plane in range(planes)]
+            [
+                source.rows(first + plane * step, (height, width, interleaved), dtype)
+                for plane in range(planes)
+            ]
         )
     _require_complete(page, source)
     if key.nbytes <= IN_MEMORY:
         with source.lock:
-            values = page.asarray(maxworkers=THREADS.get() or cores()).reshape(planes, height, width, interleaved)
+            values = page.asarray(maxworkers=THREADS.get() or cores()).reshape(
+                planes, height, width, interleaved
+            )
         return np.asarray(np.moveaxis(values, 0, -1).reshape(height, width, -1))
     return _by_segments(page, source)
 
@@ -51,15 +61,26 @@ def stacked(channels: list[Pixels] | list[Rows]) -> Pixels:
     if len(channels) == 1:
         return channels[0]
     shape = (*channels[0].shape[:-1], sum(channel.shape[-1] for channel in channels))
-    return Rows(shape, channels[0].dtype, lambda a, b: np.concatenate([channel[a:b] for channel in channels], -1))
+    return Rows(
+        shape,
+        channels[0].dtype,
+        lambda a, b: np.concatenate([channel[a:b] for channel in channels], -1),
+    )
 
 
 def _require_complete(page: Any, source: Source) -> None:
     """tifffile fills missing strips with zeros, which would pass for texture."""
     counts, key = page.databytecounts, page.keyframe
-    if any(offset + count > source.size for offset, count in zip(page.dataoffsets, counts, strict=False)):
+    if any(
+        offset + count > source.size
+        for offset, count in zip(page.dataoffsets, counts, strict=False)
+    ):
         raise InputError(TRUNCATED)
-    if min(len(counts), len(page.dataoffsets)) < math.prod(key.chunked) or not all(counts) or not all(page.dataoffsets):
+    if (
+        min(len(counts), len(page.dataoffsets)) < math.prod(key.chunked)
+        or not all(counts)
+        or not all(page.dataoffsets)
+    ):
         raise InputError("lacks some of its strips or tiles: it was not written to the end.")
     if key.nbytes > max(IN_MEMORY, BEST_COMPRESSION * sum(counts)):
         raise InputError(OVERSTATED)
@@ -68,7 +89,9 @@ def _require_complete(page: Any, source: Source) -> None:
 def _by_segments(page: Any, source: Source) -> Rows:
     key = page.keyframe
     planes, _, height, width, interleaved = key.shaped
-    tall, wide = (key.tilelength, key.tilewidth) if key.is_tiled else (min(key.rowsperstrip, height), width)
+    tall, wide = (
+        (key.tilelength, key.tilewidth) if key.is_tiled else (min(key.rowsperstrip, height), width)
+    )
     require_decodable((tall, wide), "one compressed strip or tile")
     down, across = -(-height // tall), -(-width // wide)
 
@@ -76,14 +99,19 @@ def _by_segments(page: Any, source: Source) -> Rows:
         rows = np.empty((stop - start, width, planes, interleaved), key.dtype)
         for plane, row, column in np.ndindex(planes, -(-(stop - start) // tall), across):
             index = (plane * down + start // tall + row) * across + column
-            data = source.read(page.dataoffsets[index], (page.databytecounts[index],), np.dtype(np.uint8))
-            segment = key.decode(data.tobytes(), index, jpegtables=page.jpegtables, jpegheader=key.jpegheader)[0][0]
+            data = source.read(
+                page.dataoffsets[index], (page.databytecounts[index],), np.dtype(np.uint8)
+            )
+            segment = key.decode(
+                data.tobytes(), index, jpegtables=page.jpegtables, jpegheader=key.jpegheader
+            )[0][0]
             target = rows[row * tall : (row + 1) * tall, column * wide : (column + 1) * wide, plane]
             target[...] = segment[: target.shape[0], : target.shape[1]]
         return rows.reshape(stop - start, width, -1)
 
     return in_chunks(
-        Rows((height, width, planes * interleaved), key.dtype, read), tall * max(1, CHUNK_PIXELS // (tall * width))
+        Rows((height, width, planes * interleaved), key.dtype, read),
+        tall * max(1, CHUNK_PIXELS // (tall * width)),
     )
 
 
@@ -93,7 +121,9 @@ def displayed(samples: Pixels, key: Any, palette: Array | None = None) -> Pixels
         colours = (_palette(key) if palette is None else palette)[:, : 3 if is_colour(key) else 1]
         return mapped(samples, lambda band: _with_first(band, colours.take(band[..., 0], 0)))
     if key.photometric == PHOTOMETRIC.MINISWHITE:
-        return mapped(samples, lambda band: _with_first(band, _negative(band[..., :1], key.bitspersample)))
+        return mapped(
+            samples, lambda band: _with_first(band, _negative(band[..., :1], key.bitspersample))
+        )
     if _is_cmyk(key):
         return mapped(samples, lambda band: _from_inks(band, key.bitspersample))
     if key.photometric == PHOTOMETRIC.YCBCR and not is_colour(key):

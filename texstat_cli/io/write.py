@@ -47,12 +47,17 @@ def write_text(path: Path, text: str) -> None:
 
 def _bands(pixels: Pixels) -> Iterator[Array]:
     return in_threads(
-        lambda span: np.ascontiguousarray(pixels[span[0] : span[1]]), spans(pixels.shape[0], band_height(pixels.shape))
+        lambda span: np.ascontiguousarray(pixels[span[0] : span[1]]),
+        spans(pixels.shape[0], band_height(pixels.shape)),
     )
 
 
 def write_npy(path: Path, pixels: Pixels) -> None:
-    header = {"descr": np.lib.format.dtype_to_descr(pixels.dtype), "fortran_order": False, "shape": pixels.shape}
+    header = {
+        "descr": np.lib.format.dtype_to_descr(pixels.dtype),
+        "fortran_order": False,
+        "shape": pixels.shape,
+    }
     with atomic(path) as file:
         np.lib.format.write_array_header_1_0(file, header)
         for band in _bands(pixels):
@@ -93,7 +98,9 @@ def write_tiff(
             options["metadata"] |= {"unit": "um"} | ({"spacing": microns[0]} if "Z" in axes else {})
         else:
             options["ome"] = True
-            options["metadata"] |= {f"PhysicalSize{axis}": size for axis, size in zip(axes, microns, strict=False)}
+            options["metadata"] |= {
+                f"PhysicalSize{axis}": size for axis, size in zip(axes, microns, strict=False)
+            }
     with atomic(path) as file:
         # With no data, tifffile lays out the file and says where the pixels go.
         place = tifffile.imwrite(

@@ -19,7 +19,9 @@ def autocovariance(field: Field, reach: int) -> Array:
     from scipy import fft
 
     if field.size > MOST_PIXELS:
-        raise InputError(f"has over {MOST_PIXELS:,} pixels: too many for --predict. Choose a part with --crop.")
+        raise InputError(
+            f"has over {MOST_PIXELS:,} pixels: too many for --predict. Choose a part with --crop."
+        )
     values, valid = field.centred(0, field.shape[0], np.float64)
     values -= values.sum() / (field.size if valid is None else valid.sum())
     size = [fft.next_fast_len(length + reach, real=True) for length in field.shape]
@@ -28,7 +30,9 @@ def autocovariance(field: Field, reach: int) -> Array:
     def correlate(array: Array) -> Array:
         spectrum = fft.rfftn(array, size, workers=-1)
         spectrum *= spectrum.conj()
-        return np.asarray(fft.irfftn(spectrum, size, overwrite_x=True, workers=-1)[np.ix_(*[lags] * field.ndim)])
+        return np.asarray(
+            fft.irfftn(spectrum, size, overwrite_x=True, workers=-1)[np.ix_(*[lags] * field.ndim)]
+        )
 
     if valid is None:
         return correlate(values) / outer(length - np.abs(lags) for length in field.shape)

@@ -30,7 +30,10 @@ FINEST_PART = 1024
 
 def measure_curve(field: Field, settings: CurveSettings) -> CurveResult:
     fit = fit_range(field.shape, settings)
-    sides = settings.sides or (*_small_sides(field.shape, fit[0]), *fitted_sides(field.shape, settings.fit))
+    sides = settings.sides or (
+        *_small_sides(field.shape, fit[0]),
+        *fitted_sides(field.shape, settings.fit),
+    )
     result = curve_at(field, sorted(set(sides)), fit, settings)
     if not any(point.var_mean > 0 or point.var_variance > 0 for point in result.curve):
         summarise(field)  # refuses a constant field
@@ -40,19 +43,33 @@ def measure_curve(field: Field, settings: CurveSettings) -> CurveResult:
 
 
 def curve_at(
-    field: Field, sides: Sequence[int], fit: tuple[int, int], settings: CurveSettings, cells: Cells | None = None
+    field: Field,
+    sides: Sequence[int],
+    fit: tuple[int, int],
+    settings: CurveSettings,
+    cells: Cells | None = None,
 ) -> CurveResult:
     if max(sides) > min(field.shape):
-        raise InputError(f"is {describe_shape(field.shape)}: too small for blocks of side {max(sides)}.")
+        raise InputError(
+            f"is {describe_shape(field.shape)}: too small for blocks of side {max(sides)}."
+        )
     scatter = block_scatter(
-        field, [_layout(field.shape, side, settings.sampling, settings.seed) for side in sides], cells
+        field,
+        [_layout(field.shape, side, settings.sampling, settings.seed) for side in sides],
+        cells,
     )
     predicted = predicted_variances(field, sides) if settings.predict else [None] * len(sides)
     points = tuple(
         Point(side, side**field.ndim, means.size, means.variance, variances.variance, prediction)
-        for side, (means, variances), prediction in zip(sides, map(scatter.__getitem__, sides), predicted, strict=True)
+        for side, (means, variances), prediction in zip(
+            sides, map(scatter.__getitem__, sides), predicted, strict=True
+        )
     )
-    rows = [(point.side, point.var_mean, point.var_variance) for point in points if fit[0] <= point.side <= fit[1]]
+    rows = [
+        (point.side, point.var_mean, point.var_variance)
+        for point in points
+        if fit[0] <= point.side <= fit[1]
+    ]
     fitted, *variances = np.reshape(rows, (-1, 3)).T
     mean, variance = (
         _slope(fitted, values, limit, field.shape, settings.sampling)
@@ -88,7 +105,11 @@ def _default_range(shape: Shape) -> tuple[int, int]:
 
 
 def _small_sides(shape: Shape, below: int) -> list[int]:
-    return [2**level for level in range(1, (below - 1).bit_length()) if 2**level * FINEST_PART >= min(shape)]
+    return [
+        2**level
+        for level in range(1, (below - 1).bit_length())
+        if 2**level * FINEST_PART >= min(shape)
+    ]
 
 
 @functools.lru_cache(256)
@@ -98,7 +119,9 @@ def _layout(shape: Shape, side: int, sampling: Sampling, seed: int) -> Layout:
         places = (rng.choice(n - side + 1, min(count, n - side + 1), replace=False) for n in shape)
         return Layout(side, tuple(map(np.sort, places)), disjoint=False)
     steps = [side] * len(shape) if sampling == "disjoint" else _overlap_steps(shape, side)
-    starts = tuple(np.arange(0, length - side + 1, step) for length, step in zip(shape, steps, strict=True))
+    starts = tuple(
+        np.arange(0, length - side + 1, step) for length, step in zip(shape, steps, strict=True)
+    )
     return Layout(side, starts, disjoint=min(steps) == side)
 
 
@@ -106,7 +129,9 @@ def _overlap_steps(shape: Shape, side: int) -> list[int]:
     """A quarter of the side, rounded to the cells. Blocks so small as to be plentiful need not overlap."""
     steps = []
     for length, cell in zip(shape, cell_side(shape), strict=True):
-        unit = cell if side >= 2 * cell else 1 if length <= 2 * MOST_CELLS[len(shape)] else cell // 2
+        unit = (
+            cell if side >= 2 * cell else 1 if length <= 2 * MOST_CELLS[len(shape)] else cell // 2
+        )
         steps.append(min(side, unit * math.ceil(side / STEPS_PER_SIDE / unit)))
     return steps
 
@@ -133,5 +158,7 @@ def _log_covariance(sides: Array, shape: Shape, sampling: Sampling) -> Array:
     overlap = small - small**2 / (3 * large)
     if sampling == "disjoint":
         np.fill_diagonal(overlap, sides)
-    covariance: Array = 2 * np.prod([overlap / (length - (small + large) / 3) for length in shape], axis=0)
+    covariance: Array = 2 * np.prod(
+        [overlap / (length - (small + large) / 3) for length in shape], axis=0
+    )
     return covariance

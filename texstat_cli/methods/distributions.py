@@ -13,7 +13,11 @@ def f_tail(f: float, numerator: float, denominator: float) -> float:
     if f <= 0:
         return 1.0
     x, a, b = denominator / (denominator + numerator * f), denominator / 2, numerator / 2
-    return _incomplete_beta(x, a, b) if x < (a + 1) / (a + b + 2) else 1 - _incomplete_beta(1 - x, b, a)
+    return (
+        _incomplete_beta(x, a, b)
+        if x < (a + 1) / (a + b + 2)
+        else 1 - _incomplete_beta(1 - x, b, a)
+    )
 
 
 def f_critical(tail: float, numerator: float, denominator: float) -> float:

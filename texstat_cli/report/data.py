@@ -22,7 +22,9 @@ def to_json(value: Any, indent: int | None = None) -> str:
     """ASCII only. Bytes of a file name that are not UTF-8 are spelt out, as strict parsers refuse them."""
     text = json.dumps(value, indent=indent, allow_nan=False, ensure_ascii=False)
     text = re.sub("[\ud800-\udfff]", lambda match: "\\" + spelt_out(match[0]), text)
-    return re.sub("[^\x00-\x7e]", lambda match: json.dumps(match[0])[1:-1].replace("\x7f", "\\u007f"), text)
+    return re.sub(
+        "[^\x00-\x7e]", lambda match: json.dumps(match[0])[1:-1].replace("\x7f", "\\u007f"), text
+    )
 
 
 def document(settings: Mapping[str, Any], results: Sequence[Any]) -> dict[str, Any]:
@@ -57,7 +59,8 @@ class Json:
 
     def close(self, closing: Closing) -> None:
         extra = (
-            f',\n  "{key}": {textwrap.indent(to_json(value, 2), "  ").lstrip()}' for key, value in closing.extra.items()
+            f',\n  "{key}": {textwrap.indent(to_json(value, 2), "  ").lstrip()}'
+            for key, value in closing.extra.items()
         )
         self.stream.write("\n  ]" + "".join(extra) + "\n}\n")
 

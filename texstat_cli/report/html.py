@@ -46,5 +46,11 @@ class Html:
         page = templates.get_template("report.html")
         with self.spool:
             self.stream.writelines(
-                page.generate(run=self.run, closing=closing, outcomes=outcomes, titles=self.titles, version=__version__)
+                page.generate(
+                    run=self.run,
+                    closing=closing,
+                    outcomes=outcomes,
+                    titles=self.titles,
+                    version=__version__,
+                )
             )

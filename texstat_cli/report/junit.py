@@ -25,12 +25,16 @@ class JUnit:
         inconclusive = "skipped" if self.run.allow_inconclusive else "failure"
         tag = {"failed": "failure", "error": "error", "inconclusive": inconclusive}.get(view.status)
         name = record["input"] + (f" [{record['slice']}]" if "slice" in record else "")
-        case = ElementTree.Element("testcase", classname=f"texstat.{self.run.command}", name=visible(name), time="0")
+        case = ElementTree.Element(
+            "testcase", classname=f"texstat.{self.run.command}", name=visible(name), time="0"
+        )
         if tag:
             lines = [visible(line) for line in view.notes or [record["error"] or view.verdict]]
             ElementTree.SubElement(case, tag, message=lines[0]).text = "\n".join(lines)
         if record["warnings"]:
-            ElementTree.SubElement(case, "system-out").text = "\n".join(map(visible, record["warnings"]))
+            ElementTree.SubElement(case, "system-out").text = "\n".join(
+                map(visible, record["warnings"])
+            )
         self.counts[tag] += 1
         self.cases.write(ElementTree.tostring(case, "unicode") + "\n")
 

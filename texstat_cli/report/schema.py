@@ -19,7 +19,13 @@ from texstat_cli.results.synth import SynthResult
 Schema = dict[str, Any]
 
 # A number that is not finite is written as null.
-SCALARS = {bool: "boolean", int: "integer", float: ["number", "null"], str: "string", type(None): "null"}
+SCALARS = {
+    bool: "boolean",
+    int: "integer",
+    float: ["number", "null"],
+    str: "string",
+    type(None): "null",
+}
 SHARED = {
     "input": str,
     "shape": tuple[int, ...] | None,
@@ -34,7 +40,10 @@ SHARED = {
 def results_schema() -> Schema:
     """Later versions may add keys, so none are forbidden."""
     known: dict[str, Schema] = {}
-    analysed = [_schema(kind, known) for kind in (CurveResult, AssessResult, ScanResult, CorrectResult, SynthResult)]
+    analysed = [
+        _schema(kind, known)
+        for kind in (CurveResult, AssessResult, ScanResult, CorrectResult, SynthResult)
+    ]
     result = _object(SHARED, known)
     result["properties"]["slice"] = _schema(int, known)
     result["anyOf"] = [{"properties": {"error": {"type": "string"}}}, *analysed]
@@ -76,7 +85,11 @@ def _schema(hint: Any, known: dict[str, Schema]) -> Schema:
         return {"type": "object", "additionalProperties": _schema(arguments[1], known)}
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
         hints = typing.get_type_hints(hint)
-        kept = {field.name: hints[field.name] for field in dataclasses.fields(hint) if field.metadata != PIXELS}
+        kept = {
+            field.name: hints[field.name]
+            for field in dataclasses.fields(hint)
+            if field.metadata != PIXELS
+        }
         known[hint.__name__] = _object(kept, known)
         return {"$ref": f"#/$defs/{hint.__name__}"}
     return {} if hint is Any else {"type": "array"}

@@ -16,7 +16,12 @@ from texstat_cli.report.text import visible
 WIDTH, NARROWEST_NAME = 80, 12
 # A longer table than this does not fit a screen or two, so only the worst are shown.
 MOST_ROWS, WORST = 40, 10
-STYLES = {"passed": "green", "inconclusive": "yellow", "failed": "bold red", "error": "bold magenta"}
+STYLES = {
+    "passed": "green",
+    "inconclusive": "yellow",
+    "failed": "bold red",
+    "error": "bold magenta",
+}
 RANKS = {"failed": 0, "inconclusive": 1, "error": 2, "passed": 3}
 
 
@@ -27,7 +32,9 @@ def urgency(outcome: Outcome) -> tuple[int, float]:
 class Terminal:
     def __init__(self, run: Run, stream: IO[str]) -> None:
         # The lines are wrapped here, so that a long name or a command is never cut.
-        self.console = Console(file=stream, width=10_000, highlight=False, markup=False, emoji=False)
+        self.console = Console(
+            file=stream, width=10_000, highlight=False, markup=False, emoji=False
+        )
         self.run, self.seen = run, 0
         self.kept: list[Outcome] = []
 
@@ -43,7 +50,9 @@ class Terminal:
         else:
             if self.seen > MOST_ROWS:
                 self.kept = [outcome for outcome in self.kept if outcome.view.status != "passed"]
-                self._wrapped(f"The worst of {self.seen:,}. --format csv, --out or --report gives them all.\n")
+                self._wrapped(
+                    f"The worst of {self.seen:,}. --format csv, --out or --report gives them all.\n"
+                )
             self._batch()
             self._wrapped(closing.summary)
         if closing.page:
@@ -54,24 +63,42 @@ class Terminal:
         view = outcome.view
         if view.status == "error":
             return
-        self.console.print(Text.assemble((visible(outcome.name), "bold"), ": ", (view.verdict, STYLES[view.status])))
+        self.console.print(
+            Text.assemble(
+                (visible(outcome.name), "bold"), ": ", (view.verdict, STYLES[view.status])
+            )
+        )
         self.console.print()
         if view.table:
-            self._table([{title: Text(visible(cell)) for title, cell in row.items()} for row in view.table], right=True)
+            self._table(
+                [{title: Text(visible(cell)) for title, cell in row.items()} for row in view.table],
+                right=True,
+            )
         self._entries(view.page)
         for warning in outcome.record["warnings"]:
-            self._entries({"Note": warning[0].upper() + warning[1:]}, max(map(len, view.page), default=0))
-        self._entries({"Written": "\n".join(outcome.record["outputs"].values())}, max(map(len, view.page), default=0))
+            self._entries(
+                {"Note": warning[0].upper() + warning[1:]}, max(map(len, view.page), default=0)
+            )
+        self._entries(
+            {"Written": "\n".join(outcome.record["outputs"].values())},
+            max(map(len, view.page), default=0),
+        )
 
     def _batch(self) -> None:
         rows = [
-            {"File": Text(visible(outcome.name)), "Result": Text(outcome.view.verdict, STYLES[outcome.view.status])}
+            {
+                "File": Text(visible(outcome.name)),
+                "Result": Text(outcome.view.verdict, STYLES[outcome.view.status]),
+            }
             | {title: Text(visible(cell)) for title, cell in outcome.view.row.items()}
             for outcome in self.kept
         ]
         self._table(rows)
         for outcome in self.kept:
-            if notes := [*outcome.view.notes, *(w[0].upper() + w[1:] for w in outcome.record["warnings"])]:
+            if notes := [
+                *outcome.view.notes,
+                *(w[0].upper() + w[1:] for w in outcome.record["warnings"]),
+            ]:
                 self.console.print(Text(visible(outcome.name), "bold"))
                 for note in notes:
                     self._wrapped(note, "  ", "  ")
@@ -82,7 +109,11 @@ class Terminal:
             return
         titles = list(dict.fromkeys(title for row in rows for title in row))
         widths = [max(len(title), *(len(row.get(title, "")) for row in rows)) for title in titles]
-        room = max(WIDTH, Console(file=self.console.file).width) - sum(widths[1:]) - 2 * len(widths[1:])
+        room = (
+            max(WIDTH, Console(file=self.console.file).width)
+            - sum(widths[1:])
+            - 2 * len(widths[1:])
+        )
         table, overlong = Table(box=None, pad_edge=False, header_style="bold"), [Text()]
         for title in titles:
             table.add_column(title, justify="right" if right else "left")
@@ -109,11 +140,16 @@ class Terminal:
         lines = (
             [shown]
             if shown.startswith("$ ")
-            else textwrap.wrap(shown, WIDTH - len(first), break_long_words=False, break_on_hyphens=False)
+            else textwrap.wrap(
+                shown, WIDTH - len(first), break_long_words=False, break_on_hyphens=False
+            )
         )
         for index, line in enumerate(lines):
             self.console.print(
-                Text.assemble((later if index else first, "bold"), (line, "cyan" if line.startswith("$ ") else ""))
+                Text.assemble(
+                    (later if index else first, "bold"),
+                    (line, "cyan" if line.startswith("$ ") else ""),
+                )
             )
         if text.endswith("\n"):
             self.console.print()

@@ -40,7 +40,11 @@ def reading_flags(read: ReadSettings) -> list[str]:
                 value = ",".join(f"{start or ''}:{stop or ''}" for start, stop in value)
             flags += [
                 f"--{name.replace('_', '-')}",
-                *([] if value is True else [f"{value:.15g}" if isinstance(value, float) else value]),
+                *(
+                    []
+                    if value is True
+                    else [f"{value:.15g}" if isinstance(value, float) else value]
+                ),
             ]
     return flags
 
@@ -78,7 +82,8 @@ def metric(value: float, power: int = 1) -> str:
 def dimensions(shape: Sequence[int], pixel_size: Sequence[float] | None) -> str:
     """Width first, as microscopes and image viewers put it."""
     pixels = (
-        " × ".join(f"{length:,}" for length in reversed(shape)) + {1: " values", 2: " px", 3: " voxels"}[len(shape)]
+        " × ".join(f"{length:,}" for length in reversed(shape))
+        + {1: " values", 2: " px", 3: " voxels"}[len(shape)]
     )
     if pixel_size is None:
         return pixels

@@ -15,7 +15,9 @@ from texstat_cli.results.curve import CurveResult
 SIDE = 300
 CURVES = "Variance against block size, log-log. Dashed: slowest if stationary"
 MISSING, OUTLINE = (215, 222, 232), (255, 60, 40)
-DIVERGING = np.array([(33, 102, 172), (146, 197, 222), (247, 247, 247), (244, 165, 130), (178, 24, 43)])
+DIVERGING = np.array(
+    [(33, 102, 172), (146, 197, 222), (247, 247, 247), (244, 165, 130), (178, 24, 43)]
+)
 HEAT = np.array([(0, 0, 4), (87, 16, 110), (188, 55, 84), (249, 142, 9), (252, 255, 164)])
 GREY = np.array([(0, 0, 0), (255, 255, 255)])
 MEAN_COLOUR, VARIANCE_COLOUR = "#17559c", "#c2571a"
@@ -30,7 +32,11 @@ def grey_range(values: Array) -> tuple[float, float]:
 def trend_reach(check: Check) -> float:
     """The end of a trend map's colour scale: wide enough that mere chance looks pale."""
     assert check.trend is not None
-    return max(float(np.nanmax(np.abs(check.trend))), 0 if check.place else 4 * (check.detectable or 0), 1e-6)
+    return max(
+        float(np.nanmax(np.abs(check.trend))),
+        0 if check.place else 4 * (check.detectable or 0),
+        1e-6,
+    )
 
 
 def picture(
@@ -44,12 +50,19 @@ def picture(
     """A series is drawn as a line, and a volume by its middle slice. A coarse map takes the proportions of `like`."""
     if values.ndim == 1:
         known = ~np.isnan(values)
-        return _svg([_polyline(np.flatnonzero(known) / len(values), _unit(values[known]), MEAN_COLOUR)])
+        return _svg(
+            [_polyline(np.flatnonzero(known) / len(values), _unit(values[known]), MEAN_COLOUR)]
+        )
     values = values[len(values) // 2] if values.ndim == 3 else values
     if like is not None:
         sizes = (max(1, SIDE // 2 * length // max(like[-2:])) for length in like[-2:])
         values = values[
-            np.ix_(*(np.arange(size) * length // size for size, length in zip(sizes, values.shape, strict=True)))
+            np.ix_(
+                *(
+                    np.arange(size) * length // size
+                    for size, length in zip(sizes, values.shape, strict=True)
+                )
+            )
         ]
     stops = np.linspace(*(limits or grey_range(values)), len(palette))
     colours = np.dstack([np.interp(values, stops, channel) for channel in palette.T])
@@ -67,20 +80,34 @@ def curves(result: CurveResult) -> str:
         x, y = np.log(result.n[values > 0]), np.log(values[values > 0])
         logs.append((x - x[:1], y - y[:1], fitted.limit))
     width = max(float(x.max(initial=1e-9)) for x, _, _ in logs)
-    low, high = (min(-width, *(y.min(initial=0) for _, y, _ in logs)), max(y.max(initial=0) for _, y, _ in logs))
+    low, high = (
+        min(-width, *(y.min(initial=0) for _, y, _ in logs)),
+        max(y.max(initial=0) for _, y, _ in logs),
+    )
     for (x, y, limit), colour, name, row in zip(
         logs, (MEAN_COLOUR, VARIANCE_COLOUR), ("mean", "variance"), (172, 187), strict=True
     ):
         lines.append(
-            _polyline(np.array([0, 1]), (np.array([0, limit * width]) - low) / (high - low), colour, dashed=True)
+            _polyline(
+                np.array([0, 1]),
+                (np.array([0, limit * width]) - low) / (high - low),
+                colour,
+                dashed=True,
+            )
         )
         lines.append(_polyline(x / width, (y - low) / (high - low), colour))
-        lines.append(f'<text x="12" y="{row}" fill="{colour}" font-family="sans-serif" font-size="13">{name}</text>')
+        lines.append(
+            f'<text x="12" y="{row}" fill="{colour}" font-family="sans-serif" font-size="13">{name}</text>'
+        )
     return _svg(lines)
 
 
 def _unit(values: Array) -> Array:
-    return np.asarray((values - values.min(initial=math.inf)) / (np.ptp(values) or 1)) if values.size else values
+    return (
+        np.asarray((values - values.min(initial=math.inf)) / (np.ptp(values) or 1))
+        if values.size
+        else values
+    )
 
 
 def _polyline(x: Array, y: Array, colour: str, *, dashed: bool = False) -> str:

@@ -18,7 +18,10 @@ Strength = Literal["slight", "moderate", "strong"]
 FEWEST_RANGES = 50
 # Drift under the first is hard to see, and over the second is plain at a glance.
 # Noise and sharp edges hide part of a change in structure, so its numbers are smaller.
-SLIGHT, STRONG = {"mean": 0.15, "variance": 0.15, "structure": 0.05}, {"mean": 0.4, "variance": 0.4, "structure": 0.2}
+SLIGHT, STRONG = (
+    {"mean": 0.15, "variance": 0.15, "structure": 0.05},
+    {"mean": 0.4, "variance": 0.4, "structure": 0.2},
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,9 @@ class Check:
     quantity: str | None = None
     place: Place | None = None
     reason: str | None = None
-    trend: NDArray[np.float64] | None = field(default=None, repr=False, compare=False, metadata=PIXELS)
+    trend: NDArray[np.float64] | None = field(
+        default=None, repr=False, compare=False, metadata=PIXELS
+    )
 
 
 @dataclass(frozen=True)

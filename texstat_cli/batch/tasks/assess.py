@@ -27,13 +27,19 @@ class AssessTask:
     pool: bool = False
     command: ClassVar[str] = "assess"
     columns: ClassVar[tuple[str, ...]] = view.COLUMNS
-    suffixes: ClassVar[tuple[str, ...]] = tuple(f".{name}-trend.{kind}" for name in CHECKS for kind in ("tif", "npy"))
+    suffixes: ClassVar[tuple[str, ...]] = tuple(
+        f".{name}-trend.{kind}" for name in CHECKS for kind in ("tif", "npy")
+    )
 
     def run(self, picture: Picture, desk: Desk) -> tuple[AssessResult, View]:
         field = picture.field
         if self.pool and picture.stored.sliced:
-            raise InputError("is a volume, whose slices are not independent fields. For its interval, drop --slices.")
-        result = assess_field(field, replace(self.settings, precision=None) if self.pool else self.settings)
+            raise InputError(
+                "is a volume, whose slices are not independent fields. For its interval, drop --slices."
+            )
+        result = assess_field(
+            field, replace(self.settings, precision=None) if self.pool else self.settings
+        )
         if desk.delivery.out:
             _write_trends(result, field, desk)
         if desk.delivery.plot:
@@ -64,12 +70,15 @@ def _thumbnails(result: AssessResult, field: Field) -> dict[str, str]:
         thumbnails.CURVES: thumbnails.curves(result.curve),
     }
     ranked = sorted(
-        result.checks.items(), key=lambda entry: (entry[1].verdict != "nonstationary", not entry[1].tolerated)
+        result.checks.items(),
+        key=lambda entry: (entry[1].verdict != "nonstationary", not entry[1].tolerated),
     )
     for name, check in [entry for entry in ranked if entry[1].trend is not None][:2]:
         assert check.trend is not None
         reach = thumbnails.trend_reach(check)
-        caption = f"Trend in {check.quantity or name}, from -{reach:.2f} (blue) to {reach:.2f} (red)"
+        caption = (
+            f"Trend in {check.quantity or name}, from -{reach:.2f} (blue) to {reach:.2f} (red)"
+        )
         pictures[caption] = thumbnails.picture(
             check.trend, thumbnails.DIVERGING, (-reach, reach), like=result.grid.shape
         )

@@ -37,17 +37,26 @@ class CorrectTask:
             settings = replace(settings, dtype=None)
         result, samples = flatten(field, picture.samples, picture.chosen, settings, self.shading)
         if result.clipped > MOST_CLIPPED:
-            outcome = "were clipped" if self.settings.dtype else "would have clipped, so the output is float32"
+            outcome = (
+                "were clipped"
+                if self.settings.dtype
+                else "would have clipped, so the output is float32"
+            )
             desk.warnings.append(f"{result.clipped:.1%} of the pixels {outcome}.")
         if field.shape != field.frame and desk.read.crop:
             desk.warnings.append("the pixels outside --crop are copied unchanged.")
         _write_image(samples, picture, desk)
         if desk.delivery.plot or desk.delivery.thumbnails:
             _illustrate(
-                result, field, replace(field, values=cropped(grey_levels(samples, picture.chosen), field.box)), desk
+                result,
+                field,
+                replace(field, values=cropped(grey_levels(samples, picture.chosen), field.box)),
+                desk,
             )
         return result, view.describe(
-            result, desk.written["image"], fitted=result.shading is not None and self.shading is None
+            result,
+            desk.written["image"],
+            fitted=result.shading is not None and self.shading is None,
         )
 
 
@@ -67,7 +76,9 @@ def _write_image(samples: Pixels, picture: Picture, desk: Desk) -> None:
         desk.write(
             "image",
             ".tif",
-            lambda path: write_tiff(path, pixels, size, channels=channels, colour=stored.colour, alpha=stored.alpha),
+            lambda path: write_tiff(
+                path, pixels, size, channels=channels, colour=stored.colour, alpha=stored.alpha
+            ),
         )
 
 
@@ -84,4 +95,6 @@ def _illustrate(result: CorrectResult, before: Field, after: Field, desk: Desk) 
         desk.pictures["After"] = thumbnails.picture(
             preview(after, thumbnails.SIDE), limits=thumbnails.grey_range(shown)
         )
-        desk.pictures["Brightness removed"] = thumbnails.picture(result.brightness, like=before.shape)
+        desk.pictures["Brightness removed"] = thumbnails.picture(
+            result.brightness, like=before.shape
+        )

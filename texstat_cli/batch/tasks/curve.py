@@ -26,8 +26,12 @@ class CurveTask:
     def run(self, picture: Picture, desk: Desk) -> tuple[CurveResult, View]:
         result = measure_curve(picture.field, self.settings)
         described = view.describe(result, picture.field)
-        desk.write_text("curve", ".curve.csv", lambda: table_csv(view.POINT_COLUMNS, described.data))
-        desk.write_text("slopes", ".slopes.csv", lambda: table_csv(view.SLOPE_COLUMNS, [view.slope_row(result)]))
+        desk.write_text(
+            "curve", ".curve.csv", lambda: table_csv(view.POINT_COLUMNS, described.data)
+        )
+        desk.write_text(
+            "slopes", ".slopes.csv", lambda: table_csv(view.SLOPE_COLUMNS, [view.slope_row(result)])
+        )
         if desk.delivery.plot:
             from texstat_cli.report.plots.figures import curve_figure
 

@@ -41,7 +41,9 @@ class ScanTask:
             labels = None
             if self.regions is not None:
                 path = companion(str(desk.delivery.base / self.regions), desk.item, "label image")
-                labels = masks.fitted(masks.read_labels(path, files, "label image"), field, "label image")
+                labels = masks.fitted(
+                    masks.read_labels(path, files, "label image"), field, "label image"
+                )
             result, maps = scan_field(field, self.settings, self.reference, labels)
         if desk.delivery.out:
             _write(result, maps, field, desk)
@@ -49,12 +51,17 @@ class ScanTask:
             from texstat_cli.report.plots.panels import PREVIEW
             from texstat_cli.report.plots.scan import scan_figure
 
-            desk.plot(self.command, scan_figure(result, field, *_small_maps(maps, field, PREVIEW), desk.name))
+            desk.plot(
+                self.command,
+                scan_figure(result, field, *_small_maps(maps, field, PREVIEW), desk.name),
+            )
         if desk.delivery.thumbnails:
             from texstat_cli.report import thumbnails
 
             score, outlined = _small_maps(maps, field, thumbnails.SIDE)
-            desk.pictures["Regions"] = thumbnails.picture(preview(field, thumbnails.SIDE), outline=outlined)
+            desk.pictures["Regions"] = thumbnails.picture(
+                preview(field, thumbnails.SIDE), outline=outlined
+            )
             desk.pictures["Score"] = thumbnails.picture(score, thumbnails.HEAT)
         return result, view.describe(result, field)
 
@@ -63,7 +70,9 @@ def _write(result: ScanResult, maps: Maps, field: Field, desk: Desk) -> None:
     for name, pixels in vars(maps).items():
         desk.write_map(name, pixels, field.pixel_size)
     desk.write_text(
-        "regions", ".regions.csv", lambda: table_csv(view.REGION_COLUMNS, map(view.region_row, result.regions))
+        "regions",
+        ".regions.csv",
+        lambda: table_csv(view.REGION_COLUMNS, map(view.region_row, result.regions)),
     )
     if result.regional and result.mixture:
         for name, rows in view.regional_tables(result.regional, result.mixture).items():

@@ -34,8 +34,13 @@ class Detrended:
         split = Split.of(means[None], modes)
 
         def about(trend: Array) -> tuple[Array, tuple[Array, ...]]:
-            slopes = tuple(np.gradient(trend, side, axis=axis) for axis, side in enumerate(cells.side))
-            tilt = sum(slope**2 * ((side**2 - 1) / 12) for slope, side in zip(slopes, cells.side, strict=True))
+            slopes = tuple(
+                np.gradient(trend, side, axis=axis) for axis, side in enumerate(cells.side)
+            )
+            tilt = sum(
+                slope**2 * ((side**2 - 1) / 12)
+                for slope, side in zip(slopes, cells.side, strict=True)
+            )
             return within - tilt + (means - trend) ** 2, slopes
 
         trend = modes.expand(split.trend)[0]

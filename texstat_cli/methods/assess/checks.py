@@ -47,7 +47,9 @@ def judge(name: str, findings: Sequence[Finding], settings: AssessSettings, chec
     significant = [finding for finding in findings if p_value(finding) < alpha]
     worst = max(significant, key=lambda f: f.drift) if significant else min(findings, key=p_value)
     failed = bool(significant) and (worst.drift > tolerance or tolerance == 0)
-    trend = np.where(worst.modes.pixels > 0, worst.modes.expand(np.concatenate([[0], worst.trend[1:]])), np.nan)
+    trend = np.where(
+        worst.modes.pixels > 0, worst.modes.expand(np.concatenate([[0], worst.trend[1:]])), np.nan
+    )
     faintest = max(findings, key=lambda finding: finding.chance)
     return Check(
         verdict="nonstationary" if failed else "stationary",
@@ -66,7 +68,9 @@ def _strength(name: str, drift: float) -> Strength:
     return "slight" if drift < SLIGHT[name] else "moderate" if drift < STRONG[name] else "strong"
 
 
-def scalar_finding(quantity: str, trend: Array, spectrum: Spectrum, unit: float, modes: Modes) -> Finding:
+def scalar_finding(
+    quantity: str, trend: Array, spectrum: Spectrum, unit: float, modes: Modes
+) -> Finding:
     error = {"contrast": VARIANCE_ERROR, "coarseness": STRUCTURE_ERROR}.get(quantity, MEAN_ERROR)
     chance = float(spectrum.tested.mean())
     drift = math.sqrt(max(0, excess_variance(trend, chance, modes))) / unit
@@ -80,10 +84,14 @@ def scalar_finding(quantity: str, trend: Array, spectrum: Spectrum, unit: float,
     )
 
 
-def shape_finding(trend: Array, spectra: Sequence[Spectrum], typical: Array, modes: Modes) -> Finding:
+def shape_finding(
+    trend: Array, spectra: Sequence[Spectrum], typical: Array, modes: Modes
+) -> Finding:
     """A change along the mean shape is one of elongation; across it, the features turn."""
     chances = [float(spectrum.tested.mean()) for spectrum in spectra]
-    excess = sum(excess_variance(row, chance, modes) for row, chance in zip(trend, chances, strict=True))
+    excess = sum(
+        excess_variance(row, chance, modes) for row, chance in zip(trend, chances, strict=True)
+    )
     main = np.linalg.eigh(trend[:, 1:] @ trend[:, 1:].T)[1][:, -1]
     stretched = (main @ typical) ** 2 > 0.5 * typical @ typical
     sign = math.copysign(1, main @ typical if stretched else main[np.abs(main).argmax()])

@@ -24,7 +24,9 @@ def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ..
     if not isinstance(field.values, np.ndarray) and field.size > LARGEST:
         rows = max(2, LARGEST * field.shape[0] // field.size)
         top = (field.shape[0] - rows) // 2
-        field = field.crop((slice(top, top + rows), *(slice(0, length) for length in field.shape[1:])))
+        field = field.crop(
+            (slice(top, top + rows), *(slice(0, length) for length in field.shape[1:]))
+        )
     values, valid = field.band(0, field.shape[0])
     return tuple(_length(values, valid, axis, variance) for axis in range(field.ndim))
 
@@ -39,7 +41,9 @@ def _length(values: Array, valid: Array | None, axis: int, variance: float) -> f
             differences = differences[valid[ahead][steps] & valid[behind][steps]]
         if not differences.size:
             return None
-        correlation = 1 - float(np.vdot(differences, differences)) / (2 * differences.size * variance)
+        correlation = 1 - float(np.vdot(differences, differences)) / (
+            2 * differences.size * variance
+        )
         if correlation <= LEVEL:
             return lag - (lag - previous_lag) * (LEVEL - correlation) / (previous - correlation)
         lag, previous_lag, previous = max(lag + 1, round(lag * 1.4)), lag, correlation
@@ -48,4 +52,6 @@ def _length(values: Array, valid: Array | None, axis: int, variance: float) -> f
 
 def _thinning(shape: Shape) -> tuple[slice, ...]:
     """An odd step, so as not to lock on to a JPEG's blocks."""
-    return (slice(None, None, int((math.prod(shape) / PAIRS) ** (1 / len(shape))) | 1),) * len(shape)
+    return (slice(None, None, int((math.prod(shape) / PAIRS) ** (1 / len(shape))) | 1),) * len(
+        shape
+    )

@@ -32,7 +32,10 @@ class Split:
 
     @classmethod
     def joined(cls, splits: Sequence[Split]) -> Split:
-        return cls(np.vstack([split.trend for split in splits]), np.vstack([split.reference for split in splits]))
+        return cls(
+            np.vstack([split.trend for split in splits]),
+            np.vstack([split.reference for split in splits]),
+        )
 
 
 @dataclass(frozen=True)
@@ -48,13 +51,20 @@ class Evidence:
     def of(cls, trend: Array, spectra: Sequence[Spectrum], model_error: float) -> Evidence:
         """For uncorrelated channels together. The spectra's own uncertainty sets the denominator."""
         count = len(spectra[0].tested)
-        ratios = [(row[1 : 1 + count] ** 2 / s.tested).mean() for row, s in zip(trend, spectra, strict=True)]
-        freedom = np.array([degrees_of_freedom(spectrum.tested_variance + model_error) for spectrum in spectra])
+        ratios = [
+            (row[1 : 1 + count] ** 2 / s.tested).mean()
+            for row, s in zip(trend, spectra, strict=True)
+        ]
+        freedom = np.array(
+            [degrees_of_freedom(spectrum.tested_variance + model_error) for spectrum in spectra]
+        )
         numerator = len(spectra) ** 2 / sum(1 / spectrum.independent for spectrum in spectra)
         denominator = len(spectra) ** 2 / (1 / freedom).sum()
         # Averaging over channels thins an F's tail, but must not lower its mean.
         inflation = np.mean(freedom / (freedom - 2)) * (denominator - 2) / denominator
-        return cls(float(np.mean(ratios) / inflation), numerator, float(denominator), count * len(spectra))
+        return cls(
+            float(np.mean(ratios) / inflation), numerator, float(denominator), count * len(spectra)
+        )
 
     @functools.cached_property
     def p_value(self) -> float:
@@ -63,7 +73,9 @@ class Evidence:
     def detectable_power(self, alpha: float) -> float:
         """The trend's power, in units of the spectrum, that would be found nine times in ten."""
         critical = f_critical(alpha, self.numerator, self.denominator) * self.numerator
-        reach = math.sqrt(critical) + POWER_QUANTILE * math.sqrt(1 + critical / (2 * self.denominator))
+        reach = math.sqrt(critical) + POWER_QUANTILE * math.sqrt(
+            1 + critical / (2 * self.denominator)
+        )
         return (reach**2 - self.numerator) * self.modes / self.numerator
 
 

@@ -22,11 +22,18 @@ def texture_variance(part: Detrended, spectrum: Spectrum, modes: Modes) -> float
 
 
 def estimate_mean(
-    part: Detrended, spectrum: Spectrum, modes: Modes, lengths: tuple[float | None, ...], precision: float | None
+    part: Detrended,
+    spectrum: Spectrum,
+    modes: Modes,
+    lengths: tuple[float | None, ...],
+    precision: float | None,
 ) -> Estimate:
     mean = part.cells.centre + average(part.means, modes)
     variance = texture_variance(part, spectrum, modes)
-    error, freedom = math.sqrt(spectrum.zero / modes.total), degrees_of_freedom(spectrum.zero_variance)
+    error, freedom = (
+        math.sqrt(spectrum.zero / modes.total),
+        degrees_of_freedom(spectrum.zero_variance),
+    )
     half = t_critical(MISS, freedom) * error
     integral_range = spectrum.zero / variance
     return Estimate(
@@ -46,11 +53,19 @@ def estimate_mean(
 def in_physical_units(estimate: Estimate, pixel_size: tuple[float, ...] | None) -> Estimate:
     if pixel_size is None:
         return estimate
-    lengths = (length and length * size for length, size in zip(estimate.correlation_length, pixel_size, strict=True))
-    return replace(estimate, physical=PhysicalRanges(estimate.integral_range * math.prod(pixel_size), tuple(lengths)))
+    lengths = (
+        length and length * size
+        for length, size in zip(estimate.correlation_length, pixel_size, strict=True)
+    )
+    return replace(
+        estimate,
+        physical=PhysicalRanges(estimate.integral_range * math.prod(pixel_size), tuple(lengths)),
+    )
 
 
-def as_phase(label: float, fraction: float, of: Estimate, shape: Shape, precision: float | None) -> Phase:
+def as_phase(
+    label: float, fraction: float, of: Estimate, shape: Shape, precision: float | None
+) -> Phase:
     half = (of.interval[1] - of.interval[0]) / 2
     required = requirement(fraction, half, shape, precision)
     return Phase(
@@ -73,7 +88,9 @@ def fraction_interval(fraction: float, half: float) -> tuple[float, float]:
     return (middle - reach) / (1 + spread), (middle + reach) / (1 + spread)
 
 
-def requirement(value: float, half: float, shape: Shape, precision: float | None) -> Requirement | None:
+def requirement(
+    value: float, half: float, shape: Shape, precision: float | None
+) -> Requirement | None:
     """By equation 11 the interval narrows as the root of the area. A mean of 0 has no relative precision."""
     if precision is None or value == 0:
         return None

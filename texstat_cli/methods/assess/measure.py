@@ -36,16 +36,32 @@ def measure(subject: Subject, modes: Modes, settings: AssessSettings) -> Measure
     extra = grey.squares if subject.labels is None else grey.means
     split = Split.joined([*(part.split for part in parts), Split.of(extra[None], modes)])
     fitted = fit_spectra(split.reference, modes)
-    spectra = [_against_fine_texture(part, spectrum, modes) for part, spectrum in zip(parts, fitted, strict=False)]
+    spectra = [
+        _against_fine_texture(part, spectrum, modes)
+        for part, spectrum in zip(parts, fitted, strict=False)
+    ]
     last = fitted[-1]
 
-    variances = [texture_variance(part, spectrum, modes) for part, spectrum in zip(parts, spectra, strict=True)]
-    names = [f"phase {label:g}" for label in subject.labels[-len(parts) :]] if subject.labels else ["brightness"]
+    variances = [
+        texture_variance(part, spectrum, modes)
+        for part, spectrum in zip(parts, spectra, strict=True)
+    ]
+    names = (
+        [f"phase {label:g}" for label in subject.labels[-len(parts) :]]
+        if subject.labels
+        else ["brightness"]
+    )
     units = map(math.sqrt, variances)
-    findings = {"mean": list(map(scalar_finding, names, split.trend, spectra, units, itertools.repeat(modes)))}
+    findings = {
+        "mean": list(
+            map(scalar_finding, names, split.trend, spectra, units, itertools.repeat(modes))
+        )
+    }
     if subject.labels is None:
         # The standard deviation changes by half as much as the variance.
-        findings["variance"] = [scalar_finding("contrast", split.trend[-1], last, 2 * variances[0], modes)]
+        findings["variance"] = [
+            scalar_finding("contrast", split.trend[-1], last, 2 * variances[0], modes)
+        ]
     if structure := structure_findings(parts, modes):
         findings["structure"] = structure
 
@@ -65,20 +81,33 @@ def _ranges_in_view(part: Detrended, spectrum: Spectrum, modes: Modes) -> float:
 
 def _against_fine_texture(part: Detrended, spectrum: Spectrum, modes: Modes) -> Spectrum:
     """A pattern too coarse to be judged as texture is drift, if it lies on a fine texture that can be."""
-    if _ranges_in_view(part, spectrum, modes) >= FEWEST_RANGES or len(modes.reference) < FEWEST_FOR_PLATEAU:
+    if (
+        _ranges_in_view(part, spectrum, modes) >= FEWEST_RANGES
+        or len(modes.reference) < FEWEST_FOR_PLATEAU
+    ):
         return spectrum
     (wide,) = fit_spectra(part.split.reference, modes, rounds=1)
     return wide if wide.fall < PLATEAU else spectrum
 
 
 def _phases(
-    subject: Subject, parts: list[Detrended], spectra: list[Spectrum], modes: Modes, precision: float | None
+    subject: Subject,
+    parts: list[Detrended],
+    spectra: list[Spectrum],
+    modes: Modes,
+    precision: float | None,
 ) -> tuple[Phase, ...] | None:
     if subject.labels is None:
         return None
-    estimates = [estimate_mean(part, spectrum, modes, (), None) for part, spectrum in zip(parts, spectra, strict=True)]
+    estimates = [
+        estimate_mean(part, spectrum, modes, (), None)
+        for part, spectrum in zip(parts, spectra, strict=True)
+    ]
     fractions = [estimate.mean for estimate in estimates]
     if len(subject.labels) > len(parts):
         estimates, fractions = estimates * 2, [1 - fractions[0], fractions[0]]
     rows = zip(subject.labels, fractions, estimates, strict=True)
-    return tuple(as_phase(label, fraction, of, subject.field.shape, precision) for label, fraction, of in rows)
+    return tuple(
+        as_phase(label, fraction, of, subject.field.shape, precision)
+        for label, fraction, of in rows
+    )

@@ -57,12 +57,16 @@ class Modes:
 
     @functools.cached_property
     def monomial_products(self) -> Array:
-        return (self.monomials[:, :, None] * self.monomials[:, None]).reshape(len(self.reference), -1)
+        return (self.monomials[:, :, None] * self.monomials[:, None]).reshape(
+            len(self.reference), -1
+        )
 
     @functools.cached_property
     def single(self) -> Modes:
         """In float32, for channels that are: half as much to fetch from memory."""
-        basis, pixels, *cosines = (array.astype(np.float32) for array in (self.basis, self.pixels, *self.cosines))
+        basis, pixels, *cosines = (
+            array.astype(np.float32) for array in (self.basis, self.pixels, *self.cosines)
+        )
         return replace(self, basis=basis, pixels=pixels, cosines=tuple(cosines))
 
     @property
@@ -85,12 +89,18 @@ class Modes:
 
 def even_powers(indices: Array) -> Array:
     squares = indices.T.astype(float) ** 2
-    return np.column_stack([np.ones(len(indices)), *squares, *(a * b for a in squares for b in squares)])
+    return np.column_stack(
+        [np.ones(len(indices)), *squares, *(a * b for a in squares for b in squares)]
+    )
 
 
 def modes_of(cells: Cells, pixels: Array | None = None) -> Modes:
     """`pixels` weights the cells in place of their own counts. A batch of one size and mask shares its modes."""
-    return _modes(cells.shape, cells.side, (cells.sums.pixels if pixels is None else pixels).astype(float).tobytes())
+    return _modes(
+        cells.shape,
+        cells.side,
+        (cells.sums.pixels if pixels is None else pixels).astype(float).tobytes(),
+    )
 
 
 @functools.lru_cache(maxsize=8)
@@ -108,14 +118,18 @@ def _modes(shape: Shape, side: Shape, weights: bytes) -> Modes:
     # A thin axis keeps most of its few cosines for comparison.
     slow = (radius <= TREND_RADIUS[ndim]) & (3 * indices <= spans).all(1)
     candidates = indices[slow][np.argsort(radius[slow], kind="stable")]
-    patterns = [outer(cosine[k] for cosine, k in zip(cosines, index, strict=True)) for index in candidates]
+    patterns = [
+        outer(cosine[k] for cosine, k in zip(cosines, index, strict=True)) for index in candidates
+    ]
     basis, kept = _orthonormal(patterns, pixels, LEAST_NEW_TREND)
     basis, _ = _orthonormal(_polynomials(positions, spans), pixels, LEAST_NEW_POLYNOMIAL, basis)
 
     energy = transform(pixels, [cosine**2 for cosine in cosines]).ravel()
     absorbed = transform(basis.reshape(-1, *pixels.shape) * pixels, cosines).reshape(len(basis), -1)
     left = energy - (absorbed**2).sum(0)
-    picks = np.flatnonzero(~slow & (radius <= REFERENCE_RADIUS[ndim]) & (left > LEAST_NEW_REFERENCE * energy))
+    picks = np.flatnonzero(
+        ~slow & (radius <= REFERENCE_RADIUS[ndim]) & (left > LEAST_NEW_REFERENCE * energy)
+    )
     picks = picks[np.argsort(radius[picks], kind="stable")]
     independence = float(pixels.sum() ** 2 / (pixels**2).sum() / np.prod(spans))
     return Modes(

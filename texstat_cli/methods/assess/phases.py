@@ -61,12 +61,17 @@ def indicator(field: Field, value: float, *, above: bool = False) -> Field:
         values = field.values[start:stop]
         return np.asarray(values > value if above else values == value).view(np.uint8)
 
-    return replace(field, values=Rows(field.shape, np.dtype(np.uint8), compare), mask=field.validity())
+    return replace(
+        field, values=Rows(field.shape, np.dtype(np.uint8), compare), mask=field.validity()
+    )
 
 
 def phase_cells(field: Field, labels: Array, *, gradients: bool) -> list[Cells]:
     """Cells of each phase's indicator. Of two phases, one says it all."""
-    return [summarise(indicator(field, label), gradients=gradients) for label in labels[len(labels) == 2 :]]
+    return [
+        summarise(indicator(field, label), gradients=gradients)
+        for label in labels[len(labels) == 2 :]
+    ]
 
 
 def grey_cells(parts: list[Cells], labels: Array) -> Cells:

@@ -29,10 +29,15 @@ def locate(trend: Array) -> Place:
 
 
 def _name(part: Array) -> str:
-    offsets = [(2 * indices + 1) / length - 1 for indices, length in zip(np.nonzero(part), part.shape, strict=True)]
+    offsets = [
+        (2 * indices + 1) / length - 1
+        for indices, length in zip(np.nonzero(part), part.shape, strict=True)
+    ]
     ends = (("start", "end"),) if part.ndim == 1 else ENDS[-part.ndim :]
     words = [
-        pair[int(offset.mean() > 0)] for offset, pair in zip(offsets, ends, strict=True) if abs(offset.mean()) > 1 / 3
+        pair[int(offset.mean() > 0)]
+        for offset, pair in zip(offsets, ends, strict=True)
+        if abs(offset.mean()) > 1 / 3
     ]
     if words:
         return ", ".join(words) if part.ndim == 3 else " ".join(words)

@@ -35,11 +35,19 @@ class Digest:
     @classmethod
     def of(cls, name: str, result: AssessResult, depth: str = "") -> Digest:
         mean, trend = result.estimate, result.mean.trend
-        quantities: list[Sequence[float | None]] = [(None, mean.mean, mean.standard_error, mean.degrees_of_freedom)]
-        quantities += [(p.label, p.fraction, p.standard_error, p.degrees_of_freedom) for p in result.phases or ()]
+        quantities: list[Sequence[float | None]] = [
+            (None, mean.mean, mean.standard_error, mean.degrees_of_freedom)
+        ]
+        quantities += [
+            (p.label, p.fraction, p.standard_error, p.degrees_of_freedom)
+            for p in result.phases or ()
+        ]
         points = []
         if trend is not None:
-            picks = (((np.arange(TREND_POINTS) + 0.5) * length / TREND_POINTS).astype(int) for length in trend.shape)
+            picks = (
+                ((np.arange(TREND_POINTS) + 0.5) * length / TREND_POINTS).astype(int)
+                for length in trend.shape
+            )
             points = np.nan_to_num(trend[np.ix_(*picks)]).ravel().tolist()
         area = mean.ranges_in_view * (mean.physical or mean).integral_range
         values = "segmented" if result.phases else f"grey {depth}".strip()
@@ -76,23 +84,38 @@ def _require_one_kind(fields: Sequence[Digest]) -> None:
     """A field may lack a rare phase that another has, but one of them must have all the labels."""
     fullest = max(fields, key=lambda field: len(field.quantities))
     for field in fields:
-        labels, all_labels = ({quantity[0] for quantity in one.quantities} for one in (field, fullest))
+        labels, all_labels = (
+            {quantity[0] for quantity in one.quantities} for one in (field, fullest)
+        )
         if field.kind != fullest.kind or not labels <= all_labels:
             first, second = (f"{one.name} ({one.kind}{_labels(one)})" for one in (fullest, field))
             raise InputError(f"{first} and {second} cannot be pooled.")
 
 
 def _labels(field: Digest) -> str:
-    return "".join(f"{' ' if i else ', labels '}{quantity[0]:g}" for i, quantity in enumerate(field.quantities[1:]))
+    return "".join(
+        f"{' ' if i else ', labels '}{quantity[0]:g}"
+        for i, quantity in enumerate(field.quantities[1:])
+    )
 
 
 def _combine(
-    fields: Sequence[Digest], label: float | None, alpha: float, trials: int, precision: float | None
+    fields: Sequence[Digest],
+    label: float | None,
+    alpha: float,
+    trials: int,
+    precision: float | None,
 ) -> PooledEstimate:
     """Weighted by area, as weights from the estimated errors would favour fields that are poor in a rare phase."""
-    rows = [next((q[1:] for q in field.quantities if q[0] == label), (0, math.nan, 3)) for field in fields]
+    rows = [
+        next((q[1:] for q in field.quantities if q[0] == label), (0, math.nan, 3))
+        for field in fields
+    ]
     values, errors, freedom = np.array(rows, float).T
-    weights, count = (np.array([field.area for field in fields]) / sum(field.area for field in fields), len(fields))
+    weights, count = (
+        np.array([field.area for field in fields]) / sum(field.area for field in fields),
+        len(fields),
+    )
     mean = float(weights @ values)
     # If the fields are one material they share one spectrum, which all of them together measure best.
     known = ~np.isnan(errors)
@@ -102,10 +125,14 @@ def _combine(
     p_value = any_of(f_tail(scatter / unit, count - 1, within), trials)
     between = max(0.0, scatter - unit) * (count - 1) / (1 - float(weights @ weights))
     extra = between * float(weights @ weights)
-    half = t_critical(MISS, (unit + extra) ** 2 / (unit**2 / within + extra**2 / (count - 1))) * math.sqrt(unit + extra)
+    half = t_critical(
+        MISS, (unit + extra) ** 2 / (unit**2 / within + extra**2 / (count - 1))
+    ) * math.sqrt(unit + extra)
     departures = (values - np.median(values)) ** 2 * weights / unit
     outliers = (
-        field.name for field, d in zip(fields, departures, strict=True) if any_of(f_tail(d, 1, within), count) < alpha
+        field.name
+        for field, d in zip(fields, departures, strict=True)
+        if any_of(f_tail(d, 1, within), count) < alpha
     )
     return PooledEstimate(
         label=label,
@@ -114,7 +141,9 @@ def _combine(
         p_value=p_value,
         between_fields=math.sqrt(between),
         outliers=tuple(outliers) if p_value < alpha else (),
-        fields_required=math.ceil(count * (half / (precision * mean)) ** 2) if precision and mean else None,
+        fields_required=math.ceil(count * (half / (precision * mean)) ** 2)
+        if precision and mean
+        else None,
     )
 
 

@@ -51,18 +51,31 @@ class Ridges:
         slow = np.vstack([np.zeros(modes.pixels.ndim, int), modes.tested])
         covariances = np.array([_covariance(direction, modes.tested) for direction in directions])
         chosen = list(directions)
-        return cls(directions, _power(modes.reference)[chosen], _power(slow)[chosen], _near(modes), covariances)
+        return cls(
+            directions,
+            _power(modes.reference)[chosen],
+            _power(slow)[chosen],
+            _near(modes),
+            covariances,
+        )
 
-    def refit(self, heights: Array, power: Array, smooth: Array, inside: Array) -> tuple[Array, Array]:
+    def refit(
+        self, heights: Array, power: Array, smooth: Array, inside: Array
+    ) -> tuple[Array, Array]:
         """One scoring step for the ridges' heights, and their variances."""
         crests = (self.reference > CREST * self.reference.max(1, keepdims=True)) & self.near
         if not heights.any():
             heights = np.array(
-                [np.median(power[crest] / shape[crest]) for crest, shape in zip(crests, self.reference, strict=True)]
+                [
+                    np.median(power[crest] / shape[crest])
+                    for crest, shape in zip(crests, self.reference, strict=True)
+                ]
             )
         expected = smooth + heights @ self.reference
         beyond_guard = inside.cumsum() > 0
-        slopes = self.near * np.maximum(inside, crests.any(0) & beyond_guard) * self.reference / expected
+        slopes = (
+            self.near * np.maximum(inside, crests.any(0) & beyond_guard) * self.reference / expected
+        )
         information = (slopes**2).sum(1) + 1e-12
         step = slopes @ (np.minimum(power / expected, CLIP) - CLIPPED_MEAN) / information
         heights = np.maximum(heights + step, heights / 5)
@@ -72,7 +85,9 @@ class Ridges:
 
     def independent_modes(self, heights: Array, expected: Array) -> float:
         """Satterthwaite's count: one ridge moves several modes together."""
-        correlation = np.tensordot(heights, self.covariances, 1) / np.sqrt(np.outer(expected, expected))
+        correlation = np.tensordot(heights, self.covariances, 1) / np.sqrt(
+            np.outer(expected, expected)
+        )
         np.fill_diagonal(correlation, 1)
         return float(len(expected) ** 2 / (correlation**2).sum())
 
@@ -83,7 +98,10 @@ def strongest_ridges(ratios: Array, inside: Array, modes: Modes) -> list[int | N
         return [None] * len(ratios)
     near = _shapes(modes).shape[1]
     shapes, inside = _shapes(modes), inside[:, :near]
-    excess, weights = inside * (np.minimum(ratios[:, :near], CLIP) - CLIPPED_MEAN), CLIPPED_VARIANCE * inside
+    excess, weights = (
+        inside * (np.minimum(ratios[:, :near], CLIP) - CLIPPED_MEAN),
+        CLIPPED_VARIANCE * inside,
+    )
     halves = (np.s_[: near // 3], np.s_[near // 3 :])
     sums = np.array([excess[:, half] @ shapes[:, half].T for half in halves])
     variances = np.array([weights[:, half] @ shapes[:, half].T ** 2 for half in halves]) + 0.5
@@ -120,14 +138,20 @@ def _power(indices: Array) -> Array:
 def _covariance(direction: int, indices: Array) -> Array:
     if indices.shape[1] != 2:
         return np.zeros((len(indices),) * 2)
-    down, across = (_response(frequencies, indices[:, axis]) for axis, frequencies in enumerate(_line(direction)))
+    down, across = (
+        _response(frequencies, indices[:, axis])
+        for axis, frequencies in enumerate(_line(direction))
+    )
     responses = down * across
     return np.asarray((responses @ responses.conj().T).real)
 
 
 def _line(direction: int) -> tuple[Array, Array]:
     """Frequencies along a ridge, as cosine indices, close enough to sum to the integral."""
-    angle, distance = direction / (DIRECTIONS - 1) * np.pi / 2, np.arange(0.5, 1.3 * REFERENCE_RADIUS[2])
+    angle, distance = (
+        direction / (DIRECTIONS - 1) * np.pi / 2,
+        np.arange(0.5, 1.3 * REFERENCE_RADIUS[2]),
+    )
     return distance * np.sin(angle), distance * np.cos(angle)
 
 
@@ -141,6 +165,10 @@ def _response(frequencies: Array, indices: Array) -> Array:
 @functools.cache
 def _atlas() -> Array:
     indices, fine = np.arange(REFERENCE_RADIUS[2] + 1), 16
-    table = np.abs(_response(np.arange(1.3 * REFERENCE_RADIUS[2] * fine + 1) / fine, indices)).T ** 2
-    down, across = table[np.rint(fine * np.array([_line(d) for d in range(DIRECTIONS)])).astype(int).swapaxes(0, 1)]
+    table = (
+        np.abs(_response(np.arange(1.3 * REFERENCE_RADIUS[2] * fine + 1) / fine, indices)).T ** 2
+    )
+    down, across = table[
+        np.rint(fine * np.array([_line(d) for d in range(DIRECTIONS)])).astype(int).swapaxes(0, 1)
+    ]
     return np.asarray(down.mT @ across)

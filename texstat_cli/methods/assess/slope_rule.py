@@ -12,7 +12,10 @@ MEAN_SHARE, VARIANCE_SHARE = 0.8, 1.0
 
 
 def slope_checks(curve: CurveResult, names: Collection[str]) -> dict[str, Check]:
-    both = {"mean": _check(curve.mean, MEAN_SHARE), "variance": _check(curve.variance, VARIANCE_SHARE)}
+    both = {
+        "mean": _check(curve.mean, MEAN_SHARE),
+        "variance": _check(curve.variance, VARIANCE_SHARE),
+    }
     return {name: check for name, check in both.items() if name in names}
 
 
@@ -20,4 +23,7 @@ def _check(fitted: Slope, share: float) -> Check:
     if fitted.slope is None:
         return Check("inconclusive")
     limit = share * fitted.limit
-    return Check("stationary" if fitted.slope <= limit else "nonstationary", reason=f"the limit is {limit:.2f}")
+    return Check(
+        "stationary" if fitted.slope <= limit else "nonstationary",
+        reason=f"the limit is {limit:.2f}",
+    )

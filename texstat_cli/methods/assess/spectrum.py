@@ -93,7 +93,8 @@ def fit_spectra(coefficients: Array, modes: Modes, *, rounds: int = ROUNDS) -> l
 def _adapt(power: Array, modes: Modes, ridges: Ridges, rounds: int) -> Fit:
     squares = modes.monomials[:, 1 : 1 + modes.pixels.ndim]
     starts = (
-        min(REFERENCE_RADIUS[modes.pixels.ndim], max(WIDEST * span, min(span, NARROWEST))) for span in modes.spans
+        min(REFERENCE_RADIUS[modes.pixels.ndim], max(WIDEST * span, min(span, NARROWEST)))
+        for span in modes.spans
     )
     radii = np.tile(np.fromiter(starts, float), (len(power), 1))
     log_power = np.log(power) - LOG_MEAN
@@ -160,11 +161,20 @@ def _fit(power: Array, log_power: Array, radii: Array, modes: Modes, ridges: Rid
             expected = smooth + heights @ ridges.reference
             share = inside * smooth / expected
             inverse = inverse_information(share**2)
-        step = inverse @ (score(share * (np.minimum(power / expected, CLIP) - CLIPPED_MEAN)) - prior @ beta)
+        step = inverse @ (
+            score(share * (np.minimum(power / expected, CLIP) - CLIPPED_MEAN)) - prior @ beta
+        )
         beta = beta + step / np.maximum(1, np.abs(step).max(1, keepdims=True))
         smooth = smooth_part(beta)
         expected = smooth + heights @ ridges.reference if ridges.directions else smooth
-    return Fit(inside, (terms @ beta)[..., 0], 2 * terms @ inverse @ terms.mT, expected, heights, height_variances)
+    return Fit(
+        inside,
+        (terms @ beta)[..., 0],
+        2 * terms @ inverse @ terms.mT,
+        expected,
+        heights,
+        height_variances,
+    )
 
 
 def _predict(fit: Fit, ridges: Ridges, modes: Modes, units: Array) -> list[Spectrum]:
@@ -172,12 +182,27 @@ def _predict(fit: Fit, ridges: Ridges, modes: Modes, units: Array) -> list[Spect
     expected = smooth + fit.heights @ ridges.slow
 
     def log_variances(chosen: slice) -> list[float]:
-        slopes = (smooth / expected)[:, chosen] @ modes.slow_monomials[chosen] / smooth[0, chosen].size
+        slopes = (
+            (smooth / expected)[:, chosen] @ modes.slow_monomials[chosen] / smooth[0, chosen].size
+        )
         from_ridges = (ridges.slow / expected[0])[:, chosen].mean(1) ** 2 @ fit.height_variances
-        return list((np.einsum("ci,cij,cj->c", slopes, fit.covariance, slopes) + from_ridges) / modes.independence)
+        return list(
+            (np.einsum("ci,cij,cj->c", slopes, fit.covariance, slopes) + from_ridges)
+            / modes.independence
+        )
 
-    tested = np.maximum(expected[:, 1:], LEAK * expected[:, 1:].mean(1, keepdims=True)) * units[:, None]
+    tested = (
+        np.maximum(expected[:, 1:], LEAK * expected[:, 1:].mean(1, keepdims=True)) * units[:, None]
+    )
     independent = [ridges.independent_modes(fit.heights, expected[0, 1:])] * len(units)
     falls = fit.polynomial[:, 0] - (fit.polynomial @ modes.monomials.T).min(1)
-    columns = (log_variances(np.s_[1:]), independent, expected[:, 0] * units, log_variances(np.s_[:1]), falls)
-    return [Spectrum(row, *map(float, values)) for row, *values in zip(tested, *columns, strict=True)]
+    columns = (
+        log_variances(np.s_[1:]),
+        independent,
+        expected[:, 0] * units,
+        log_variances(np.s_[:1]),
+        falls,
+    )
+    return [
+        Spectrum(row, *map(float, values)) for row, *values in zip(tested, *columns, strict=True)
+    ]

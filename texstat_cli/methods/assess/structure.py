@@ -39,16 +39,24 @@ class Scale:
 def structure_findings(parts: Sequence[Detrended], whole: Modes) -> list[Finding]:
     """A segmented image has one part for each phase; their sum does not depend on the labels' values."""
     squares, gradients = np.sum([part.squares for part in parts], 0), parts[0].cells.gradients
-    usable = [i for i, scale in enumerate(gradients) if average(scale.share, whole) >= LEAST_COVERAGE[i]]
+    usable = [
+        i for i, scale in enumerate(gradients) if average(scale.share, whole) >= LEAST_COVERAGE[i]
+    ]
     if not usable or (variance := average(squares, whole)) <= 0:
         return []
     # Cells at the border have no differences. Left in as zeros, they would spread every ridge.
-    modes = modes_of(parts[0].cells, whole.pixels * functools.reduce(np.minimum, (gradients[i].share for i in usable)))
+    modes = modes_of(
+        parts[0].cells,
+        whole.pixels * functools.reduce(np.minimum, (gradients[i].share for i in usable)),
+    )
     # Once they are relative to the variance, single precision is ample, and twice as fast.
     modes, squares = modes.single, (squares / variance).astype(np.float32)
     level = np.maximum(modes.expand(modes.project(squares[None]))[0], LEAST_VARIANCE)
     squares, weights = squares / level, modes.pixels / modes.total
-    tensors = (functools.reduce(np.add, (_tensor(part, i, variance) for part in parts)) / level for i in usable)
+    tensors = (
+        functools.reduce(np.add, (_tensor(part, i, variance) for part in parts)) / level
+        for i in usable
+    )
     scales = [scale for tensor in tensors if (scale := _at_scale(tensor, squares, weights.ravel()))]
     if not scales or not modes.suffice:
         return []

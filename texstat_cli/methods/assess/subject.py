@@ -27,7 +27,9 @@ class Subject:
 def prepare(field: Field, settings: AssessSettings) -> Subject:
     field, threshold = field.trimmed(), None
     if settings.threshold is not None:
-        threshold = phases.otsu(field) if isinstance(settings.threshold, str) else settings.threshold
+        threshold = (
+            phases.otsu(field) if isinstance(settings.threshold, str) else settings.threshold
+        )
         field = phases.indicator(field, threshold, above=True)
     labels = None if settings.grey else phases.labels_of(field)
     gradients = "structure" in settings.checks and settings.rule == "test"
@@ -40,10 +42,14 @@ def prepare(field: Field, settings: AssessSettings) -> Subject:
         raise InputError(f"lies wholly on one side of the threshold {threshold:g}.")
     if settings.phase is None:
         parts = phases.phase_cells(field, labels, gradients=gradients)
-        return Subject(field, phases.grey_cells(parts, labels), parts, tuple(map(float, labels)), threshold)
+        return Subject(
+            field, phases.grey_cells(parts, labels), parts, tuple(map(float, labels)), threshold
+        )
     chosen = labels[np.isclose(labels, settings.phase, rtol=1e-5, atol=0)]
     if not chosen.size:
-        raise InputError(f"has no phase {settings.phase:g}. Its labels are {', '.join(f'{x:g}' for x in labels)}.")
+        raise InputError(
+            f"has no phase {settings.phase:g}. Its labels are {', '.join(f'{x:g}' for x in labels)}."
+        )
     field = phases.indicator(field, chosen[0])
     cells = summarise(field, gradients=gradients)
     return Subject(field, cells, [cells], (float(chosen[0]),), threshold)

@@ -24,10 +24,14 @@ def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
     subject = prepare(field, settings)
     modes = modes_of(subject.cells)
     if not modes.suffice:
-        raise InputError(f"has too few pixels to assess ({round(modes.total)} in {describe_shape(field.shape)}).")
+        raise InputError(
+            f"has too few pixels to assess ({round(modes.total)} in {describe_shape(field.shape)})."
+        )
     measured = measure(subject, modes, settings)
     if not measured.findings:
-        raise InputError(f"allows none of the chosen checks: {_skipped(settings.checks[0], subject, settings).reason}.")
+        raise InputError(
+            f"allows none of the chosen checks: {_skipped(settings.checks[0], subject, settings).reason}."
+        )
     curve = _curve(subject, settings)
     reason = _too_small(measured, field.ndim)
     if settings.rule == "slope":
@@ -38,13 +42,21 @@ def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
             for name, findings in measured.findings.items()
         }
     if reason:
-        judged = {name: Check("inconclusive", drift=check.drift, trend=check.trend) for name, check in judged.items()}
+        judged = {
+            name: Check("inconclusive", drift=check.drift, trend=check.trend)
+            for name, check in judged.items()
+        }
     verdict = _overall(judged)
-    mean, variance, structure = (judged.get(name) or _skipped(name, subject, settings) for name in CHECKS)
+    mean, variance, structure = (
+        judged.get(name) or _skipped(name, subject, settings) for name in CHECKS
+    )
     return AssessResult(
         verdict=verdict,
-        p_value=min((check.p_value for check in judged.values() if check.p_value is not None), default=None),
-        reason=reason or ("too small for a slope to be fitted" if verdict == "inconclusive" else None),
+        p_value=min(
+            (check.p_value for check in judged.values() if check.p_value is not None), default=None
+        ),
+        reason=reason
+        or ("too small for a slope to be fitted" if verdict == "inconclusive" else None),
         mean=replace(mean, slope=curve.mean.slope),
         variance=replace(variance, slope=curve.variance.slope),
         structure=structure,
@@ -74,7 +86,9 @@ def _too_small(measured: Measured, ndim: int) -> str | None:
     # Detrending flatters the count in so small a field, so aim well past the limit.
     wider = math.ceil((4 * FEWEST_RANGES / max(measured.ranges_in_view, 1)) ** (1 / ndim))
     larger = "wider" if ndim > 1 else "longer"
-    found = f"{int(measured.ranges_in_view)} integral ranges in view, and {FEWEST_RANGES} are needed"
+    found = (
+        f"{int(measured.ranges_in_view)} integral ranges in view, and {FEWEST_RANGES} are needed"
+    )
     return f"too small for its texture: {found}. To be safe, take a field {wider} times {larger}"
 
 
@@ -84,10 +98,19 @@ def _skipped(name: str, subject: Subject, settings: AssessSettings) -> Check:
     if name == "variance":
         return Check("skipped", reason="its variance follows from its phase fractions")
     return Check(
-        "skipped", reason="not part of the slope rule" if settings.rule == "slope" else "too few neighbouring pixels"
+        "skipped",
+        reason="not part of the slope rule"
+        if settings.rule == "slope"
+        else "too few neighbouring pixels",
     )
 
 
 def _curve(subject: Subject, settings: AssessSettings) -> CurveResult:
     shape, chosen = subject.field.shape, CurveSettings(fit=settings.fit)
-    return curve_at(subject.field, fitted_sides(shape, settings.fit), fit_range(shape, chosen), chosen, subject.cells)
+    return curve_at(
+        subject.field,
+        fitted_sides(shape, settings.fit),
+        fit_range(shape, chosen),
+        chosen,
+        subject.cells,
+    )

@@ -31,11 +31,15 @@ LEAST_LINE_SHARE = 0.02
 def diagnose(field: Field) -> tuple[Component, ...]:
     power = _periodogram(field)
     background = _background(power)
-    frequencies = np.array(np.meshgrid(*(np.fft.fftfreq(length) for length in power.shape), indexing="ij"))
+    frequencies = np.array(
+        np.meshgrid(*(np.fft.fftfreq(length) for length in power.shape), indexing="ij")
+    )
     found = _harmonics(power, background, frequencies)
     if field.ndim == 2:
         found += _lines(power, background, frequencies)
-    found = sorted((part for part in found if part.share >= LEAST_SHARE), key=lambda part: -part.share)
+    found = sorted(
+        (part for part in found if part.share >= LEAST_SHARE), key=lambda part: -part.share
+    )
     return Component("stochastic", max(0.0, 1 - sum(part.share for part in found))), *found
 
 
@@ -43,18 +47,29 @@ def _periodogram(field: Field) -> Array:
     """Summing to 1, without the slowest frequencies, which are drift."""
     margins = [max(0, length - LARGEST_SIDE[field.ndim]) // 2 for length in field.shape]
     field = field.crop(
-        tuple(slice(margin, length - margin) for margin, length in zip(margins, field.shape, strict=True))
+        tuple(
+            slice(margin, length - margin)
+            for margin, length in zip(margins, field.shape, strict=True)
+        )
     )
     values, valid = field.centred(0, field.shape[0], np.float64)
-    window = outer(np.hanning(length + 2)[1:-1] for length in field.shape) * (1 if valid is None else valid)
-    power = np.abs(np.fft.fftn((values - (values * window).sum() / max(window.sum(), 1e-9)) * window)) ** 2
+    window = outer(np.hanning(length + 2)[1:-1] for length in field.shape) * (
+        1 if valid is None else valid
+    )
+    power = (
+        np.abs(np.fft.fftn((values - (values * window).sum() / max(window.sum(), 1e-9)) * window))
+        ** 2
+    )
     power[_around((0,) * field.ndim, power.shape, LOBE - 1)] = 0
     return np.asarray(power / max(power.sum(), 1e-300))
 
 
 def _around(centre: tuple[int, ...], shape: tuple[int, ...], reach: int) -> tuple[Array, ...]:
     return np.ix_(
-        *((at + np.arange(-reach, reach + 1))[:length] % length for at, length in zip(centre, shape, strict=True))
+        *(
+            (at + np.arange(-reach, reach + 1))[:length] % length
+            for at, length in zip(centre, shape, strict=True)
+        )
     )
 
 
@@ -62,12 +77,24 @@ def _background(power: Array) -> Array:
     from scipy import ndimage
 
     sides = [min(BACKGROUND[power.ndim], length) for length in power.shape]
-    wrapped = np.pad(power, [(0, -length % side) for length, side in zip(power.shape, sides, strict=True)], "wrap")
+    wrapped = np.pad(
+        power,
+        [(0, -length % side) for length, side in zip(power.shape, sides, strict=True)],
+        "wrap",
+    )
     blocks = wrapped.reshape(
-        [n for length, side in zip(wrapped.shape, sides, strict=True) for n in (length // side, side)]
+        [
+            n
+            for length, side in zip(wrapped.shape, sides, strict=True)
+            for n in (length // side, side)
+        ]
     )
     medians = np.median(blocks, tuple(range(1, blocks.ndim, 2))) / math.log(2)
-    smooth = np.exp(ndimage.zoom(np.log(medians + 1e-6 / power.size), sides, order=1, mode="grid-wrap", grid_mode=True))
+    smooth = np.exp(
+        ndimage.zoom(
+            np.log(medians + 1e-6 / power.size), sides, order=1, mode="grid-wrap", grid_mode=True
+        )
+    )
     return np.asarray(smooth[tuple(map(slice, power.shape))])
 
 
@@ -81,12 +108,17 @@ def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Comp
         if len(found) == MOST_HARMONICS or not untried.any() or min(power.shape) <= 2 * reach:
             break
         peak = tuple(map(int, np.unravel_index(np.argmax(power * untried), power.shape)))
-        lobe, mirror = (_around(at, power.shape, LOBE) for at in (peak, tuple(-index for index in peak)))
+        lobe, mirror = (
+            _around(at, power.shape, LOBE) for at in (peak, tuple(-index for index in peak))
+        )
         untried[lobe] = untried[mirror] = False
         # On a line, frequencies a little way off are about as high. Its own mirror image does not count.
         others = power.copy()
         others[mirror] = 0
-        if power[peak] < PEAK / 2 * np.sort(others[_around(peak, power.shape, reach)][ring])[-reach:].mean():
+        if (
+            power[peak]
+            < PEAK / 2 * np.sort(others[_around(peak, power.shape, reach)][ring])[-reach:].mean()
+        ):
             continue
         excess, before = np.maximum(power[lobe] - background[lobe], 0), power.sum()
         offsets = np.indices(excess.shape) - LOBE
@@ -95,7 +127,11 @@ def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Comp
             for f, o, n in zip(frequencies, offsets, power.shape, strict=True)
         ]
         power[lobe], power[mirror] = background[lobe], background[mirror]
-        found.append(Component("harmonic", float(before - power.sum()), 1 / math.hypot(*wave), _direction(wave)))
+        found.append(
+            Component(
+                "harmonic", float(before - power.sum()), 1 / math.hypot(*wave), _direction(wave)
+            )
+        )
     return found
 
 
@@ -111,24 +147,39 @@ def _lines(power: Array, background: Array, frequencies: Array) -> list[Componen
         normals = np.column_stack([np.sin(angles), np.cos(angles)])
         distances = np.abs(normals @ points) * size
         votes = np.array(
-            [np.convolve(np.bincount(row.astype(int), np.sqrt(weights), size), [1, 1, 1], "same") for row in distances]
+            [
+                np.convolve(np.bincount(row.astype(int), np.sqrt(weights), size), [1, 1, 1], "same")
+                for row in distances
+            ]
         )
         angle, offset = np.unravel_index(votes.argmax(), votes.shape)
         near = np.abs(distances[angle] - offset - 0.5) < LOBE
-        folded = points[:, near] * (np.sign(normals[angle] @ points[:, near]) if offset >= LOBE else 1)
+        folded = points[:, near] * (
+            np.sign(normals[angle] @ points[:, near]) if offset >= LOBE else 1
+        )
         spreads, axes = np.linalg.eigh(np.cov(folded, aweights=np.sqrt(weights[near])))
         distance = abs(float(axes[:, 0] @ np.average(folded, 1, weights[near]))) * (offset >= LOBE)
         line = np.abs(np.abs(np.tensordot(axes[:, 0], frequencies, 1)) - distance) * size < LOBE
         # The fan of a merely elongated texture is as high beside the line as on it.
-        beside = (np.abs(np.abs(np.tensordot(axes[:, 0], frequencies, 1)) - distance) * size < 3 * LOBE) & ~line
-        dense = power[line].mean() > LINE_CONTRAST * power[beside].mean() and raised[line].sum() >= FEWEST_ON_LINE
+        beside = (
+            np.abs(np.abs(np.tensordot(axes[:, 0], frequencies, 1)) - distance) * size < 3 * LOBE
+        ) & ~line
+        dense = (
+            power[line].mean() > LINE_CONTRAST * power[beside].mean()
+            and raised[line].sum() >= FEWEST_ON_LINE
+        )
         if not dense or spreads[1] < (4 * LOBE / size) ** 2:
             break
         share = float((power - background)[line].sum())
         if share < LEAST_LINE_SHARE:
             break
         found.append(
-            Component("evanescent", share, float(1 / distance) if distance else None, _direction(list(axes[:, 0])))
+            Component(
+                "evanescent",
+                share,
+                float(1 / distance) if distance else None,
+                _direction(list(axes[:, 0])),
+            )
         )
         power[line] = background[line]
     return found

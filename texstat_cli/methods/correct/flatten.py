@@ -38,7 +38,11 @@ def shading_blocks(field: Field) -> Blocks:
 
 
 def flatten(
-    field: Field, samples: Pixels, chosen: tuple[int, ...], settings: CorrectSettings, shading: Shading | None = None
+    field: Field,
+    samples: Pixels,
+    chosen: tuple[int, ...],
+    settings: CorrectSettings,
+    shading: Shading | None = None,
 ) -> tuple[CorrectResult, Pixels]:
     """Correct the `chosen` channels of the picture that the field came from. The rest of it stays as it is."""
     _require_grey(field)
@@ -59,15 +63,23 @@ def flatten(
     clipped = _clipped_share(exact, dtype, field) if changed or settings.dtype else 0.0
     if clipped > MOST_CLIPPED and settings.dtype is None:
         dtype = np.dtype(np.float32)
-    result = CorrectResult(changed, dtype.name, clipped, before, after, shading, *_removed(field, correction))
+    result = CorrectResult(
+        changed, dtype.name, clipped, before, after, shading, *_removed(field, correction)
+    )
     return result, mapped(exact, lambda band: as_type(band, dtype))
 
 
 def _removed(field: Field, correction: Correction) -> tuple[Array, Array]:
     """How much brighter than it should be a typical pixel was, and the gain on it."""
-    rows, *others = (np.linspace(0, length - 1, min(length, MAP_POINTS)).astype(int) for length in field.shape)
+    rows, *others = (
+        np.linspace(0, length - 1, min(length, MAP_POINTS)).astype(int) for length in field.shape
+    )
     maps = np.array(
-        [[part[np.ix_(np.array([0]), *others)][0] for part in correction(row, row + 1)] for row in rows], float
+        [
+            [part[np.ix_(np.array([0]), *others)][0] for part in correction(row, row + 1)]
+            for row in rows
+        ],
+        float,
     )
     factor, addend = maps[:, 0], maps[:, 1]
     return (field.centre - addend) / factor - field.centre, 1 / factor
@@ -85,7 +97,9 @@ def _is_lighting(before: Drift, after: Drift, shading: Shading, level: float) ->
     old, new = (math.hypot(drift.mean or 0, drift.variance or 0) for drift in (before, after))
     light = (shading.offset + level * shading.gain).ravel()
     axes = np.indices(shading.gain.shape).reshape(shading.gain.ndim, -1)
-    terms = np.column_stack([a * b for a, b in itertools.combinations_with_replacement([1 + 0 * light, *axes], 2)])
+    terms = np.column_stack(
+        [a * b for a, b in itertools.combinations_with_replacement([1 + 0 * light, *axes], 2)]
+    )
     intricate = np.var(light - terms @ np.linalg.lstsq(terms, light)[0]) > INTRICATE * np.var(light)
     return new < LEFT_OVER * old or not intricate
 
@@ -105,7 +119,9 @@ def _require_grey(field: Field) -> None:
 def _drift(field: Field) -> Drift:
     found = assess_field(field, AssessSettings(grey=True))
     failed = tuple(name for name, check in found.checks.items() if check.verdict == "nonstationary")
-    return Drift(found.verdict, failed, found.mean.drift, found.variance.drift, found.structure.drift)
+    return Drift(
+        found.verdict, failed, found.mean.drift, found.variance.drift, found.structure.drift
+    )
 
 
 def _undoing(shading: Shading, field: Field) -> Correction:
@@ -115,10 +131,13 @@ def _undoing(shading: Shading, field: Field) -> Correction:
         )
     kind = field.values.dtype
     if shading.dtype != field.depth:
-        raise InputError(f"is {field.depth}, but the shading field is in the grey levels of {shading.dtype} images.")
+        raise InputError(
+            f"is {field.depth}, but the shading field is in the grey levels of {shading.dtype} images."
+        )
     exact = np.result_type(kind, np.float32)
     factor, addend = (
-        Stretched(nodes.astype(exact), field.shape) for nodes in (1 / shading.gain, -shading.offset / shading.gain)
+        Stretched(nodes.astype(exact), field.shape)
+        for nodes in (1 / shading.gain, -shading.offset / shading.gain)
     )
     return lambda start, stop: (factor.band(start, stop), addend.band(start, stop))
 
@@ -131,7 +150,9 @@ def _corrected_field(field: Field, correction: Correction) -> Field:
     return replace(field, values=Rows(field.shape, read(0, 1).dtype, read))
 
 
-def _corrected(field: Field, samples: Pixels, chosen: tuple[int, ...], correction: Correction) -> Rows:
+def _corrected(
+    field: Field, samples: Pixels, chosen: tuple[int, ...], correction: Correction
+) -> Rows:
     shares = _colour_shares(cropped(samples, field.box), chosen)
     exact = np.result_type(samples.dtype, np.float32)
 
@@ -158,9 +179,15 @@ def _colour_shares(samples: Pixels, chosen: tuple[int, ...]) -> list[float]:
     """Each channel takes the offset in proportion to its brightness, so that hues are kept."""
     if len(chosen) != len(LUMINANCE):
         return [1.0] * len(chosen)
-    rows = np.concatenate([samples[row : row + 1] for row in range(0, samples.shape[0], 1 + samples.shape[0] // 16)])
+    rows = np.concatenate(
+        [samples[row : row + 1] for row in range(0, samples.shape[0], 1 + samples.shape[0] // 16)]
+    )
     means = np.nan_to_num(rows.reshape(-1, rows.shape[-1])[:, list(chosen)]).mean(0, dtype=float)
-    return [float(mean / (means @ LUMINANCE)) for mean in means] if means.min() > 0 else [1.0] * len(chosen)
+    return (
+        [float(mean / (means @ LUMINANCE)) for mean in means]
+        if means.min() > 0
+        else [1.0] * len(chosen)
+    )
 
 
 def _clipped_share(exact: Pixels, dtype: np.dtype[Any], field: Field) -> float:

@@ -20,7 +20,9 @@ RESCALED = (0.8, 1.2)
 LEAST_VARIANCE = 0.01
 
 
-def moving_window(field: Field, settings: CorrectSettings) -> Callable[[int, int], tuple[Array, Array]]:
+def moving_window(
+    field: Field, settings: CorrectSettings
+) -> Callable[[int, int], tuple[Array, Array]]:
     """The result keeps the image's mean level and its typical local contrast."""
     side = settings.window or WINDOW
     require_window(field.shape, side)
@@ -31,7 +33,13 @@ def moving_window(field: Field, settings: CorrectSettings) -> Callable[[int, int
         kept = ... if valid is None else valid
         variance = local_moments(field, start, stop, side)[1][kept]
         total = values[kept].sum(dtype=float)
-        return (variance.size, total, variance.sum(dtype=float), variance.min(initial=np.inf), variance.max(initial=0))
+        return (
+            variance.size,
+            total,
+            variance.sum(dtype=float),
+            variance.min(initial=np.inf),
+            variance.max(initial=0),
+        )
 
     counts, totals, variances, lows, highs = zip(*field.sweep(survey, height), strict=True)
     level, typical = float(sum(totals) / sum(counts)), float(sum(variances) / sum(counts))
@@ -39,12 +47,18 @@ def moving_window(field: Field, settings: CorrectSettings) -> Callable[[int, int
     def both(start: int, stop: int) -> Array:
         mean, variance = local_moments(field, start, stop, side)
         if settings.rescale:
-            factor = 1 / np.interp(variance, (min(lows), max(highs)), RESCALED).astype(variance.dtype)
+            factor = 1 / np.interp(variance, (min(lows), max(highs)), RESCALED).astype(
+                variance.dtype
+            )
         else:
             factor = np.sqrt(typical / np.maximum(variance, LEAST_VARIANCE * typical))
         return np.stack([factor, level - mean * factor], 1)
 
     # The result is read several times, so keep it if it is small, and otherwise make it in bands worth their halo.
     made = Rows((field.shape[0], 2, *field.shape[1:]), np.dtype(field.working_type), both)
-    rows = whole(made) if math.prod(made.shape) * made.dtype.itemsize <= MOST_KEPT else in_chunks(made, height)
+    rows = (
+        whole(made)
+        if math.prod(made.shape) * made.dtype.itemsize <= MOST_KEPT
+        else in_chunks(made, height)
+    )
     return lambda start, stop: ((band := rows[start:stop])[:, 0], band[:, 1])

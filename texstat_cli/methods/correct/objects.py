@@ -28,7 +28,9 @@ def without_objects(values: Array, valid: Array) -> Array:
     within = ratio(pool(values**2 * valid, side), counts) - means**2
     # A large, quiet pore must not set the standard for the texture around it, hence the upper quartile.
     heights = _edge_heights(
-        np.where(filled, means, np.median(means[filled])), filled, float(np.sort(within[filled])[3 * filled.sum() // 4])
+        np.where(filled, means, np.median(means[filled])),
+        filled,
+        float(np.sort(within[filled])[3 * filled.sum() // 4]),
     )
     for strictness in STRICTNESS:
         if not (edges := heights > strictness).any():
@@ -37,8 +39,14 @@ def without_objects(values: Array, valid: Array) -> Array:
 
         labels, count = ndimage.label(~ndimage.binary_dilation(edges))
         texture = np.bincount(labels.ravel(), (counts * np.sqrt(np.maximum(within, 0))).ravel())[1:]
-        if count and counts[matrix := labels == 1 + texture.argmax()].sum() >= LEAST_MATRIX * counts.sum():
-            cells = np.ix_(*(np.arange(length) // s for length, s in zip(values.shape, side, strict=True)))
+        if (
+            count
+            and counts[matrix := labels == 1 + texture.argmax()].sum()
+            >= LEAST_MATRIX * counts.sum()
+        ):
+            cells = np.ix_(
+                *(np.arange(length) // s for length, s in zip(values.shape, side, strict=True))
+            )
             return np.asarray(valid & matrix[cells])
     return valid
 
@@ -53,7 +61,9 @@ def _edge_heights(means: Array, filled: Array, within: float) -> Array:
         jumps, known = smooth[ahead] - smooth[behind], filled[ahead] & filled[behind]
         if known.any():
             least = max(
-                EDGE_EVIDENCE * robust_spread(jumps[known] - np.median(jumps[known])), EDGE_HEIGHT * spread, 1e-300
+                EDGE_EVIDENCE * robust_spread(jumps[known] - np.median(jumps[known])),
+                EDGE_HEIGHT * spread,
+                1e-300,
             )
             sudden = np.abs(jumps - _running_median(jumps, SLOPE_SPAN, (axis,)))
             heights[middle] = np.maximum(heights[middle], known * sudden / least)

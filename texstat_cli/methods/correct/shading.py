@@ -59,7 +59,10 @@ def fit_shading(measured: Iterable[Blocks]) -> Shading:
             raise InputError(
                 f"one field cannot serve {blocks.name or 'an image'}, which is {odd}, and others of {usual}."
             )
-        level, contrast = (np.average(grid, weights=blocks.weights) for grid in (blocks.brightness, blocks.contrast))
+        level, contrast = (
+            np.average(grid, weights=blocks.weights)
+            for grid in (blocks.brightness, blocks.contrast)
+        )
         sums = sums + blocks.weights * np.array(
             [np.ones_like(blocks.weights), blocks.brightness - level, blocks.contrast / contrast]
         )
@@ -69,7 +72,11 @@ def fit_shading(measured: Iterable[Blocks]) -> Shading:
     smoother = _smoother(sums[0])
     brightness = smoother.fit(ratio(sums[1], sums[0]))
     contrast = smoother.fit(ratio(sums[2], sums[0]), follows=brightness)
-    gain = np.maximum(_tamed(contrast, smoother), LEAST_GAIN) if contrast.evidence else np.ones_like(contrast.nodes)
+    gain = (
+        np.maximum(_tamed(contrast, smoother), LEAST_GAIN)
+        if contrast.evidence
+        else np.ones_like(contrast.nodes)
+    )
     offset = _tamed(brightness, smoother) * (brightness.evidence > 0) + np.mean(levels) * (1 - gain)
     return Shading(offset, gain, first.shape, first.dtype)
 
@@ -78,12 +85,15 @@ def measure_blocks(field: Field) -> Blocks:
     values, valid = _thinned(field)
     valid = without_objects(values, valid)
     counts = [
-        min(BLOCKS[field.ndim], max(1, length // (4 if field.ndim > 1 else FEWEST_IN_BLOCK))) for length in values.shape
+        min(BLOCKS[field.ndim], max(1, length // (4 if field.ndim > 1 else FEWEST_IN_BLOCK)))
+        for length in values.shape
     ]
 
     def block_sums(grid: Array) -> Array:
         for axis in reversed(range(grid.ndim)):
-            grid = np.add.reduceat(grid, np.arange(counts[axis]) * grid.shape[axis] // counts[axis], axis)
+            grid = np.add.reduceat(
+                grid, np.arange(counts[axis]) * grid.shape[axis] // counts[axis], axis
+            )
         return grid
 
     pixels = block_sums(valid.astype(float))
@@ -101,7 +111,9 @@ def measure_blocks(field: Field) -> Blocks:
     own_spread = np.sqrt(block_means((values - at_pixels(level)) ** 2))
     spread, typical = smoother.fit(own_spread, follows=level), float(own_spread[weights > 0].mean())
     if not typical:
-        raise InputError("is mostly flat, so there is no contrast to measure shading by. Try --ignore-value.")
+        raise InputError(
+            "is mostly flat, so there is no contrast to measure shading by. Try --ignore-value."
+        )
     blur = _blur(field, typical)
     for _ in range(STEPS):
         scores = (values - at_pixels(level)) / np.maximum(at_pixels(spread), LEAST_GAIN * typical)
@@ -110,7 +122,10 @@ def measure_blocks(field: Field) -> Blocks:
         own_spread = spread.blocks * (1 + _reined(stretch, weights))
         previous, level = (level.blocks, spread.blocks), smoother.fit(own_level)
         spread = smoother.fit(own_spread, follows=level)
-        if (np.subtract(previous, (level.blocks, spread.blocks))[:, weights > 0]).std(1).max() < SETTLED * typical:
+        if (
+            (np.subtract(previous, (level.blocks, spread.blocks))[:, weights > 0]).std(1).max()
+            < SETTLED * typical
+        ):
             break
     return Blocks(own_level + field.centre, own_spread, weights, field.shape, field.depth)
 
@@ -119,7 +134,9 @@ def phases_drift(field: Field) -> bool:
     """Whether the histogram's peaks move. On a two-phase image this shows far sooner than in the mean."""
     values, valid = _thinned(field)
     spread = float(values[valid].std())
-    shift, _ = _influences((values - values[valid].mean()) / (spread or 1), valid, _blur(field, spread or 1))
+    shift, _ = _influences(
+        (values - values[valid].mean()) / (spread or 1), valid, _blur(field, spread or 1)
+    )
     found = assess_field(Field(shift, valid), AssessSettings(checks=("mean",), grey=True))
     return found.verdict == "nonstationary"
 
@@ -142,7 +159,11 @@ def _cached_smoother(weights: bytes, shape: Shape) -> Smoother:
 
 def _thinned(field: Field) -> tuple[Array, Array]:
     """Evenly spread pixels, centred, and whether they count. Clipped pixels say nothing of the lighting."""
-    picks = [((np.arange(k) + 0.5) * n / k).astype(int) for n in field.shape for k in [min(n, SAMPLED[field.ndim])]]
+    picks = [
+        ((np.arange(k) + 0.5) * n / k).astype(int)
+        for n in field.shape
+        for k in [min(n, SAMPLED[field.ndim])]
+    ]
 
     def take(start: int, stop: int) -> tuple[Array, Array]:
         values, valid = field.band(start, stop)
@@ -166,7 +187,9 @@ def _influences(scores: Array, valid: Array, blur: float) -> tuple[Array, Array]
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) * BIN / blur) ** 2)
     slope = -np.gradient(np.log(np.convolve(counts, kernel, "same") + 1e-4), BIN)
     functions = np.array([slope, slope * centres])
-    responses = np.gradient(functions, BIN, axis=1) * counts @ np.array([np.ones_like(centres), centres]).T
+    responses = (
+        np.gradient(functions, BIN, axis=1) * counts @ np.array([np.ones_like(centres), centres]).T
+    )
     shift, stretch = np.linalg.pinv(responses) @ (functions - (functions @ counts)[:, None])
     return shift[bins], stretch[bins]
 
@@ -179,4 +202,6 @@ def _reined(steps: Array, weights: Array) -> Array:
 def _tamed(surface: Surface, smoother: Smoother) -> Array:
     """The nodes, kept near the range that was measured: under a mask the surface is only a guess."""
     seen = surface.blocks[smoother.used]
-    return np.asarray(np.clip(surface.nodes, seen.min() - np.ptp(seen) / 2, seen.max() + np.ptp(seen) / 2))
+    return np.asarray(
+        np.clip(surface.nodes, seen.min() - np.ptp(seen) / 2, seen.max() + np.ptp(seen) / 2)
+    )

@@ -50,7 +50,10 @@ class Smoother:
         self.used, self.nodes = weights > 0, nodes
         self.weights = weights[self.used] / weights[self.used].sum()
         kernels = [
-            [_features(count, size, length) for count, size in zip(weights.shape, nodes, strict=True)]
+            [
+                _features(count, size, length)
+                for count, size in zip(weights.shape, nodes, strict=True)
+            ]
             for length in LENGTHS
         ]
         self.candidates = []
@@ -64,7 +67,13 @@ class Smoother:
                 strengths, mixes = strengths[kept], mixes[:, kept] / np.sqrt(strengths[kept])
                 self.candidates.append(
                     Candidate(
-                        whiten, log_determinant, white @ mixes, strengths, mixes, features, tuple(n for _, n in axes)
+                        whiten,
+                        log_determinant,
+                        white @ mixes,
+                        strengths,
+                        mixes,
+                        features,
+                        tuple(n for _, n in axes),
                     )
                 )
 
@@ -88,15 +97,25 @@ class Smoother:
     def fit(self, grid: Array, follows: Surface | None = None) -> Surface:
         """`follows` is a surface that this one may be proportional to, as contrast is to brightness under a gain."""
         flat, free = self._best(grid)
-        options = [self.constant(grid), Surface(free.blocks, free.nodes, free.evidence - flat - EVIDENCE)]
+        options = [
+            self.constant(grid),
+            Surface(free.blocks, free.nodes, free.evidence - flat - EVIDENCE),
+        ]
         if follows is not None and follows.evidence > 0:
             guide = follows.blocks[self.used] - self.weights @ follows.blocks[self.used]
             slope = (self.weights * guide) @ grid[self.used] / (self.weights @ guide**2)
             rest = grid - slope * follows.blocks
             tied, both = self._best(rest)
-            for part, evidence in ((self.constant(rest), tied - EVIDENCE), (both, both.evidence - 2 * EVIDENCE)):
+            for part, evidence in (
+                (self.constant(rest), tied - EVIDENCE),
+                (both, both.evidence - 2 * EVIDENCE),
+            ):
                 options.append(
-                    Surface(part.blocks + slope * follows.blocks, part.nodes + slope * follows.nodes, evidence - flat)
+                    Surface(
+                        part.blocks + slope * follows.blocks,
+                        part.nodes + slope * follows.nodes,
+                        evidence - flat,
+                    )
                 )
         return max(options, key=lambda surface: surface.evidence)
 
@@ -109,14 +128,18 @@ class Smoother:
             total, along = white @ white + 1e-300, white @ candidate.directions
             signal = np.outer(SIGNAL_RATIOS, candidate.strengths)
             left = np.maximum(total - (signal / (1 + signal)) @ along**2, 1e-14 * total)
-            evidence = -0.5 * (freedom * np.log(left) + np.log1p(signal).sum(1) + candidate.log_determinant)
+            evidence = -0.5 * (
+                freedom * np.log(left) + np.log1p(signal).sum(1) + candidate.log_determinant
+            )
             flat = max(flat, -0.5 * (freedom * np.log(total) + candidate.log_determinant))
             best = signal[evidence.argmax()]
             scored.append((float(evidence.max()), candidate, along * best / (1 + best)))
         evidence, candidate, shrunk = max(scored, key=lambda entry: entry[0])
         weights = candidate.to_weights @ shrunk
         blocks = (candidate.at_blocks @ weights).reshape(grid.shape)
-        nodes = transform(weights.reshape([axis.shape[1] for axis in candidate.at_nodes]), candidate.at_nodes)
+        nodes = transform(
+            weights.reshape([axis.shape[1] for axis in candidate.at_nodes]), candidate.at_nodes
+        )
         level = self.weights @ (grid - blocks)[self.used]
         return flat, Surface(blocks + level, nodes + level, evidence)
 

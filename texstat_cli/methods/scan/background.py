@@ -35,7 +35,9 @@ def standardised(values: Array, valid: Array | None, *, keep_shading: bool) -> A
         flat /= _gain(flat, brightness, sample)
         centre, spread = centre_and_spread(flat[sample])
         flat = (flat - centre) / spread
-    return np.asarray(SOFT_LIMIT * np.arcsinh(flat / SOFT_LIMIT) * (True if valid is None else valid))
+    return np.asarray(
+        SOFT_LIMIT * np.arcsinh(flat / SOFT_LIMIT) * (True if valid is None else valid)
+    )
 
 
 def _gain(flat: Array, brightness: Array, sample: tuple[Array, ...]) -> Array:
@@ -44,7 +46,8 @@ def _gain(flat: Array, brightness: Array, sample: tuple[Array, ...]) -> Array:
     detail = np.abs(flat - blurred(flat, 3))[sample]
     ends = np.array_split(order, 3)[::2]
     (dark, bright), (low, high) = (
-        [float(grid[end].sum()) / max(len(end), 1) for end in ends] for grid in (brightness[sample], detail)
+        [float(grid[end].sum()) / max(len(end), 1) for end in ends]
+        for grid in (brightness[sample], detail)
     )
     if bright - dark < LEAST_SHADING or high <= low:
         return np.ones(1, np.float32)
@@ -53,7 +56,9 @@ def _gain(flat: Array, brightness: Array, sample: tuple[Array, ...]) -> Array:
 
 
 def quadratic_terms(shape: tuple[int, ...]) -> Array:
-    y, x = np.meshgrid(*(np.linspace(-1, 1, length, dtype=np.float32) for length in shape), indexing="ij")
+    y, x = np.meshgrid(
+        *(np.linspace(-1, 1, length, dtype=np.float32) for length in shape), indexing="ij"
+    )
     return np.dstack([np.ones_like(x), x, y, x * x, y * y, x * y])
 
 
@@ -74,7 +79,9 @@ def _shading(values: Array, valid: Array) -> Array:
     # OpenCV's wide median takes 8 bits only.
     reach, unit = SIDE // 4, limit / 127
     levels = np.pad(np.clip(rest / unit + 128.5, 0, 255).astype(np.uint8), reach, "symmetric")
-    median = (cv2.medianBlur(levels, 2 * reach + 1)[reach:-reach, reach:-reach].astype(np.float32) - 128) * unit
+    median = (
+        cv2.medianBlur(levels, 2 * reach + 1)[reach:-reach, reach:-reach].astype(np.float32) - 128
+    ) * unit
     shading = smooth + blurred(median, 2)
     return np.asarray(cv2.resize(_with_shadow(small, known, shading), values.shape[::-1]))
 
@@ -86,7 +93,8 @@ def _with_shadow(small: Array, known: Array, shading: Array) -> Array:
     if abs(top) < SHADOW_EVIDENCE * centre_and_spread(left[known])[1]:
         return shading
     down, across = (
-        np.cos(np.pi * np.outer((np.arange(n) + 0.5) / n, np.arange(min(COSINES, n // 4 + 1)))) for n in small.shape
+        np.cos(np.pi * np.outer((np.arange(n) + 0.5) / n, np.arange(min(COSINES, n // 4 + 1))))
+        for n in small.shape
     )
     terms = np.dstack(
         [
@@ -97,7 +105,9 @@ def _with_shadow(small: Array, known: Array, shading: Array) -> Array:
         ]
     )
     rows = terms[known]
-    flexible = terms @ np.linalg.solve(rows.T @ rows + 1e-3 * np.eye(rows.shape[1]), rows.T @ small[known])
+    flexible = terms @ np.linalg.solve(
+        rows.T @ rows + 1e-3 * np.eye(rows.shape[1]), rows.T @ small[known]
+    )
     trace, bump = blurred(np.where(known, small - flexible, 0), 1.5), left / top > 0.5
     near = cv2.dilate(bump.astype(np.uint8), np.ones((9, 9), np.uint8)) > 0
     noise = centre_and_spread(trace[known])[1] ** 2

@@ -47,7 +47,10 @@ def pyramid(values: Array, depth: Array) -> list[Level]:
 def lines(level: Level) -> tuple[Array, Array]:
     """The strongest dark and bright line through each point, each direction measured against its own norm."""
     smooth, trust, reach = blurred(level.values, LINE_WIDTH), level.trust, sum(LINE_STEPS) // 2 + 3
-    xx, xy, yy = (cv2.Sobel(smooth, -1, *order, borderType=cv2.BORDER_REFLECT) for order in ((2, 0), (1, 1), (0, 2)))
+    xx, xy, yy = (
+        cv2.Sobel(smooth, -1, *order, borderType=cv2.BORDER_REFLECT)
+        for order in ((2, 0), (1, 1), (0, 2))
+    )
     mean, cos, sin = (np.pad(part * trust, reach) for part in (xx + yy, yy - xx, -2 * xy))
     (height, width), stride = smooth.shape, mean.shape[1]
     picks = level.sample[0] * stride + level.sample[1]
@@ -76,5 +79,7 @@ def energies(level: Level) -> list[Array]:
     def shifted(y: int, x: int) -> Array:
         return framed[1 + y : height + 1 + y, 1 + x : width + 1 + x]
 
-    slopes = [cv2.absdiff(shifted(y, x), shifted(-y, -x)) for y, x in ((0, 1), (1, 1), (1, 0), (1, -1))]
+    slopes = [
+        cv2.absdiff(shifted(y, x), shifted(-y, -x)) for y, x in ((0, 1), (1, 1), (1, 0), (1, -1))
+    ]
     return [*slopes, np.abs(cv2.Laplacian(level.values, -1))]

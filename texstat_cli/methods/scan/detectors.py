@@ -29,17 +29,23 @@ def feature_field(field: Field, settings: ScanSettings) -> Field:
     require_window(plane, settings.window or 0)
     least = NARROWEST if settings.method == "texture" else settings.window or WINDOW
     if field.ndim > 1 and min(plane) < least:
-        raise InputError(f"is {describe_shape(field.shape)}: too small to scan, which takes {least} pixels each way.")
+        raise InputError(
+            f"is {describe_shape(field.shape)}: too small to scan, which takes {least} pixels each way."
+        )
     if settings.feature == "grey":
         return field
     if min(field.sweep(lambda start, stop: field.band(start, stop).kept().min(initial=0))) < 0:
-        raise InputError("has values below zero, so it has no coefficient of variation. Use --feature grey.")
+        raise InputError(
+            "has values below zero, so it has no coefficient of variation. Use --feature grey."
+        )
 
     def read(start: int, stop: int) -> Array:
         mean, variance = local_moments(field, start, stop, CV_SIDE)
         return ratio(np.sqrt(variance), mean).astype(np.float32)
 
-    return replace(field, values=Rows(field.shape, np.dtype(np.float32), read), mask=field.validity())
+    return replace(
+        field, values=Rows(field.shape, np.dtype(np.float32), read), mask=field.validity()
+    )
 
 
 def model_of(field: Field, settings: ScanSettings, mixture: Mixture | None = None) -> Model:
@@ -49,9 +55,15 @@ def model_of(field: Field, settings: ScanSettings, mixture: Mixture | None = Non
 
 def detector_for(field: Field, settings: ScanSettings, mixture: Mixture | None = None) -> Detector:
     if settings.method == "texture":
-        require(settings.stride is None, "--stride goes with --method borrowed or local, or with a series.")
+        require(
+            settings.stride is None,
+            "--stride goes with --method borrowed or local, or with a series.",
+        )
         return TextureDetector(settings.window, settings.keep_shading)
     window = settings.window or WINDOW
     return WindowDetector(
-        model_of(field, settings, mixture), window, settings.stride or max(1, window // 3), settings.method == "local"
+        model_of(field, settings, mixture),
+        window,
+        settings.stride or max(1, window // 3),
+        settings.method == "local",
     )

@@ -41,10 +41,16 @@ class Departure:
 
     def at_pixels(self, shape: Shape, values: Array | None = None, origin: Shape = (0, 0)) -> Array:
         """The map, or other values on its grid, interpolated over a box of pixels."""
-        to_grid = np.array([[1, 0, origin[1] - self.offset], [0, 1, origin[0] - self.offset]]) / self.step
+        to_grid = (
+            np.array([[1, 0, origin[1] - self.offset], [0, 1, origin[0] - self.offset]]) / self.step
+        )
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         source = self.values if values is None else values
-        return np.asarray(cv2.warpAffine(source, to_grid, shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE))
+        return np.asarray(
+            cv2.warpAffine(
+                source, to_grid, shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE
+            )
+        )
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,9 @@ class Detector(Protocol):
 def depth_inside(shape: Shape, valid: Array | None) -> Array:
     """Each pixel's distance from the border, or from the nearest that is not valid."""
     if valid is None:
-        down, across = (np.minimum(np.arange(1, n + 1), np.arange(n, 0, -1)).astype(np.float32) for n in shape)
+        down, across = (
+            np.minimum(np.arange(1, n + 1), np.arange(n, 0, -1)).astype(np.float32) for n in shape
+        )
         return np.asarray(np.minimum.outer(down, across))
     # Scattered missing pixels are holes in the texture, not its edge.
     inside = cv2.morphologyEx(valid.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))

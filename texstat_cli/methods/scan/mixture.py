@@ -49,7 +49,11 @@ def adaptive_mixture(sample: Array, seed: int) -> Mixture:
         sums = _expected_sums(values, _from_sums(sums, floor)) + 1e-9 * sums
     mixture = _from_sums(sums, floor)
     order = np.argsort(mixture.means)
-    return Mixture(mixture.weights[order], centre + unit * mixture.means[order], unit**2 * mixture.variances[order])
+    return Mixture(
+        mixture.weights[order],
+        centre + unit * mixture.means[order],
+        unit**2 * mixture.variances[order],
+    )
 
 
 def _new_term(value: float) -> Array:
@@ -59,17 +63,26 @@ def _new_term(value: float) -> Array:
 
 def _from_sums(sums: Array, floor: float, ceiling: float = math.inf) -> Mixture:
     means, weights = sums[1] / sums[0], np.maximum(sums[0] / sums[0].sum(), LEAST_WEIGHT)
-    return Mixture(weights / weights.sum(), means, np.maximum(np.minimum(sums[2] / sums[0] - means**2, ceiling), floor))
+    return Mixture(
+        weights / weights.sum(),
+        means,
+        np.maximum(np.minimum(sums[2] / sums[0] - means**2, ceiling), floor),
+    )
 
 
 def _expected_sums(values: Array, mixture: Mixture) -> Array:
     shares = relative_densities(values, mixture) * mixture.weights
-    return np.asarray(np.array([np.ones_like(values), values, values**2]) @ (shares / shares.sum(1, keepdims=True)))
+    return np.asarray(
+        np.array([np.ones_like(values), values, values**2])
+        @ (shares / shares.sum(1, keepdims=True))
+    )
 
 
 def relative_densities(values: Array, mixture: Mixture) -> Array:
     """Each term's density at each value, over the largest, so that a far value does not underflow."""
-    logs = -0.5 * ((values[:, None] - mixture.means) ** 2 / mixture.variances + np.log(mixture.variances))
+    logs = -0.5 * (
+        (values[:, None] - mixture.means) ** 2 / mixture.variances + np.log(mixture.variances)
+    )
     return np.asarray(np.exp(np.maximum(logs - logs.max(1, keepdims=True), -30)))
 
 
@@ -100,13 +113,21 @@ class Model:
         bins = edges.searchsorted(sample)
         # Bins that the sample leaves empty join the next, so that few levels make few bins.
         used = np.flatnonzero(np.bincount(bins))
-        return cls(mixture, edges[used[:-1]], np.bincount(bins, sample.astype(float))[used] / np.bincount(bins)[used])
+        return cls(
+            mixture,
+            edges[used[:-1]],
+            np.bincount(bins, sample.astype(float))[used] / np.bincount(bins)[used],
+        )
 
     @property
     def skewness(self) -> float:
         weights, variances = self.mixture.weights, self.mixture.variances
         offsets = self.mixture.means - weights @ self.mixture.means
-        return float(weights @ (offsets**3 + 3 * offsets * variances) / (weights @ (offsets**2 + variances)) ** 1.5)
+        return float(
+            weights
+            @ (offsets**3 + 3 * offsets * variances)
+            / (weights @ (offsets**2 + variances)) ** 1.5
+        )
 
     def bins(self, values: Array, valid: Array | None) -> Array:
         """Pixels that do not count go in one more bin."""
@@ -141,4 +162,6 @@ class Model:
         """
         strengths, axes = np.linalg.eigh(overlap(self.mixture, self.mixture))
         root = axes * np.sqrt(np.maximum(strengths, 0))
-        return np.asarray((weights - self.mixture.weights.astype(weights.dtype)) @ root.astype(weights.dtype))
+        return np.asarray(
+            (weights - self.mixture.weights.astype(weights.dtype)) @ root.astype(weights.dtype)
+        )

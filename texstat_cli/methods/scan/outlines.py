@@ -55,7 +55,9 @@ class Outline:
     def overlaps(self, other: Outline, gap: Shape | None = None) -> bool:
         """`gap` lets them lie that far apart along each axis."""
         common = []
-        for mine, theirs, apart in zip(self.box, other.box, gap or (0,) * len(self.box), strict=True):
+        for mine, theirs, apart in zip(
+            self.box, other.box, gap or (0,) * len(self.box), strict=True
+        ):
             start, stop = max(mine.start, theirs.start) - apart, min(mine.stop, theirs.stop) + apart
             if stop - start <= apart:
                 return False
@@ -73,17 +75,25 @@ class Outline:
         return bool((first & second).any())
 
 
-def trace(departure: Departure, summits: Summits, index: int, count: float, shape: Shape) -> Outline:
+def trace(
+    departure: Departure, summits: Summits, index: int, count: float, shape: Shape
+) -> Outline:
     row, column = map(int, summits.places[index])
     values = departure.profile(row, column) if departure.profile else departure.values
     top, filled = float(values[row, column]), np.zeros(np.add(values.shape, 2), np.uint8)
     level = top * min(
-        1, max(PROFILE_EDGE if departure.profile else EDGE, summits.level / float(departure.values[row, column]))
+        1,
+        max(
+            PROFILE_EDGE if departure.profile else EDGE,
+            summits.level / float(departure.values[row, column]),
+        ),
     )
     if departure.thin:
         level = min(level, CLEAR_LINE * summits.level)
     flags = 8 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY | 1 << 8
-    left, upper, width, height = cv2.floodFill(values, filled, (column, row), (0,), (top - level,), (1e30,), flags)[3]
+    left, upper, width, height = cv2.floodFill(
+        values, filled, (column, row), (0,), (top - level,), (1e30,), flags
+    )[3]
     corner = [max(0, int((at - 1) * departure.step + departure.offset)) for at in (upper, left)]
     ends = [
         min(n, math.ceil(at * departure.step + departure.offset) + 1)
@@ -92,17 +102,29 @@ def trace(departure: Departure, summits: Summits, index: int, count: float, shap
     size = (ends[0] - corner[0], ends[1] - corner[1])
     near = departure.at_pixels(size, filled[1:-1, 1:-1].astype(np.float32), tuple(corner)) > 0
     mask = near & (departure.at_pixels(size, values, tuple(corner)) >= level)
-    return Outline(tuple(map(slice, corner, ends)), mask if mask.any() else near, count, departure.thin, departure.step)
+    return Outline(
+        tuple(map(slice, corner, ends)),
+        mask if mask.any() else near,
+        count,
+        departure.thin,
+        departure.step,
+    )
 
 
-def lines_through(significant: list[Outline], departures: list[Departure], shape: Shape) -> list[Outline]:
+def lines_through(
+    significant: list[Outline], departures: list[Departure], shape: Shape
+) -> list[Outline]:
     """A crack may be significant at one spot only. The clearest fine lines that run through that are the rest of it."""
     found = []
     for departure in (departure for departure in departures if significant and departure.by_mass):
         summits = find_summits(departure)
         for index in range(min(FOLLOWED, len(summits.heights))):
             line = trace(departure, summits, index, math.inf, shape)
-            crossed = [other.count for other in significant if line.length > other.length / 2 and line.overlaps(other)]
+            crossed = [
+                other.count
+                for other in significant
+                if line.length > other.length / 2 and line.overlaps(other)
+            ]
             if crossed and line.slenderness > 2 * SLENDER:
                 found.append(replace(line, count=min(crossed)))
     return found
@@ -111,7 +133,9 @@ def lines_through(significant: list[Outline], departures: list[Departure], shape
 def one_each(outlines: list[Outline]) -> list[Outline]:
     """An anomaly shows in several maps. Keep the finest line along it, or else its most significant blob."""
     blobs = _without_overlaps(sorted((o for o in outlines if not o.thin), key=lambda o: o.count))
-    lines = _without_overlaps(sorted((o for o in outlines if o.is_line), key=lambda o: (o.step, o.count)))
+    lines = _without_overlaps(
+        sorted((o for o in outlines if o.is_line), key=lambda o: (o.step, o.count))
+    )
     kept = []
     for blob in blobs:
         along = [line for line in lines if line.overlaps(blob)]
@@ -125,7 +149,9 @@ def one_each(outlines: list[Outline]) -> list[Outline]:
 def _explain(lines: list[Outline], blob: Outline) -> bool:
     """Whether a blob is only the blur of the lines in it. In a round one, short lines are its own texture."""
     lengths = [line.length / blob.length for line in lines]
-    return max(lengths, default=0) > OUTRUNS or (blob.slenderness > OBLONG and sum(lengths) > EXPLAINS)
+    return max(lengths, default=0) > OUTRUNS or (
+        blob.slenderness > OBLONG and sum(lengths) > EXPLAINS
+    )
 
 
 def _without_overlaps(outlines: list[Outline]) -> list[Outline]:

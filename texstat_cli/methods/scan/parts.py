@@ -45,22 +45,38 @@ def large_part(field: Field, alpha: float) -> Outline | None:
         return None
     terms, sigma = quadratic_terms(valid.shape)[valid], BLUR * math.sqrt(valid.size)
     splits = [(_split(trait, terms, valid), words) for trait, words in _traits(cells, valid, sigma)]
-    found = sorted(((*split, words[int(split[0] > 0)]) for split, words in splits if split), key=lambda s: -abs(s[0]))
+    found = sorted(
+        ((*split, words[int(split[0] > 0)]) for split, words in splits if split),
+        key=lambda s: -abs(s[0]),
+    )
     if not found:
         return None
     p_value = assess_field(field, AssessSettings(grey=True)).p_value
     if p_value is None or p_value >= alpha:
         return None
     # Cells at the border have no differences, and go with their neighbours.
-    grid = found[0][1] | (~valid & (cells.sums.pixels > 0) & (blurred(found[0][1] - 0.5 * valid, 2) > 0))
+    grid = found[0][1] | (
+        ~valid & (cells.sums.pixels > 0) & (blurred(found[0][1] - 0.5 * valid, 2) > 0)
+    )
     rows, columns = (np.flatnonzero(grid.any(1 - axis)) for axis in range(2))
     box = tuple(
         slice(int(at[0]) * s, min(int(at[-1] + 1) * s, n))
         for at, s, n in zip((rows, columns), cells.side, field.shape, strict=True)
     )
-    mask = grid[np.ix_(*(np.arange(side.start, side.stop) // s for side, s in zip(box, cells.side, strict=True)))]
+    mask = grid[
+        np.ix_(
+            *(
+                np.arange(side.start, side.stop) // s
+                for side, s in zip(box, cells.side, strict=True)
+            )
+        )
+    ]
     return Outline(
-        box, mask, -math.log1p(-p_value), peak=math.nan, differs=tuple(dict.fromkeys(split[2] for split in found))
+        box,
+        mask,
+        -math.log1p(-p_value),
+        peak=math.nan,
+        differs=tuple(dict.fromkeys(split[2] for split in found)),
     )
 
 
@@ -68,13 +84,19 @@ def _traits(cells: Cells, valid: Array, sigma: float) -> list[tuple[Array, tuple
     """Brightness, contrast, and the finest scale's size and shape, each with its words."""
     tensor = ratio(cells.gradients[0].products, cells.gradients[0].count)
     grids = (
-        np.dstack([valid, cells.sums.means, ratio(cells.sums.deviations, cells.sums.pixels), *tensor])
+        np.dstack(
+            [valid, cells.sums.means, ratio(cells.sums.deviations, cells.sums.pixels), *tensor]
+        )
         * valid[..., None]
     )
     weight, *sums = np.moveaxis(blurred(grids, sigma, cv2.BORDER_CONSTANT)[valid], -1, 0)
     mean, within, yy, xy, xx = np.array(sums) / weight
     energy = xx + yy + 0.01 * (xx + yy).mean() + 1e-300
-    variance = blurred(cells.sums.means**2 * valid, sigma, cv2.BORDER_CONSTANT)[valid] / weight - mean**2 + within
+    variance = (
+        blurred(cells.sums.means**2 * valid, sigma, cv2.BORDER_CONSTANT)[valid] / weight
+        - mean**2
+        + within
+    )
     spread = np.log(np.maximum(variance, 0) + 0.01 * abs(variance.mean()) + 1e-300)
     traits = (mean, spread, spread - np.log(energy), (xx - yy) / energy, xy / energy)
     return list(zip(traits, (*WORDS[:3], *WORDS[-2:]), strict=True))

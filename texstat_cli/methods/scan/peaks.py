@@ -58,7 +58,9 @@ def find_summits(departure: Departure) -> Summits:
     tops *= np.where(_spans(points, owners, count, searched)[found], prominence, 1)
     ranks = np.argsort(-tops, kind="stable")
     places = np.column_stack(np.unravel_index(points[best[found]][ranks], values.shape))
-    return Summits(tops[ranks], places, level, float(np.count_nonzero(searched) * departure.step**2))
+    return Summits(
+        tops[ranks], places, level, float(np.count_nonzero(searched) * departure.step**2)
+    )
 
 
 def _spans(points: Array, owners: Array, count: int, searched: Array) -> Array:
@@ -74,14 +76,23 @@ def _spans(points: Array, owners: Array, count: int, searched: Array) -> Array:
 def expected_counts(summits: Summits, departure: Departure, good: Peaks | None = None) -> Array:
     """For each peak, how many as high a clean image would have: about its p-value, when small."""
     if good is not None:
-        return _beyond(summits.heights, np.array(good.heights), 0, departure) * summits.area / max(good.area, 1)
+        return (
+            _beyond(summits.heights, np.array(good.heights), 0, departure)
+            * summits.area
+            / max(good.area, 1)
+        )
     heights, counts = summits.heights, np.full(len(summits.heights), np.inf)
     for suspects, price in SUSPECTS.items():
         if price == 1 or 3 * suspects <= len(heights):
             counts = np.minimum(
                 counts,
                 price
-                * _beyond(heights, heights, min(suspects, len(heights) // 5 if price == 1 else suspects), departure),
+                * _beyond(
+                    heights,
+                    heights,
+                    min(suspects, len(heights) // 5 if price == 1 else suspects),
+                    departure,
+                ),
             )
     return counts
 
@@ -94,7 +105,12 @@ def _beyond(heights: Array, known: Array, suspects: int, departure: Departure) -
     foot, scale = known[ranks[-1]], float(np.mean(ranks * (known[ranks - 1] - known[ranks])))
     if departure.tail is not None:
         prior = PRIOR_PEAKS * (departure.tail / max(scale, departure.tail)) ** 3
-        scale, tracing = (tracing * scale + prior * departure.tail) / (tracing + prior), tracing + prior
+        scale, tracing = (
+            (tracing * scale + prior * departure.tail) / (tracing + prior),
+            tracing + prior,
+        )
     scale = max(scale, departure.least_tail * foot, 1e-300)
     # The power, rather than an exponential, allows for the scale's being estimated.
-    return np.asarray((ranks[-1] + 1) * (1 + np.maximum(heights - foot, 0) / (tracing * scale)) ** -tracing)
+    return np.asarray(
+        (ranks[-1] + 1) * (1 + np.maximum(heights - foot, 0) / (tracing * scale)) ** -tracing
+    )

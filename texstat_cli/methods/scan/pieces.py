@@ -31,7 +31,8 @@ class Piece:
     def own(self) -> tuple[slice, ...]:
         """The core, within the box."""
         return tuple(
-            slice(core.start - box.start, core.stop - box.start) for core, box in zip(self.core, self.box, strict=True)
+            slice(core.start - box.start, core.stop - box.start)
+            for core, box in zip(self.core, self.box, strict=True)
         )
 
 
@@ -39,7 +40,10 @@ def strips(shape: Shape, detector: Detector) -> list[list[Piece]]:
     """Pieces in groups that share their rows, so that each row of a file is read about once."""
     down, across = (_cuts(length, detector) for length in shape[-2:])
     if len(shape) == 2:
-        return [[Piece((rows[0], columns[0]), (rows[1], columns[1])) for columns in across] for rows in down]
+        return [
+            [Piece((rows[0], columns[0]), (rows[1], columns[1])) for columns in across]
+            for rows in down
+        ]
     tiles = list(itertools.product(down, across))
     return [
         [Piece((rows[0], columns[0]), (rows[1], columns[1]), plane) for rows, columns in tiles]
@@ -48,7 +52,10 @@ def strips(shape: Shape, detector: Detector) -> list[list[Piece]]:
 
 
 def _cuts(length: int, detector: Detector) -> list[tuple[slice, slice]]:
-    step, count = detector.step, math.ceil(length / max(TILE, 4 * detector.reach, 8 * detector.step))
+    step, count = (
+        detector.step,
+        math.ceil(length / max(TILE, 4 * detector.reach, 8 * detector.step)),
+    )
     edges = [length * part // count // step * step for part in range(count)] + [length]
     halo = math.ceil(detector.reach / step) * step
     return [
@@ -62,9 +69,15 @@ def read_strip(field: Field, strip: list[Piece]) -> list[Band]:
     if (plane := strip[0].plane) is None:
         values, valid = field.band(strip[0].box[0].start, strip[0].box[0].stop)
         boxes = [(slice(None), piece.box[1]) for piece in strip]
-        return [Band(values[box], None if valid is None or valid[box].all() else valid[box]) for box in boxes]
+        return [
+            Band(values[box], None if valid is None or valid[box].all() else valid[box])
+            for box in boxes
+        ]
     values, valid = field.band(plane, plane + 1)
-    return [Band(values[0][piece.box], None if valid is None else valid[0][piece.box]) for piece in strip]
+    return [
+        Band(values[0][piece.box], None if valid is None else valid[0][piece.box])
+        for piece in strip
+    ]
 
 
 def overview(field: Field) -> tuple[Band, int]:

@@ -28,15 +28,20 @@ def _union(outlines: list[Outline]) -> Outline:
     if len(outlines) == 1:
         return outlines[0]
     sides = zip(*(outline.box for outline in outlines), strict=True)
-    box = tuple(slice(min(side.start for side in axis), max(side.stop for side in axis)) for axis in sides)
+    box = tuple(
+        slice(min(side.start for side in axis), max(side.stop for side in axis)) for axis in sides
+    )
     mask = np.zeros([side.stop - side.start for side in box], bool)
     for outline in outlines:
         mask[
             tuple(
-                slice(own.start - all_.start, own.stop - all_.start) for own, all_ in zip(outline.box, box, strict=True)
+                slice(own.start - all_.start, own.stop - all_.start)
+                for own, all_ in zip(outline.box, box, strict=True)
             )
         ] |= outline.mask
-    return replace(min(outlines, key=lambda o: o.count), box=box, mask=mask, peak=max(o.peak for o in outlines))
+    return replace(
+        min(outlines, key=lambda o: o.count), box=box, mask=mask, peak=max(o.peak for o in outlines)
+    )
 
 
 def region_of(outline: Outline, label: int, field: Field) -> Region:
@@ -49,10 +54,18 @@ def region_of(outline: Outline, label: int, field: Field) -> Region:
     physical = None
     if sizes := field.pixel_size:
         physical = PhysicalRegion(
-            tuple((at + 0.5) * size for at, size in zip(centroid, sizes, strict=True)), area * math.prod(sizes)
+            tuple((at + 0.5) * size for at, size in zip(centroid, sizes, strict=True)),
+            area * math.prod(sizes),
         )
     return Region(
-        label, tuple(box), tuple(centroid), area, outline.peak, -math.expm1(-outline.count), outline.differs, physical
+        label,
+        tuple(box),
+        tuple(centroid),
+        area,
+        outline.peak,
+        -math.expm1(-outline.count),
+        outline.differs,
+        physical,
     )
 
 

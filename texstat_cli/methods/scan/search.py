@@ -41,7 +41,9 @@ class Findings:
     searched: bool = False
 
 
-def surveys(field: Field, detector: Detector, strip: list[Piece]) -> Iterator[tuple[Piece, Band, Survey | None]]:
+def surveys(
+    field: Field, detector: Detector, strip: list[Piece]
+) -> Iterator[tuple[Piece, Band, Survey | None]]:
     bands = pieces.read_strip(field, strip)
     return zip(strip, bands, in_threads(functools.partial(survey, detector), bands), strict=True)
 
@@ -50,7 +52,10 @@ def survey(detector: Detector, band: Band) -> Survey | None:
     kept = band.kept()
     if kept.size < FEWEST_PIXELS or kept.min() == kept.max():
         return None
-    found = detector(band.values if band.valid is None else np.where(band.valid, band.values, kept[0]), band.valid)
+    found = detector(
+        band.values if band.valid is None else np.where(band.valid, band.values, kept[0]),
+        band.valid,
+    )
     if band.valid is not None:
         found.score[~band.valid] = np.nan
     return found
@@ -65,10 +70,14 @@ def needs_overview(field: Field, detector: Detector) -> bool:
     )
 
 
-def search(field: Field, detector: Detector, alpha: float, good: Mapping[str, Peaks] | None) -> tuple[Findings, Pixels]:
+def search(
+    field: Field, detector: Detector, alpha: float, good: Mapping[str, Peaks] | None
+) -> tuple[Findings, Pixels]:
     """The findings in the field's own coordinates, and its heat map."""
     strips, wide = pieces.strips(field.shape, detector), needs_overview(field, detector)
-    judge = functools.partial(_judge, trials=sum(map(len, strips)) + wide, limit=-math.log1p(-alpha), good=good)
+    judge = functools.partial(
+        _judge, trials=sum(map(len, strips)) + wide, limit=-math.log1p(-alpha), good=good
+    )
     kept = np.empty(field.shape, np.float32) if field.size <= MOST_KEPT else None
 
     def examine(strip: list[Piece]) -> list[Findings]:
@@ -81,12 +90,18 @@ def search(field: Field, detector: Detector, alpha: float, good: Mapping[str, Pe
                 )
             return _placed(judge(found, band, "", piece.own), piece) if found else Findings()
 
-        return list(in_threads(one, list(zip(strip, pieces.read_strip(field, strip), strict=True)), fewest=2))
+        return list(
+            in_threads(
+                one, list(zip(strip, pieces.read_strip(field, strip), strict=True)), fewest=2
+            )
+        )
 
     # Narrow strips are shared among the cores, and wide ones piece by piece.
     parts = [
         part
-        for some in (in_threads(examine, strips, fewest=2) if len(strips[0]) == 1 else map(examine, strips))
+        for some in (
+            in_threads(examine, strips, fewest=2) if len(strips[0]) == 1 else map(examine, strips)
+        )
         for part in some
     ]
     outlines = [outline for part in parts for outline in part.outlines]
@@ -94,7 +109,9 @@ def search(field: Field, detector: Detector, alpha: float, good: Mapping[str, Pe
         parts.append(judge(found, small[0], OVERVIEW, None))
         coarse = (_enlarged(outline, small[1], field.shape) for outline in parts[-1].outlines)
         outlines += [outline for outline in coarse if _adds_to(outline, outlines)]
-    statistic = max((part.statistic for part in parts if part.statistic), key=lambda t: t.value, default=None)
+    statistic = max(
+        (part.statistic for part in parts if part.statistic), key=lambda t: t.value, default=None
+    )
     return Findings(
         outlines, min(part.count for part in parts), statistic, any(part.searched for part in parts)
     ), _score_rows(field, detector, strips) if kept is None else kept
@@ -113,9 +130,13 @@ def _judge(
     outlines, least = [], math.inf
     for departure in found.departures:
         summits = find_summits(departure)
-        counts = expected_counts(summits, departure, good.get(prefix + departure.name) if good else None)
+        counts = expected_counts(
+            summits, departure, good.get(prefix + departure.name) if good else None
+        )
         counts = counts * trials * len(found.departures) ** SHARED_PEAKS
-        for side, positions in zip(core or (), (summits.places * departure.step + departure.offset).T, strict=False):
+        for side, positions in zip(
+            core or (), (summits.places * departure.step + departure.offset).T, strict=False
+        ):
             counts[(positions < side.start) | (positions >= side.stop)] = np.inf
         least = min(least, float(counts.min(initial=np.inf)))
         outlines += [
@@ -127,7 +148,11 @@ def _judge(
     if found.diameter:
         value, departure = found.diameter
         statistic = Statistic(
-            value, -math.expm1(-trials * float(expected_counts(find_summits(departure), departure).min(initial=np.inf)))
+            value,
+            -math.expm1(
+                -trials
+                * float(expected_counts(find_summits(departure), departure).min(initial=np.inf))
+            ),
         )
     return Findings(_described(one_each(outlines), band, found.score), least, statistic, searched)
 
@@ -150,11 +175,14 @@ def _described(outlines: list[Outline], band: Band, score: Array) -> list[Outlin
 def _placed(findings: Findings, piece: Piece) -> Findings:
     def moved(outline: Outline) -> Outline:
         box = tuple(
-            slice(side.start + by.start, side.stop + by.start) for side, by in zip(outline.box, piece.box, strict=True)
+            slice(side.start + by.start, side.stop + by.start)
+            for side, by in zip(outline.box, piece.box, strict=True)
         )
         if piece.plane is None:
             return replace(outline, box=box)
-        return replace(outline, box=(slice(piece.plane, piece.plane + 1), *box), mask=outline.mask[None])
+        return replace(
+            outline, box=(slice(piece.plane, piece.plane + 1), *box), mask=outline.mask[None]
+        )
 
     return replace(findings, outlines=list(map(moved, findings.outlines)))
 
@@ -165,7 +193,9 @@ def _enlarged(outline: Outline, factor: int, shape: Shape) -> Outline:
         for side, length in zip(outline.box, shape, strict=True)
     )
     return replace(
-        outline, box=box, mask=outline.mask[np.ix_(*(np.arange(side.stop - side.start) // factor for side in box))]
+        outline,
+        box=box,
+        mask=outline.mask[np.ix_(*(np.arange(side.stop - side.start) // factor for side in box))],
     )
 
 
@@ -181,8 +211,12 @@ def _score_rows(field: Field, detector: Detector, strips: list[list[Piece]]) -> 
         score = np.full((strip[-1].core[0].stop - top, field.shape[-1]), np.nan, np.float32)
         for piece, _, found in surveys(field, detector, strip):
             if found:
-                score[piece.core[0].start - top : piece.core[0].stop - top, piece.core[1]] = found.score[piece.own]
+                score[piece.core[0].start - top : piece.core[0].stop - top, piece.core[1]] = (
+                    found.score[piece.own]
+                )
         return score if field.ndim == 2 else score[None]
 
-    starts = [strip[0].core[0].start if strip[0].plane is None else strip[0].plane for strip in strips]
+    starts = [
+        strip[0].core[0].start if strip[0].plane is None else strip[0].plane for strip in strips
+    ]
     return from_chunks(strip_score, starts, field.shape, np.dtype(np.float32), kept=2)

@@ -38,7 +38,9 @@ class SeriesFindings:
 
 def scan_series(field: Field, model: Model, settings: ScanSettings) -> SeriesFindings:
     if field.size > MOST_VALUES:
-        raise InputError(f"has over {MOST_VALUES:,} values: too many to scan. Average them in blocks, or use --crop.")
+        raise InputError(
+            f"has over {MOST_VALUES:,} values: too many to scan. Average them in blocks, or use --crop."
+        )
     values, valid = field.band(0, field.size)
     places = np.arange(field.size) if valid is None else np.flatnonzero(valid)
     if len(places) < FEWEST_VALUES:
@@ -54,18 +56,29 @@ def scan_series(field: Field, model: Model, settings: ScanSettings) -> SeriesFin
     for surrogate in _surrogates(bins, values, split, settings.seed):
         null_curves.append(_contrasts(surrogate, coarse, model).max())
         null_windows.append(_histograms(surrogate, windows, model))
-    p_value, last = regional.surrogate_p_value(float(curve.max()), np.array(null_curves)), int(places[split - 1])
-    change = Changepoint(
-        names[last], field.origin[0] + last, p_value, float(values[:split].mean()), float(values[split:].mean())
+    p_value, last = (
+        regional.surrogate_p_value(float(curve.max()), np.array(null_curves)),
+        int(places[split - 1]),
     )
-    score = np.interp(np.arange(field.size), places[coarse - 1], curve, np.nan, np.nan).astype(np.float32)
+    change = Changepoint(
+        names[last],
+        field.origin[0] + last,
+        p_value,
+        float(values[:split].mean()),
+        float(values[split:].mean()),
+    )
+    score = np.interp(np.arange(field.size), places[coarse - 1], curve, np.nan, np.nan).astype(
+        np.float32
+    )
     if not 2 <= len(windows) <= regional.MOST_REGIONS:
         return SeriesFindings(change, None, None, score)
     titles = [f"{names[places[start]]} to {names[places[stop - 1]]}" for start, stop in windows]
     table = regional.compare(titles, _histograms(bins, windows, model), model)
     largest = float(table.similarity.max())
     null = regional.largest_distances(np.array(null_windows), model)
-    return SeriesFindings(change, table, Statistic(largest, regional.surrogate_p_value(largest, null)), score)
+    return SeriesFindings(
+        change, table, Statistic(largest, regional.surrogate_p_value(largest, null)), score
+    )
 
 
 def _splits(first: int, last: int) -> Array:
@@ -89,18 +102,24 @@ def _running(bins: Array, stops: Array, model: Model) -> Array:
 def _contrasts(bins: Array, splits: Array, model: Model) -> Array:
     """The ISE between the two sides, times their sizes: alone, it is highest where one side is tiny."""
     *before, total = _running(bins, np.append(splits, len(bins)), model)
-    first, second = np.split(model.coordinates(model.weights(np.vstack([before, total - before]))), 2)
+    first, second = np.split(
+        model.coordinates(model.weights(np.vstack([before, total - before]))), 2
+    )
     return np.asarray(((first - second) ** 2).sum(1) * splits * (len(bins) - splits) / len(bins))
 
 
 def _windows(length: int, settings: ScanSettings) -> Array:
     window = settings.window or round(REGION_SHARE * length)
-    starts = np.arange(0, length - window + 1, settings.stride or max(1, window // 2))[: regional.MOST_REGIONS + 1]
+    starts = np.arange(0, length - window + 1, settings.stride or max(1, window // 2))[
+        : regional.MOST_REGIONS + 1
+    ]
     return np.column_stack([starts, starts + window])
 
 
 def _histograms(bins: Array, windows: Array, model: Model) -> Array:
-    return np.array([np.bincount(bins[start:stop], minlength=len(model.centres)) for start, stop in windows])
+    return np.array(
+        [np.bincount(bins[start:stop], minlength=len(model.centres)) for start, stop in windows]
+    )
 
 
 def _surrogates(bins: Array, values: Array, split: int, seed: int) -> Iterator[Array]:
@@ -108,10 +127,15 @@ def _surrogates(bins: Array, values: Array, split: int, seed: int) -> Iterator[A
     from scipy import fft, special
 
     scores = special.ndtri(
-        (sum(np.sort(values).searchsorted(values, side) for side in ("left", "right")) + 1) / (2 * len(values) + 2)
+        (sum(np.sort(values).searchsorted(values, side) for side in ("left", "right")) + 1)
+        / (2 * len(values) + 2)
     )
     residuals = np.concatenate([side - side.mean() for side in np.split(scores, [split])])
-    size, rng, ordered = fft.next_fast_len(2 * len(values), real=True), np.random.default_rng(seed), np.sort(bins)
+    size, rng, ordered = (
+        fft.next_fast_len(2 * len(values), real=True),
+        np.random.default_rng(seed),
+        np.sort(bins),
+    )
     gain = 1 / np.abs(fft.rfft(np.append(1, -_autoregression(residuals)), size))
     for _ in range(regional.SURROGATES):
         noise = fft.irfft(fft.rfft(rng.standard_normal(size)) * gain, size)[: len(values)]
@@ -123,7 +147,12 @@ def _surrogates(bins: Array, values: Array, split: int, seed: int) -> Iterator[A
 def _autoregression(residuals: Array) -> Array:
     """By Levinson's recursion, of the order that Schwarz's criterion prefers, and at least the first."""
     count = len(residuals)
-    lags = np.array([residuals[lag:] @ residuals[: count - lag] for lag in range(min(HIGHEST_ORDER, count // 10) + 1)])
+    lags = np.array(
+        [
+            residuals[lag:] @ residuals[: count - lag]
+            for lag in range(min(HIGHEST_ORDER, count // 10) + 1)
+        ]
+    )
     correlations = lags / (lags[0] or 1)
     # Fitting two means at the best split lowers the correlations by about this much.
     bias = min(0.5, 6 * (1 + correlations[1]) / (1.001 - correlations[1]) / count)
@@ -131,8 +160,15 @@ def _autoregression(residuals: Array) -> Array:
     terms, left, fits = np.empty(0), 1.0, []
     for order in range(1, len(lags)):
         reflection = float(
-            np.clip((correlations[order] - terms @ correlations[order - 1 : 0 : -1]) / left, -0.999, 0.999)
+            np.clip(
+                (correlations[order] - terms @ correlations[order - 1 : 0 : -1]) / left,
+                -0.999,
+                0.999,
+            )
         )
-        terms, left = np.append(terms - reflection * terms[::-1], reflection), left * (1 - reflection**2)
+        terms, left = (
+            np.append(terms - reflection * terms[::-1], reflection),
+            left * (1 - reflection**2),
+        )
         fits.append((count * math.log(left) + order * math.log(count), terms))
     return min(fits, key=lambda fit: fit[0])[1]

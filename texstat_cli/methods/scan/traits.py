@@ -29,7 +29,12 @@ def moments(values: Array, valid: Array | None, centre: float, unit: float) -> A
     level: Array = np.where(inside > 0, (values - centre) / unit, 0).astype(np.float32)
     sums = [pool(grid, (CELL, CELL)) for grid in (inside, level, level**2)]
     for step in (1, 2, 4):
-        whole = cv2.erode(inside, np.ones((3, 3), np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=0) > 0.99
+        whole = (
+            cv2.erode(
+                inside, np.ones((3, 3), np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=0
+            )
+            > 0.99
+        )
         x, y = (cv2.Sobel(level, -1, *order) * whole for order in ((1, 0), (0, 1)))
         sums += [pool(grid, (CELL // step,) * 2) for grid in (whole, x * x, y * y, x * y)]
         level, inside = cv2.pyrDown(level), cv2.pyrDown(inside)
@@ -45,13 +50,17 @@ def traits(sums: Array, centre: float, unit: float) -> Array:
     energies = np.log(ratio(xx + yy, count) + 1e-9 * variance)
     sizes = np.append(math.log(variance) - energies[0], np.diff(energies)) / 2 * (count > 0)
     shapes = ratio(np.array([xx - yy, 2 * xy]), xx + yy).T[:2].ravel()
-    return np.array([centre + unit * mean, math.log(unit) + 0.5 * math.log(variance), *sizes, *shapes])
+    return np.array(
+        [centre + unit * mean, math.log(unit) + 0.5 * math.log(variance), *sizes, *shapes]
+    )
 
 
 def words_for(changes: Array) -> tuple[str, ...]:
     """Changes in units of what is clear. The largest is always named, with any others that are clear."""
     order = np.argsort(-np.abs(changes))
-    named = [index for index in order if abs(changes[index]) >= max(1, abs(changes[order[0]]) / 3)] or [order[0]]
+    named = [
+        index for index in order if abs(changes[index]) >= max(1, abs(changes[order[0]]) / 3)
+    ] or [order[0]]
     # Scales may disagree, and then the clearest speaks for them.
     by_kind = {WORDS[index]: WORDS[index][int(changes[index] > 0)] for index in reversed(named)}
     return tuple(dict.fromkeys(by_kind[WORDS[index]] for index in named))
@@ -80,5 +89,7 @@ class Describer:
 
     def line(self, box: tuple[slice, ...], mask: Array) -> tuple[str, ...]:
         wider = tuple(slice(max(0, side.start - 8), side.stop + 8) for side in box)
-        darker = np.nanmean(self.values[box][mask], dtype=float) < np.nanmean(self.values[wider], dtype=float)
+        darker = np.nanmean(self.values[box][mask], dtype=float) < np.nanmean(
+            self.values[wider], dtype=float
+        )
         return ("dark line" if darker else "bright line",)

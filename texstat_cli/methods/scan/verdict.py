@@ -34,7 +34,10 @@ class Maps:
 
 
 def scan_field(
-    field: Field, settings: ScanSettings, reference: Reference | None = None, labels: Pixels | None = None
+    field: Field,
+    settings: ScanSettings,
+    reference: Reference | None = None,
+    labels: Pixels | None = None,
 ) -> tuple[ScanResult, Maps]:
     """`labels` are the user's own regions, to be compared with each other."""
     if reference:
@@ -49,8 +52,12 @@ def scan_field(
     findings, score = search(scanned, detector, alpha, reference.peaks if reference else None)
     if not findings.searched:
         field.sample(1)  # says so if no pixel is valid
-        raise InputError("is constant, or has too few valid pixels together: there is no texture to scan.")
-    outlines = [replace(outline, count=outline.count * tests) for outline in joined(findings.outlines)]
+        raise InputError(
+            "is constant, or has too few valid pixels together: there is no texture to scan."
+        )
+    outlines = [
+        replace(outline, count=outline.count * tests) for outline in joined(findings.outlines)
+    ]
     p_values = [-math.expm1(-findings.count * tests)]
     if field.ndim == 2 and (part := large_part(scanned, alpha)):
         score, part = lifted(score, part) if settings.method == "texture" else (score, part)
@@ -81,24 +88,40 @@ def _outside(field: Field, outlines: list[Outline]) -> Field:
 def _result(
     outlines: list[Outline], p_value: float, score: Pixels, field: Field, settings: ScanSettings
 ) -> tuple[ScanResult, Maps]:
-    found, outlines = len(outlines), [o for o in outlines if np.count_nonzero(o.mask) >= settings.min_area]
+    found, outlines = (
+        len(outlines),
+        [o for o in outlines if np.count_nonzero(o.mask) >= settings.min_area],
+    )
     if settings.feature == "cv":
-        outlines = [replace(outline, differs=_as_roughness(outline.differs)) for outline in outlines]
+        outlines = [
+            replace(outline, differs=_as_roughness(outline.differs)) for outline in outlines
+        ]
     regions = tuple(region_of(outline, label, field) for label, outline in enumerate(outlines, 1))
     maps = Maps(framed(score, field, math.nan), framed(label_image(outlines, field), field, 0))
-    return ScanResult("nonhomogeneous" if regions else "homogeneous", p_value, regions, found - len(regions)), maps
+    return ScanResult(
+        "nonhomogeneous" if regions else "homogeneous", p_value, regions, found - len(regions)
+    ), maps
 
 
 def _as_roughness(words: tuple[str, ...]) -> tuple[str, ...]:
     """The words describe the scanned map, where dark means smooth."""
     renamed = (word.replace("darker", "smoother").replace("brighter", "rougher") for word in words)
-    return tuple(word for word in renamed if word.startswith(("smoother", "rougher"))) or ("other roughness",)
+    return tuple(word for word in renamed if word.startswith(("smoother", "rougher"))) or (
+        "other roughness",
+    )
 
 
 def _everywhere(field: Field, p_value: float, differs: tuple[str, ...]) -> Outline:
-    box, mask = tuple(slice(0, length) for length in field.shape), np.broadcast_to(True, field.shape)
+    box, mask = (
+        tuple(slice(0, length) for length in field.shape),
+        np.broadcast_to(True, field.shape),
+    )
     return Outline(
-        box, mask, -math.log1p(-p_value), peak=math.nan, differs=tuple(f"{word} all over" for word in differs)
+        box,
+        mask,
+        -math.log1p(-p_value),
+        peak=math.nan,
+        differs=tuple(f"{word} all over" for word in differs),
     )
 
 
@@ -118,12 +141,20 @@ def _with_priebe(
             return result
         areas = np.full(len(table.names), detector.window**2)
         return replace(
-            result, regional=table, statistic=regional.tile_test(field, table, areas, detector.model, settings.seed)
+            result,
+            regional=table,
+            statistic=regional.tile_test(field, table, areas, detector.model, settings.seed),
         )
     table, statistic = regional.compare_labelled(field, labels, detector.model, settings.seed)
     p_value = any_of(statistic.p_value, tests)
     verdict = "nonhomogeneous" if p_value < settings.alpha else result.verdict
-    return replace(result, verdict=verdict, p_value=min(result.p_value, p_value), regional=table, statistic=statistic)
+    return replace(
+        result,
+        verdict=verdict,
+        p_value=min(result.p_value, p_value),
+        regional=table,
+        statistic=statistic,
+    )
 
 
 def _series(field: Field, settings: ScanSettings, labels: Pixels | None) -> tuple[ScanResult, Maps]:
@@ -137,14 +168,30 @@ def _series(field: Field, settings: ScanSettings, labels: Pixels | None) -> tupl
     if change.p_value < settings.alpha:
         # The shorter side is the one that differs.
         split = change.index - field.origin[0] + 1
-        side, rise = (slice(0, split), -1) if 2 * split <= field.size else (slice(split, field.size), 1)
-        shift = rise * (change.mean_after - change.mean_before) / math.sqrt(field.glimpse.var(dtype=float) or 1)
+        side, rise = (
+            (slice(0, split), -1) if 2 * split <= field.size else (slice(split, field.size), 1)
+        )
+        shift = (
+            rise
+            * (change.mean_after - change.mean_before)
+            / math.sqrt(field.glimpse.var(dtype=float) or 1)
+        )
         word = "other spread or shape" if abs(shift) < 0.25 else "higher" if shift > 0 else "lower"
         mask = np.ones(side.stop - side.start, bool)
         outlines = [
-            Outline((side,), mask, -math.log1p(-change.p_value), peak=float(np.nanmax(found.score)), differs=(word,))
+            Outline(
+                (side,),
+                mask,
+                -math.log1p(-change.p_value),
+                peak=float(np.nanmax(found.score)),
+                differs=(word,),
+            )
         ]
     result, maps = _result(outlines, change.p_value, found.score, field, settings)
     return replace(
-        result, mixture=model.mixture, statistic=found.statistic, regional=found.regional, changepoint=change
+        result,
+        mixture=model.mixture,
+        statistic=found.statistic,
+        regional=found.regional,
+        changepoint=change,
     ), maps

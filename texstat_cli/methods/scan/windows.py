@@ -54,31 +54,48 @@ class WindowDetector:
         errors = (measured[..., 0] if self.local else _squared_norms(measured)) * full
         departure = self.departure("ISE", errors, full)
         score = departure.at_pixels(values.shape, errors.astype(np.float32))
-        covered = [np.rint((np.arange(n) - departure.offset) / self.step).astype(int) for n in values.shape]
+        covered = [
+            np.rint((np.arange(n) - departure.offset) / self.step).astype(int) for n in values.shape
+        ]
         score[
-            ~np.pad(full, 1)[np.ix_(*(np.clip(k + 1, 0, n + 1) for k, n in zip(covered, full.shape, strict=True)))]
+            ~np.pad(full, 1)[
+                np.ix_(
+                    *(np.clip(k + 1, 0, n + 1) for k, n in zip(covered, full.shape, strict=True))
+                )
+            ]
         ] = np.nan
         # One window is too small a sample for a faint, wide anomaly, so neighbours' estimates are averaged too.
         pooled = [self._pooled(measured, full, reach) for reach in POOLED]
-        return Survey([departure, *pooled], score, None if self.local else self._diameter(measured, full))
+        return Survey(
+            [departure, *pooled], score, None if self.local else self._diameter(measured, full)
+        )
 
     def _pooled(self, measured: Array, full: Array, reach: float) -> Departure:
         thinning = max(1, self.window // (3 * self.step))
         measured, full = measured[::thinning, ::thinning], full[::thinning, ::thinning]
         sigma = reach * self.window / (self.step * thinning)
-        means = blurred(np.asarray(measured * full[..., None], np.float32), sigma, cv2.BORDER_CONSTANT).reshape(
-            measured.shape
-        )
+        means = blurred(
+            np.asarray(measured * full[..., None], np.float32), sigma, cv2.BORDER_CONSTANT
+        ).reshape(measured.shape)
         errors = means[..., 0] if self.local else _squared_norms(means)
         return replace(self.departure(f"ISE {reach:g}", errors, full), step=self.step * thinning)
 
     def departure(self, name: str, errors: Array, full: Array) -> Departure:
         """Free of the ISE's unit. Sparse particles give it a heavy tail, which a root undoes."""
-        values = (errors / overlap(self.model.mixture, self.model.mixture).mean()).astype(np.float32)
+        values = (errors / overlap(self.model.mixture, self.model.mixture).mean()).astype(
+            np.float32
+        )
         sparsity = min(max(1.0, abs(self.model.skewness)), MOST_SKEWED)
         tamed, offset = values ** (1 / (1 + ROOT_GROWTH * (sparsity - 1))), (self.window - 1) / 2
         return Departure(
-            name, tamed, full, self.step, SHARE, LEAST_TAIL * sparsity**0.5, offset=offset, profile=lambda *_: values
+            name,
+            tamed,
+            full,
+            self.step,
+            SHARE,
+            LEAST_TAIL * sparsity**0.5,
+            offset=offset,
+            profile=lambda *_: values,
         )
 
     def over_windows(
@@ -92,7 +109,9 @@ class WindowDetector:
         def rows(span: tuple[int, int]) -> tuple[Array, Array]:
             histograms = []
             for top in tops[slice(*span)]:
-                columns = np.bincount(keys[top : top + self.window].ravel(), minlength=size * values.shape[1])
+                columns = np.bincount(
+                    keys[top : top + self.window].ravel(), minlength=size * values.shape[1]
+                )
                 grid = columns.reshape(size, -1).astype(np.float32)
                 sums = cv2.boxFilter(grid, -1, (self.window, 1), anchor=(0, 0), normalize=False)
                 histograms.append(sums[:, : lefts[-1] + 1 : self.step])
@@ -100,7 +119,8 @@ class WindowDetector:
             return measure(counts[:-1].T), counts[-1] <= (1 - LEAST_VALID) * self.window**2
 
         measured, full = map(
-            np.concatenate, zip(*in_threads(rows, spans(len(tops), max(1, CHUNK // len(lefts)))), strict=True)
+            np.concatenate,
+            zip(*in_threads(rows, spans(len(tops), max(1, CHUNK // len(lefts)))), strict=True),
         )
         return measured.reshape(len(tops), len(lefts), -1), full.reshape(len(tops), len(lefts))
 
@@ -111,7 +131,8 @@ class WindowDetector:
             return None
         histograms, full = self.over_windows(*field.band(0, field.shape[0]), lambda counts: counts)
         names = [
-            f"x{field.origin[1] + lefts[column]} y{field.origin[0] + tops[row]}" for row, column in np.argwhere(full)
+            f"x{field.origin[1] + lefts[column]} y{field.origin[0] + tops[row]}"
+            for row, column in np.argwhere(full)
         ]
         return regional.compare(names, histograms[full], self.model) if len(names) > 1 else None
 
@@ -121,7 +142,9 @@ class WindowDetector:
             return None
         first, second = farthest_pair(points[full])
         pole = min(first, second, key=np.linalg.norm)
-        return float(((first - second) ** 2).sum()), self.departure("T", _squared_norms(points - pole) * full, full)
+        return float(((first - second) ** 2).sum()), self.departure(
+            "T", _squared_norms(points - pole) * full, full
+        )
 
 
 def _squared_norms(points: Array) -> Array:
@@ -157,16 +180,26 @@ def local_errors(histograms: Array, model: Model) -> Array:
     for _ in range(LOCAL_STEPS):
         # A log density is a quadratic in the value, so all of them are one matrix product.
         constant = np.log(weights) - 0.5 * (np.log(variances) + means**2 / variances)
-        joint = np.stack([constant, means / variances, -0.5 / variances], -1).reshape(-1, 3) @ powers
-        joint = np.exp(np.maximum(joint, -40, out=joint), out=joint).reshape(len(weights), *shares.shape)
+        joint = (
+            np.stack([constant, means / variances, -0.5 / variances], -1).reshape(-1, 3) @ powers
+        )
+        joint = np.exp(np.maximum(joint, -40, out=joint), out=joint).reshape(
+            len(weights), *shares.shape
+        )
         joint *= shares / joint.sum(0)
-        weights, first, second = (joint.reshape(-1, shares.shape[1]) @ powers.T).T.reshape(3, *weights.shape)
+        weights, first, second = (joint.reshape(-1, shares.shape[1]) @ powers.T).T.reshape(
+            3, *weights.shape
+        )
         weights = weights + 1e-7
         means = first / weights
         variances = np.maximum(second / weights - means**2, LEAST_SPREAD**2)
     own = Mixture(weights.T, means.T, variances.T)
 
     def product(one: Mixture, other: Mixture) -> Array:
-        return np.asarray(np.einsum("...i,...ij,...j->...", one.weights, overlap(one, other), other.weights))
+        return np.asarray(
+            np.einsum("...i,...ij,...j->...", one.weights, overlap(one, other), other.weights)
+        )
 
-    return np.asarray(np.maximum(product(own, own) - 2 * product(own, scaled) + product(scaled, scaled), 0) / unit)
+    return np.asarray(
+        np.maximum(product(own, own) - 2 * product(own, scaled) + product(scaled, scaled), 0) / unit
+    )

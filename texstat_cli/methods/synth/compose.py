@@ -36,11 +36,15 @@ def synthesise(settings: SynthSettings, index: int = 0) -> SynthResult:
     sample = _draw(settings.texture, first, settings.shape)
     level, contrast = (
         default if given is None else given
-        for given, default in zip((settings.level, settings.contrast), GREYS[settings.dtype], strict=True)
+        for given, default in zip(
+            (settings.level, settings.contrast), GREYS[settings.dtype], strict=True
+        )
     )
     mean, deviation = level + contrast * sample.mean, contrast * sample.deviation
     values, anomalies = sample.standardised(), sample.anomalies
-    other = _draw(settings.second, second, settings.shape).standardised() if settings.second else values
+    other = (
+        _draw(settings.second, second, settings.shape).standardised() if settings.second else values
+    )
     if settings.anomalies:
         anomalies = _discs(placing, settings.shape, settings.anomalies, settings.anomaly_radius)
         values = np.where(anomalies, other, values)
@@ -56,7 +60,9 @@ def synthesise(settings: SynthSettings, index: int = 0) -> SynthResult:
     exact = mean + deviation * values
     image = as_type(exact, np.dtype(settings.dtype))
     clipped = 0.0 if image.dtype.kind == "f" else float(np.mean(np.abs(image - exact) > 0.5))
-    return SynthResult(Truth(settings, index, mean, deviation, sample.fraction, clipped), image, trend, anomalies)
+    return SynthResult(
+        Truth(settings, index, mean, deviation, sample.fraction, clipped), image, trend, anomalies
+    )
 
 
 def _draw(texture: Texture, rng: Generator, shape: Shape) -> Sample:
@@ -78,7 +84,11 @@ def _with_trend(values: Array, other: Array, settings: SynthSettings) -> tuple[A
 
 def trend_pattern(kind: Trend, shape: Shape) -> Array:
     """With mean 0 and root mean square 1. The ramp rises to the bottom right, as in Blanc's Figures 6 and 7."""
-    axes = np.meshgrid(*(np.linspace(-1, 1, length, dtype=np.float32) for length in shape), indexing="ij", sparse=True)
+    axes = np.meshgrid(
+        *(np.linspace(-1, 1, length, dtype=np.float32) for length in shape),
+        indexing="ij",
+        sparse=True,
+    )
     patterns: dict[str, Callable[[], Array | int]] = {
         "ramp": lambda: sum(axes),
         "vignette": lambda: -sum(x**2 for x in axes),
@@ -93,7 +103,8 @@ def _discs(rng: Generator, shape: Shape, count: int, radius: float) -> Array:
     inside, margin = np.zeros(shape, bool), np.minimum(1.5 * radius, np.divide(shape, 2))
     for centre in rng.uniform(margin, shape - margin, (count, 2)):
         box = tuple(
-            slice(max(0, int(at - radius)), min(n, int(at + radius) + 2)) for at, n in zip(centre, shape, strict=True)
+            slice(max(0, int(at - radius)), min(n, int(at + radius) + 2))
+            for at, n in zip(centre, shape, strict=True)
         )
         y, x = np.ogrid[box]
         inside[box] |= np.hypot(y - centre[0], x - centre[1]) <= radius

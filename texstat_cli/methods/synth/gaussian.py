@@ -28,19 +28,30 @@ def correlation(distance: Array, covariance: str) -> Array:
     return np.asarray(np.exp(-(distance**2) if covariance == "gaussian" else -distance))
 
 
-def gaussian(rng: Generator, shape: Shape, length: float, covariance: str, anisotropy: float, angle: float) -> Sample:
+def gaussian(
+    rng: Generator, shape: Shape, length: float, covariance: str, anisotropy: float, angle: float
+) -> Sample:
     margin = math.ceil(REACH[covariance] * length * anisotropy)
     size = [fft.next_fast_len(max(n, margin) + margin, real=True) for n in shape]
-    require(math.prod(size) <= 2 * MOST_PIXELS, "length and anisotropy are too large for a field of this size.")
-    lags = np.meshgrid(*(fft.fftfreq(n, length / n).astype(np.float32) for n in size), indexing="ij", sparse=True)
+    require(
+        math.prod(size) <= 2 * MOST_PIXELS,
+        "length and anisotropy are too large for a field of this size.",
+    )
+    lags = np.meshgrid(
+        *(fft.fftfreq(n, length / n).astype(np.float32) for n in size), indexing="ij", sparse=True
+    )
     along, *across = turned(lags, angle)
     distance = np.sqrt(sum((lag**2 for lag in across), (along / anisotropy) ** 2))
     # Cutting the far tail avoids denormal floats, which are a hundred times slower.
-    spectrum = fft.rfftn(correlation(np.minimum(distance, 2.5 * REACH[covariance]), covariance), workers=-1).real
+    spectrum = fft.rfftn(
+        correlation(np.minimum(distance, 2.5 * REACH[covariance]), covariance), workers=-1
+    ).real
     noise = fft.rfftn(rng.standard_normal(size, np.float32), workers=-1)
     noise *= np.sqrt(np.maximum(spectrum, 0))
     return Sample(fft.irfftn(noise, size, overwrite_x=True, workers=-1)[corner(shape)])
 
 
 def two_phase(rng: Generator, shape: Shape, fraction: float, **parameters: Any) -> Sample:
-    return Sample.of_phase(gaussian(rng, shape, **parameters).values < NORMAL.inv_cdf(fraction), fraction)
+    return Sample.of_phase(
+        gaussian(rng, shape, **parameters).values < NORMAL.inv_cdf(fraction), fraction
+    )

@@ -37,7 +37,9 @@ def autoregressive(rng: Generator, shape: Shape, rho: float) -> Sample:
 def harmonic(rng: Generator, shape: Shape, period: float, angle: float) -> Sample:
     """Equation 13."""
     cycles = _coordinates(shape, angle)[0] / period + rng.random()
-    return Sample(np.broadcast_to(math.sqrt(2) * np.sin(2 * np.pi * cycles), shape).astype(np.float32))
+    return Sample(
+        np.broadcast_to(math.sqrt(2) * np.sin(2 * np.pi * cycles), shape).astype(np.float32)
+    )
 
 
 def evanescent(rng: Generator, shape: Shape, period: float, angle: float, rho: float) -> Sample:
@@ -50,7 +52,9 @@ def evanescent(rng: Generator, shape: Shape, period: float, angle: float, rho: f
 
 def wold(rng: Generator, shape: Shape, period: float, angle: float, rho: float) -> Sample:
     """Figure 5."""
-    values = autoregressive(rng, shape, rho).values + evanescent(rng, shape, period, angle, rho).values
+    values = (
+        autoregressive(rng, shape, rho).values + evanescent(rng, shape, period, angle, rho).values
+    )
     values += harmonic(rng, shape, period * HARMONIC_STRETCH, angle + HARMONIC_TURN).values
     return Sample(values / math.sqrt(3))
 

@@ -15,7 +15,11 @@ from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.correct import CorrectResult
 from texstat_cli.results.curve import CurveResult
 
-TREND_UNITS = {"mean": "standard deviations", "variance": "relative change", "structure": "relative change"}
+TREND_UNITS = {
+    "mean": "standard deviations",
+    "variance": "relative change",
+    "structure": "relative change",
+}
 
 
 def curve_figure(result: CurveResult, field: Field, name: str) -> Figure:
@@ -32,8 +36,15 @@ def draw_curves(panels: list[Axes], result: CurveResult) -> None:
         ("variance", result.var_variance, result.variance, VARIANCE_COLOUR),
     )
     for axes, (name, values, line, colour) in zip(panels, series, strict=True):
-        axes.set(xscale="log", yscale="log", xlabel="pixels in a block, n", ylabel=f"variance of block {name}s")
-        axes.plot(result.n[values > 0], values[values > 0], "o", color=colour, ms=3.5, label="measured")
+        axes.set(
+            xscale="log",
+            yscale="log",
+            xlabel="pixels in a block, n",
+            ylabel=f"variance of block {name}s",
+        )
+        axes.plot(
+            result.n[values > 0], values[values > 0], "o", color=colour, ms=3.5, label="measured"
+        )
         if name == "mean" and result.curve[0].predicted_var_mean is not None:
             predicted = np.array([point.predicted_var_mean for point in result.curve], float)
             axes.plot(
@@ -47,9 +58,22 @@ def draw_curves(panels: list[Axes], result: CurveResult) -> None:
             ends = result.n[fitted][[0, -1]]
             heights = np.exp(line.intercept) * ends**line.slope
             axes.axvspan(*ends, color="0.95", zorder=0)
-            axes.plot(ends, heights, color="k", lw=1.2, label=f"slope {line.slope:.2f} ± {line.standard_error:.2f}")
+            axes.plot(
+                ends,
+                heights,
+                color="k",
+                lw=1.2,
+                label=f"slope {line.slope:.2f} ± {line.standard_error:.2f}",
+            )
             limit = f"slowest if stationary: {Fraction(line.limit).limit_denominator(3)}"
-            axes.plot(ends, heights[0] * (ends / ends[0]) ** line.limit, "--", color="0.45", lw=1.2, label=limit)
+            axes.plot(
+                ends,
+                heights[0] * (ends / ends[0]) ** line.limit,
+                "--",
+                color="0.45",
+                lw=1.2,
+                label=limit,
+            )
         axes.tick_params(axis="x", which="minor", labelbottom=False)
         axes.legend(fontsize="small", frameon=False, loc="lower left")
 
@@ -59,7 +83,9 @@ def assess_figure(result: AssessResult, field: Field, name: str) -> Figure:
     show_field(panels[0], field, "Image")
     draw_curves(panels[1:3], result.curve)
     grid = zip(result.grid.origin, field.origin, result.grid.shape, strict=True)
-    mapped = field.crop(tuple(slice(start - offset, start - offset + length) for start, offset, length in grid))
+    mapped = field.crop(
+        tuple(slice(start - offset, start - offset + length) for start, offset, length in grid)
+    )
     for axes, (title, check) in zip(panels[3:], result.checks.items(), strict=True):
         if check.trend is None:
             axes.set_axis_off()
@@ -93,7 +119,15 @@ def correct_figure(result: CorrectResult, before: Field, after: Field, name: str
         cmap="cividis",
         interpolation="bilinear",
     )
-    show_map(panels[3], result.gain, before, "Gain removed", "factor", cmap="cividis", interpolation="bilinear")
+    show_map(
+        panels[3],
+        result.gain,
+        before,
+        "Gain removed",
+        "factor",
+        cmap="cividis",
+        interpolation="bilinear",
+    )
     return figure
 
 

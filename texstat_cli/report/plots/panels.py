@@ -21,10 +21,18 @@ from texstat_cli.units import unit_for
 PANEL_INCHES, DOTS_PER_INCH, PREVIEW = 3.7, 160, 900
 
 
-def new_figure(title: str, rows: int, columns: int, like: Field | None = None) -> tuple[Figure, list[Axes]]:
+def new_figure(
+    title: str, rows: int, columns: int, like: Field | None = None
+) -> tuple[Figure, list[Axes]]:
     """`like` is a field whose proportions all the panels have."""
-    height = 0.88 if like is None or like.ndim == 1 else 0.2 + 0.68 * min(like.shape[-2] / like.shape[-1], 1.6)
-    figure = Figure((PANEL_INCHES * columns + 0.5, height * PANEL_INCHES * rows + 0.35), layout="constrained")
+    height = (
+        0.88
+        if like is None or like.ndim == 1
+        else 0.2 + 0.68 * min(like.shape[-2] / like.shape[-1], 1.6)
+    )
+    figure = Figure(
+        (PANEL_INCHES * columns + 0.5, height * PANEL_INCHES * rows + 0.35), layout="constrained"
+    )
     figure.suptitle(visible(title), parse_math=False)
     return figure, list(figure.subplots(rows, columns, squeeze=False).ravel())
 
@@ -36,25 +44,42 @@ def encoded(figure: Figure, kind: str) -> bytes:
     return content.getvalue()
 
 
-def show_field(axes: Axes, field: Field, title: str, limits: tuple[float, float] | None = None) -> tuple[float, float]:
+def show_field(
+    axes: Axes, field: Field, title: str, limits: tuple[float, float] | None = None
+) -> tuple[float, float]:
     """Returns the grey range shown, for another panel to share."""
     values = preview(field, PREVIEW)
     low, high = limits or grey_range(values)
     show_map(
-        axes, values, field, title + (" (middle slice)" if field.ndim == 3 else ""), cmap="gray", vmin=low, vmax=high
+        axes,
+        values,
+        field,
+        title + (" (middle slice)" if field.ndim == 3 else ""),
+        cmap="gray",
+        vmin=low,
+        vmax=high,
     )
     return low, high
 
 
-def show_map(axes: Axes, values: Array, field: Field, title: str, label: str | None = None, **style: Any) -> None:
+def show_map(
+    axes: Axes, values: Array, field: Field, title: str, label: str | None = None, **style: Any
+) -> None:
     """Stretched over the field, in the picture's own coordinates. A `label` adds a colour bar."""
     axes.set_title(title, fontsize="medium")
     if values.ndim == 1:
-        axes.plot(np.linspace(field.box[0].start, field.box[0].stop - 1, len(values)), values, color=MEAN_COLOUR, lw=1)
+        axes.plot(
+            np.linspace(field.box[0].start, field.box[0].stop - 1, len(values)),
+            values,
+            color=MEAN_COLOUR,
+            lw=1,
+        )
         axes.set(xlabel="position", ylabel=label or "value")
         return
     unit, edges = extent(field)
-    shown = axes.imshow(values[len(values) // 2] if values.ndim == 3 else values, extent=edges, **style)
+    shown = axes.imshow(
+        values[len(values) // 2] if values.ndim == 3 else values, extent=edges, **style
+    )
     axes.set(xlabel=f"x ({unit})", ylabel=f"y ({unit})", facecolor="#d7dee8")
     if label is not None:
         axes.figure.colorbar(shown, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=label)
@@ -67,4 +92,9 @@ def extent(field: Field) -> tuple[str, tuple[float, float, float, float]]:
         unit, metres = unit_for(field.shape[-1] * sizes[-1])
         scales = sizes[-2] / metres, sizes[-1] / metres
     rows, columns = field.box[-2:]
-    return unit, (columns.start * scales[1], columns.stop * scales[1], rows.stop * scales[0], rows.start * scales[0])
+    return unit, (
+        columns.start * scales[1],
+        columns.stop * scales[1],
+        rows.stop * scales[0],
+        rows.start * scales[0],
+    )

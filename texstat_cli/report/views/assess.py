@@ -13,10 +13,23 @@ COLUMNS = (
     "verdict",
     "p_value",
     *(f"{check}_{key}" for check in CHECKS for key in ("verdict", "p_value", "drift")),
-    *("mean_slope", "variance_slope", "mean", "low", "high", "integral_range", "ranges_in_view", "fields_required"),
+    *(
+        "mean_slope",
+        "variance_slope",
+        "mean",
+        "low",
+        "high",
+        "integral_range",
+        "ranges_in_view",
+        "fields_required",
+    ),
     *("phase", "fraction", "fraction_low", "fraction_high"),
 )
-STATUS: dict[str, Status] = {"stationary": "passed", "nonstationary": "failed", "inconclusive": "inconclusive"}
+STATUS: dict[str, Status] = {
+    "stationary": "passed",
+    "nonstationary": "failed",
+    "inconclusive": "inconclusive",
+}
 # For each quantity: a sentence's start, the words for its two extremes, and how its drift is measured.
 PHRASES = {
     "brightness": ("Brightness", "highest", "lowest", "{:.2f} of the texture's spread"),
@@ -35,8 +48,16 @@ def describe(result: AssessResult, field: Field, source: list[str]) -> View:
     checks = {name.capitalize(): check for name, check in result.checks.items()}
     failed = [check for check in checks.values() if check.verdict == "nonstationary"]
     advice = _advice(result, field, source)
-    notes = [finding(check, field.ndim) for check in checks.values() if check in failed or check.tolerated]
-    page = {name: _line(check, field.ndim) for name, check in checks.items() if check.verdict != "inconclusive"}
+    notes = [
+        finding(check, field.ndim)
+        for check in checks.values()
+        if check in failed or check.tolerated
+    ]
+    page = {
+        name: _line(check, field.ndim)
+        for name, check in checks.items()
+        if check.verdict != "inconclusive"
+    }
     page |= measurement.entries(result, field) | ({"Next": "\n".join(advice)} if advice else {})
     return View(
         STATUS[result.verdict],
@@ -51,8 +72,18 @@ def describe(result: AssessResult, field: Field, source: list[str]) -> View:
 
 def _cell(check: Check) -> str:
     if check.verdict == "nonstationary":
-        return f"slope {check.slope:.2f}" if check.drift is None else f"drift {min(check.drift, 99):.2f}"
-    return f"ok ({check.drift:.2f})" if check.tolerated else "ok" if check.verdict == "stationary" else "-"
+        return (
+            f"slope {check.slope:.2f}"
+            if check.drift is None
+            else f"drift {min(check.drift, 99):.2f}"
+        )
+    return (
+        f"ok ({check.drift:.2f})"
+        if check.tolerated
+        else "ok"
+        if check.verdict == "stationary"
+        else "-"
+    )
 
 
 def _line(check: Check, ndim: int) -> str:
@@ -94,17 +125,24 @@ def extremes(place: Place, high: str = "highest", low: str = "lowest") -> str:
 def _advice(result: AssessResult, field: Field, source: list[str]) -> list[str]:
     if result.verdict == "inconclusive":
         return [f"It is {result.reason}."]
-    failed = {name: check for name, check in result.checks.items() if check.verdict == "nonstationary"}
+    failed = {
+        name: check for name, check in result.checks.items() if check.verdict == "nonstationary"
+    }
     if not failed:
         return []
     if field.ndim == 1:
         return ["If it changes at one point, find it:", text.command("scan", *source)]
     if all(check.strength == "slight" for check in failed.values()):
         tolerance = ",".join(f"{name}={SLIGHT[name]}" for name in failed)
-        return [f"Most real images drift this much. If it does not matter, use --tolerance {tolerance}"]
+        return [
+            f"Most real images drift this much. If it does not matter, use --tolerance {tolerance}"
+        ]
     remedy = text.command("correct", *source, "--out", "flat")
     if result.threshold is not None:
-        return ["Uneven lighting does this to a threshold. If that may be the cause, remove it first:", remedy]
+        return [
+            "Uneven lighting does this to a threshold. If that may be the cause, remove it first:",
+            remedy,
+        ]
     if result.phases is None and any(
         check.strength != "slight" for name, check in failed.items() if name != "structure"
     ):
@@ -121,7 +159,9 @@ def _data(result: AssessResult) -> list[dict[str, Cell]]:
     estimate = result.estimate
     row: dict[str, Cell] = {"verdict": result.verdict, "p_value": result.p_value}
     for name, check in result.checks.items():
-        row |= {f"{name}_{key}": getattr(check, key) for key in ("verdict", "p_value", "drift", "slope")}
+        row |= {
+            f"{name}_{key}": getattr(check, key) for key in ("verdict", "p_value", "drift", "slope")
+        }
     row |= {"mean": estimate.mean, "low": estimate.interval[0], "high": estimate.interval[1]}
     row |= {"integral_range": estimate.integral_range, "ranges_in_view": estimate.ranges_in_view}
     row["fields_required"] = estimate.required.fields if estimate.required else None

@@ -21,12 +21,21 @@ COLUMNS = (
 def describe(result: CorrectResult, output: str, *, fitted: bool) -> View:
     """`fitted` says that the field is the image's own smooth one, so that what remains is not lighting."""
     changes = {
-        name.capitalize(): _change(getattr(result.before, name), getattr(result.after, name), result) for name in CHECKS
+        name.capitalize(): _change(
+            getattr(result.before, name), getattr(result.after, name), result
+        )
+        for name in CHECKS
     }
     remains = _remains(result, fitted)
-    data: dict[str, Cell] = {"changed": str(result.changed).lower(), "dtype": result.dtype, "clipped": result.clipped}
+    data: dict[str, Cell] = {
+        "changed": str(result.changed).lower(),
+        "dtype": result.dtype,
+        "clipped": result.clipped,
+    }
     data |= {
-        f"{name}_drift_{when}": getattr(getattr(result, when), name) for name in CHECKS for when in ("before", "after")
+        f"{name}_drift_{when}": getattr(getattr(result, when), name)
+        for name in CHECKS
+        for when in ("before", "after")
     }
     return View(
         "passed",
@@ -52,10 +61,18 @@ def _remains(result: CorrectResult, fitted: bool) -> str:
     if after.verdict == "stationary":
         circular = " For the mean and variance, that follows from flattening them." * fitted
         return start.strip() or f"What remains is stationary.{circular}"
-    size = "slightly " if all((getattr(after, name) or 0) < SLIGHT[name] for name in after.failed) else ""
+    size = (
+        "slightly "
+        if all((getattr(after, name) or 0) < SLIGHT[name] for name in after.failed)
+        else ""
+    )
     still = f"{start}It is still {size}nonstationary in {listed(after.failed)}"
     rose = (after.mean or 0) > (before.mean or 0) + 0.01
     if not fitted:
-        return f"{still}. The drift rose, so this correction does not fit the image." if rose else f"{still}."
+        return (
+            f"{still}. The drift rose, so this correction does not fit the image."
+            if rose
+            else f"{still}."
+        )
     hidden = " The drift rose because the lighting had hidden some of it." * rose
     return f"{still}, and smooth lighting is not the cause of that.{hidden}"

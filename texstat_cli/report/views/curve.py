@@ -9,7 +9,14 @@ from texstat_cli.results import plain
 from texstat_cli.results.curve import CurveResult, Point, Slope
 
 POINT_COLUMNS = ("side", "n", "blocks", "var_mean", "var_variance", "predicted_var_mean")
-SLOPE_COLUMNS = ("fit_low", "fit_high", "mean_slope", "mean_slope_error", "variance_slope", "variance_slope_error")
+SLOPE_COLUMNS = (
+    "fit_low",
+    "fit_high",
+    "mean_slope",
+    "mean_slope_error",
+    "variance_slope",
+    "variance_slope_error",
+)
 COLUMNS = (*POINT_COLUMNS, *SLOPE_COLUMNS)
 
 
@@ -19,12 +26,15 @@ def describe(result: CurveResult, field: Field) -> View:
         name: f"slope {_slope(slope)}; a stationary texture gives {slope.limit:.2f} or steeper"
         for name, slope in slopes.items()
     }
-    page["Fitted"] = f"sides {result.fit[0]} to {result.fit[1]} (marked *), against n; ± is one standard error"
+    page["Fitted"] = (
+        f"sides {result.fit[0]} to {result.fit[1]} (marked *), against n; ± is one standard error"
+    )
     page["Image"] = text.dimensions(field.shape, field.pixel_size)
     return View(
         "passed",
         "measured",
-        row={f"{name} slope": _slope(slope) for name, slope in slopes.items()} | {"Sides": "{}-{}".format(*result.fit)},
+        row={f"{name} slope": _slope(slope) for name, slope in slopes.items()}
+        | {"Sides": "{}-{}".format(*result.fit)},
         page=page,
         table=[_point(point, result, field) for point in result.curve],
         data=[plain(point) | slope_row(result) for point in result.curve],
@@ -57,5 +67,7 @@ def _point(point: Point, result: CurveResult, field: Field) -> dict[str, str]:
         "Var(variance)": point.var_variance,
     }
     return row | {
-        title: f"{value:.3e}" if point.blocks > 1 else "-" for title, value in variances.items() if value is not None
+        title: f"{value:.3e}" if point.blocks > 1 else "-"
+        for title, value in variances.items()
+        if value is not None
     }

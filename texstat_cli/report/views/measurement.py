@@ -21,18 +21,27 @@ def cell(result: AssessResult) -> dict[str, str]:
     if not result.phases:
         return {"Value (95%)": text.with_error(result.estimate.mean, result.estimate.interval)}
     phase = result.phases[-1]
-    return {"Value (95%)": text.with_error(100 * phase.fraction, [100 * end for end in phase.interval]) + "%"}
+    return {
+        "Value (95%)": text.with_error(100 * phase.fraction, [100 * end for end in phase.interval])
+        + "%"
+    }
 
 
 def entries(result: AssessResult, field: Field) -> dict[str, str]:
-    page = {} if result.threshold is None else {"Threshold": f"{result.threshold:g}: higher values are phase 1"}
+    page = (
+        {}
+        if result.threshold is None
+        else {"Threshold": f"{result.threshold:g}: higher values are phase 1"}
+    )
     if result.phases:
         page |= {
             f"Phase {p.label:g}": f"{text.percent_range(p.fraction, p.interval)} at 95% confidence"
             for p in result.phases
         }
     else:
-        page["Mean value"] = f"{text.with_error(result.estimate.mean, result.estimate.interval)} at 95% confidence"
+        page["Mean value"] = (
+            f"{text.with_error(result.estimate.mean, result.estimate.interval)} at 95% confidence"
+        )
     ranges = f"{int(result.estimate.ranges_in_view):,}"
     if result.verdict in CAVEATS:
         page["Caution"] = CAVEATS[result.verdict]
@@ -46,7 +55,10 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
 
 
 def notes(result: AssessResult, field: Field) -> list[str]:
-    fractions = [f"phase {p.label:g}: {text.percent_range(p.fraction, p.interval)}" for p in result.phases or ()]
+    fractions = [
+        f"phase {p.label:g}: {text.percent_range(p.fraction, p.interval)}"
+        for p in result.phases or ()
+    ]
     listed = ["; ".join(fractions).capitalize() + "."] if fractions else []
     return [*listed, *_requirements(result, field), *_components(result.diagnosis or (), field)]
 
@@ -57,7 +69,9 @@ def _unit(field: Field) -> str:
 
 def _length(pixels: float, field: Field, axis: int = -1) -> str:
     return (
-        text.metric(pixels * field.pixel_size[axis]) if field.pixel_size else f"{text.number(pixels, 3)} {_unit(field)}"
+        text.metric(pixels * field.pixel_size[axis])
+        if field.pixel_size
+        else f"{text.number(pixels, 3)} {_unit(field)}"
     )
 
 
@@ -70,7 +84,9 @@ def _texture(result: AssessResult, field: Field) -> str:
         f"{'over half the field' if length is None else _length(length, field, axis)} along {'zyx'[axis - field.ndim]}"
         for axis, length in enumerate(estimate.correlation_length)
     ]
-    return f"integral range {size}; correlation length {', '.join(reversed(lengths))}".removesuffix(" along x")
+    return f"integral range {size}; correlation length {', '.join(reversed(lengths))}".removesuffix(
+        " along x"
+    )
 
 
 def _requirements(result: AssessResult, field: Field) -> list[str]:
@@ -94,4 +110,6 @@ def _components(components: tuple[Component, ...], field: Field) -> list[str]:
         period = f", period {_length(part.period, field)}" if part.period else ""
         direction = "" if part.direction is None else f", direction {part.direction:.0f}°"
         lines.append(f"{part.share:.0%} of the variance is {part.kind}{period}{direction}.")
-    return lines + [remark for kind, remark in SLOPES.items() if any(part.kind == kind for part in components)]
+    return lines + [
+        remark for kind, remark in SLOPES.items() if any(part.kind == kind for part in components)
+    ]

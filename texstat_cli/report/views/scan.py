@@ -23,9 +23,15 @@ def describe(result: ScanResult, field: Field) -> View:
     failed, regions = result.verdict == "nonhomogeneous", result.regions
     row = {
         "Regions": str(len(regions)),
-        "Share": f"{min(1, sum(region.area for region in regions) / field.size):.1%}" if regions else "-",
+        "Share": f"{min(1, sum(region.area for region in regions) / field.size):.1%}"
+        if regions
+        else "-",
     }
-    shared: dict[str, Cell] = {"verdict": result.verdict, "p_value": result.p_value, "regions": len(regions)}
+    shared: dict[str, Cell] = {
+        "verdict": result.verdict,
+        "p_value": result.p_value,
+        "regions": len(regions),
+    }
     shared["changepoint"] = result.changepoint.label if result.changepoint else None
     page = _page(result, field)
     notes = [_sentence(region, field) for region in regions[:MOST_NOTED]] + [
@@ -35,9 +41,13 @@ def describe(result: ScanResult, field: Field) -> View:
         "failed" if failed else "passed",
         result.verdict.upper() if failed else result.verdict,
         row=row | {"p": text.p_value(result.p_value).removeprefix("p").removeprefix("=")},
-        notes=([page["Change"]] if result.changepoint else notes or [page["Statistic"]]) if failed else [],
+        notes=([page["Change"]] if result.changepoint else notes or [page["Statistic"]])
+        if failed
+        else [],
         page=page,
-        table=[_table_row(region, field) for region in regions[:MOST_LISTED]] if field.ndim > 1 else [],
+        table=[_table_row(region, field) for region in regions[:MOST_LISTED]]
+        if field.ndim > 1
+        else [],
         data=[shared | region_row(region) for region in regions] or [shared],
         severity=-math.log(result.p_value + 1e-300),
     )
@@ -50,11 +60,14 @@ def region_row(region: Region) -> dict[str, Cell]:
         "differs": ", ".join(region.differs),
     }
     row |= {"area": region.area, "peak": None if math.isnan(region.peak) else region.peak}
-    for axis, centre, (start, stop) in zip("xyz", region.centroid[::-1], region.box[::-1], strict=False):
+    for axis, centre, (start, stop) in zip(
+        "xyz", region.centroid[::-1], region.box[::-1], strict=False
+    ):
         row |= {axis: centre, f"{axis}_start": start, f"{axis}_stop": stop}
     if region.physical:
         row |= {"area_si": region.physical.area} | {
-            f"{axis}_si": at for axis, at in zip("xyz", region.physical.centroid[::-1], strict=False)
+            f"{axis}_si": at
+            for axis, at in zip("xyz", region.physical.centroid[::-1], strict=False)
         }
     return row
 
@@ -70,13 +83,18 @@ def regional_tables(table: Regional, mixture: Mixture) -> dict[str, list[list[Ce
             ["region", *(f"term_{i + 1}" for i in range(terms.shape[1]))],
             *([name, *row] for name, row in weights),
         ],
-        "similarity": [["region", *table.names, "nearest"], *([name, *row, near] for name, row, near in distances)],
+        "similarity": [
+            ["region", *table.names, "nearest"],
+            *([name, *row, near] for name, row, near in distances),
+        ],
         "densities": [["value", *table.names], *([value, *row] for value, row in densities)],
     }
 
 
 def _area(region: Region, field: Field) -> str:
-    return text.metric(region.physical.area, field.ndim) if region.physical else f"{region.area:,} px"
+    return (
+        text.metric(region.physical.area, field.ndim) if region.physical else f"{region.area:,} px"
+    )
 
 
 def _place(region: Region) -> str:
@@ -111,12 +129,18 @@ def _page(result: ScanResult, field: Field) -> dict[str, str]:
         )
     else:
         page["Regions"] = (
-            f"{result.dropped}, all under --min-area" if result.dropped else f"none ({text.p_value(result.p_value)})"
+            f"{result.dropped}, all under --min-area"
+            if result.dropped
+            else f"none ({text.p_value(result.p_value)})"
         )
     if result.mixture:
         page["Mixture"] = text.count_of(len(result.mixture.weights), "normal term")
     if t := result.statistic:
-        page["Statistic"] = f"T, the largest ISE between two parts, is {t.value:.3g} ({text.p_value(t.p_value)})."
+        page["Statistic"] = (
+            f"T, the largest ISE between two parts, is {t.value:.3g} ({text.p_value(t.p_value)})."
+        )
     if table := result.regional:
-        page["Isolated"] = f"Of {len(table.names)} parts compared, {table.most_isolated} is the least like any other."
+        page["Isolated"] = (
+            f"Of {len(table.names)} parts compared, {table.most_isolated} is the least like any other."
+        )
     return page | {"Input": text.dimensions(field.shape, field.pixel_size)}

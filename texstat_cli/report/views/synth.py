@@ -28,4 +28,6 @@ def describe(truth: Truth) -> View:
         "Model": settings.texture.model + parameters,
         "Image": f"{text.dimensions(settings.shape, None)}, {settings.dtype}",
     }
-    return View("passed", "made", row=row, page=page | row, data=[dict(zip(COLUMNS, values, strict=True))])
+    return View(
+        "passed", "made", row=row, page=page | row, data=[dict(zip(COLUMNS, values, strict=True))]
+    )
