@@ -14,6 +14,7 @@ from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.rows import Pixels, Rows, band_height, cropped, spans
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
+from texstat_cli.results.specimen import LeftOut
 
 Value = TypeVar("Value")
 
@@ -37,6 +38,9 @@ class Field:
     """A series, an image or a volume. Pixels count where `mask` is true and the value is not NaN.
 
     `origin` places the field in the picture that it was cut from, whose shape is `frame`.
+    `colour` holds red, green and blue along a last axis, if `values` is their luminance.
+    `outlined` says that `mask` already marks the specimen, so that no surround is sought;
+    `left_out` lists what that search took away.
     """
 
     values: Pixels
@@ -46,6 +50,9 @@ class Field:
     frame: Shape = ()
     labels: tuple[str, ...] | None = None
     stored_type: str | None = None
+    colour: Pixels | None = None
+    outlined: bool = False
+    left_out: tuple[LeftOut, ...] = ()
 
     def __post_init__(self) -> None:
         if not 1 <= self.ndim <= 3:
@@ -120,6 +127,7 @@ class Field:
             self,
             values=cropped(self.values, box),
             mask=None if self.mask is None else cropped(self.mask, box),
+            colour=None if self.colour is None else cropped(self.colour, box),
             origin=tuple(
                 offset + side.start for offset, side in zip(self.origin, box, strict=True)
             ),

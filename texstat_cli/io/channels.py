@@ -40,6 +40,15 @@ def grey_levels(samples: Pixels, chosen: tuple[int, ...]) -> Pixels:
     return mapped(samples, lambda band: band[..., chosen[0]])
 
 
+def colour_of(samples: Pixels, stored: Stored, chosen: tuple[int, ...]) -> Pixels | None:
+    """Red, green and blue; None if the picture is grey, or if one channel was chosen."""
+    if not stored.colour or _alike(samples, len(chosen)):
+        return None
+    if isinstance(samples, np.ndarray):
+        return samples[..., :3]
+    return mapped(samples, lambda band: band[..., :3])
+
+
 def _luminance(band: Array) -> Array:
     red, green, blue = np.array(LUMINANCE, np.result_type(band, np.float32))
     if band.dtype.kind != "f":  # so that a grey pixel keeps its exact level, for --ignore-value

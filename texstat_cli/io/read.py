@@ -92,6 +92,8 @@ def _picture(
         pixel_size=_pixel_size(stored, settings, len(grey.shape)),
         labels=stored.labels,
         stored_type=samples.dtype.name,
+        colour=channels.colour_of(samples, stored, chosen),
+        outlined=settings.no_crop or mask is not None,
     )
     box, cut = _region(field, stored, settings)
     opaque = mapped(samples, lambda band: band[..., -1] > 0) if stored.alpha else None

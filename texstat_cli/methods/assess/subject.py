@@ -10,6 +10,7 @@ from texstat_cli.engine.cells import Cells, summarise
 from texstat_cli.engine.field import Field
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess import phases
+from texstat_cli.methods.labels import labels_of
 from texstat_cli.settings import AssessSettings
 
 
@@ -31,7 +32,7 @@ def prepare(field: Field, settings: AssessSettings) -> Subject:
             phases.otsu(field) if isinstance(settings.threshold, str) else settings.threshold
         )
         field = phases.indicator(field, threshold, above=True)
-    labels = None if settings.grey else phases.labels_of(field)
+    labels = None if settings.grey else labels_of(field)
     gradients = "structure" in settings.checks and settings.rule == "test"
     if labels is None:
         if settings.phase is not None:

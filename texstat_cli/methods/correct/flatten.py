@@ -15,10 +15,10 @@ from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped, shared_rows
 from texstat_cli.engine.windows import Stretched
 from texstat_cli.errors import InputError
-from texstat_cli.methods.assess.phases import labels_of
 from texstat_cli.methods.assess.verdict import assess_field
 from texstat_cli.methods.correct.moving_window import moving_window
 from texstat_cli.methods.correct.shading import Blocks, fit_shading, measure_blocks, phases_drift
+from texstat_cli.methods.labels import labels_of
 from texstat_cli.results.correct import CorrectResult, Drift, Shading
 from texstat_cli.settings import AssessSettings, CorrectSettings
 
