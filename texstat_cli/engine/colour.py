@@ -1,0 +1,49 @@
+"""Red, green and blue as a luminance and two colour differences."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from texstat_cli.engine.arrays import LUMINANCE, Array
+
+
+def luminance(colour: Array) -> Array:
+    """Weigh the channels as Rec. 601 does: Y = 0.299 R + 0.587 G + 0.114 B.
+
+    Parameters
+    ----------
+    colour
+        Red, green and blue along the last axis.
+
+    Returns
+    -------
+    Array
+        Floats on the samples' own scale. A grey pixel of integers keeps its exact level.
+    """
+    weights = np.array(LUMINANCE, np.result_type(colour, np.float32))
+    red = colour[..., 0]
+    green = colour[..., 1]
+    blue = colour[..., 2]
+    if colour.dtype.kind == "f":
+        return np.asarray(weights[0] * red + weights[1] * green + weights[2] * blue)
+    green = green.astype(weights.dtype)
+    return np.asarray(green + weights[0] * (red - green) + weights[2] * (blue - green))
+
+
+def chroma(colour: Array) -> tuple[Array, Array]:
+    """Take the two opponent differences, which are 0 for grey.
+
+    Parameters
+    ----------
+    colour
+        Red, green and blue along the last axis.
+
+    Returns
+    -------
+    red_green, yellow_blue : Array
+        (R - G) / 2 and (R + G - 2 B) / 4, as floats.
+    """
+    red, green, blue = (
+        colour[..., channel].astype(np.result_type(colour, np.float32)) for channel in range(3)
+    )
+    return (red - green) / 2, (red + green - 2 * blue) / 4
