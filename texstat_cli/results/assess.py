@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 from texstat_cli.results import PIXELS
 from texstat_cli.results.curve import CurveResult
+from texstat_cli.results.measurement import Measurement
+from texstat_cli.results.place import Place
+from texstat_cli.results.pool import PoolResult as PoolResult
 
 Verdict = Literal["stationary", "nonstationary", "inconclusive"]
 Strength = Literal["slight", "moderate", "strong"]
@@ -22,15 +25,6 @@ SLIGHT, STRONG = (
     {"mean": 0.15, "variance": 0.15, "structure": 0.05},
     {"mean": 0.4, "variance": 0.4, "structure": 0.2},
 )
-
-
-@dataclass(frozen=True)
-class Place:
-    """Where a trend is highest and lowest, in words, and the axis along which it changes most."""
-
-    highest: str
-    lowest: str
-    axis: str
 
 
 @dataclass(frozen=True)
@@ -57,58 +51,12 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Requirement:
-    """What a relative precision takes: this many fields like this one, or one image of this shape."""
-
-    precision: float
-    achieved: float
-    fields: int
-    shape: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class PhysicalRanges:
-    """The integral range in metres to the power of the dimension, and the correlation lengths in metres."""
-
-    integral_range: float
-    correlation_length: tuple[float | None, ...]
-
-
-@dataclass(frozen=True)
 class Grid:
     """Where the trend maps lie in the picture: their first pixel, and the pixels in each of their cells."""
 
     origin: tuple[int, ...]
     cell: tuple[int, ...]
     shape: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """The mean with its 95% interval. Ranges and lengths are in pixels."""
-
-    mean: float
-    interval: tuple[float, float]
-    standard_error: float
-    degrees_of_freedom: float
-    standard_deviation: float
-    pixels: int
-    integral_range: float
-    ranges_in_view: float
-    correlation_length: tuple[float | None, ...]
-    required: Requirement | None = None
-    physical: PhysicalRanges | None = None
-
-
-@dataclass(frozen=True)
-class Phase:
-    label: float
-    fraction: float
-    interval: tuple[float, float]
-    standard_error: float
-    degrees_of_freedom: float
-    integral_range: float
-    required: Requirement | None = None
 
 
 @dataclass(frozen=True)
@@ -121,17 +69,14 @@ class Component:
     direction: float | None = None
 
 
-@dataclass(frozen=True)
-class AssessResult:
+@dataclass(frozen=True, kw_only=True)
+class AssessResult(Measurement):
     verdict: Verdict
     p_value: float | None
     reason: str | None
     mean: Check
     variance: Check
     structure: Check
-    estimate: Estimate
-    phases: tuple[Phase, ...] | None
-    threshold: float | None
     diagnosis: tuple[Component, ...] | None
     grid: Grid
     curve: CurveResult = field(repr=False, metadata=PIXELS)
@@ -139,29 +84,3 @@ class AssessResult:
     @property
     def checks(self) -> dict[str, Check]:
         return {"mean": self.mean, "variance": self.variance, "structure": self.structure}
-
-
-@dataclass(frozen=True)
-class PooledEstimate:
-    """One quantity over all fields: the grey level, or the fraction of the phase `label`.
-
-    `p_value` is that of the fields' agreeing within their own error bars.
-    """
-
-    label: float | None
-    mean: float
-    interval: tuple[float, float]
-    p_value: float
-    between_fields: float
-    outliers: tuple[str, ...]
-    fields_required: int | None
-
-
-@dataclass(frozen=True)
-class PoolResult:
-    fields: int
-    verdict: Literal["consistent", "inconsistent"]
-    p_value: float
-    estimate: PooledEstimate
-    phases: tuple[PooledEstimate, ...] | None
-    shared_drift: Place | None

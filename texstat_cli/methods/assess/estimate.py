@@ -11,7 +11,7 @@ from texstat_cli.methods.assess.drift import degrees_of_freedom
 from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.spectrum import Spectrum
 from texstat_cli.methods.distributions import t_critical
-from texstat_cli.results.assess import Estimate, Phase, PhysicalRanges, Requirement
+from texstat_cli.results.measurement import Estimate, Phase, PhysicalRanges, Requirement
 
 MISS = 0.05
 

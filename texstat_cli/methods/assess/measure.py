@@ -15,7 +15,8 @@ from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.spectrum import Spectrum, fit_spectra
 from texstat_cli.methods.assess.structure import structure_findings
 from texstat_cli.methods.assess.subject import Subject
-from texstat_cli.results.assess import FEWEST_RANGES, Estimate, Phase
+from texstat_cli.results.assess import FEWEST_RANGES
+from texstat_cli.results.measurement import Estimate, Phase
 from texstat_cli.settings import AssessSettings
 
 # A fine texture shows as a log spectrum that falls by less than this, over at least so many modes.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.results.assess import Place
+from texstat_cli.results.place import Place
 
 AXES = "zyx"
 ENDS = (("first slices", "last slices"), ("top", "bottom"), ("left", "right"))

@@ -13,7 +13,9 @@ from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.estimate import MISS, fraction_interval
 from texstat_cli.methods.assess.places import locate
 from texstat_cli.methods.distributions import any_of, f_tail, t_critical
-from texstat_cli.results.assess import AssessResult, Place, PooledEstimate, PoolResult
+from texstat_cli.results.assess import AssessResult
+from texstat_cli.results.place import Place
+from texstat_cli.results.pool import PooledEstimate, PoolResult
 
 # Trends are compared on this many points along each axis, and have about this many independent modes.
 TREND_POINTS, TREND_MODES = 8, 10

@@ -6,7 +6,8 @@ from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell, Status, View
 from texstat_cli.report.views import measurement
-from texstat_cli.results.assess import SLIGHT, AssessResult, Check, Place
+from texstat_cli.results.assess import SLIGHT, AssessResult, Check
+from texstat_cli.results.place import Place
 from texstat_cli.settings import CHECKS
 
 COLUMNS = (

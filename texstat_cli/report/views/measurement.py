@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
-from texstat_cli.results.assess import AssessResult, Component, Requirement
+from texstat_cli.results.assess import AssessResult, Component
+from texstat_cli.results.measurement import Requirement
 
 CAVEATS = {
     "nonstationary": "The intervals hold for this field's average only: another field may differ by more.",

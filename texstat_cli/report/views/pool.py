@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from texstat_cli.report import text
 from texstat_cli.report.views.assess import extremes
-from texstat_cli.results.assess import PooledEstimate, PoolResult
+from texstat_cli.results.pool import PooledEstimate, PoolResult
 
 
 def describe(result: PoolResult) -> dict[str, str]:
