@@ -3,11 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["frame", "padding", "resin", "air", "scale bar", "legend"]
 
 
 @dataclass(frozen=True)
 class LeftOut:
-    """One thing that is not specimen, and its `share` of the frame's pixels."""
+    """One thing that is not specimen.
 
-    kind: str
+    Attributes
+    ----------
+    kind
+        What it was taken for.
+    share
+        Its share of the field's pixels.
+    sides
+        The sides of the picture that it lies along: top, bottom, left or right.
+    """
+
+    kind: Kind
     share: float
+    sides: tuple[str, ...] = ()
