@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from texstat_cli.results import PIXELS
+
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Requirement:
-    """What a relative precision takes: this many fields like this one, or one image of this shape."""
+    """What a relative precision takes: this many fields like this one, or one of this shape."""
 
     precision: float
     achieved: float
@@ -17,7 +25,7 @@ class Requirement:
 
 @dataclass(frozen=True)
 class PhysicalRanges:
-    """The integral range in metres to the power of the dimension, and the correlation lengths in metres."""
+    """The integral range and the correlation lengths, in metres to the power that suits each."""
 
     integral_range: float
     correlation_length: tuple[float | None, ...]
@@ -28,7 +36,7 @@ class Estimate:
     """The mean with its 95% interval. Ranges and lengths are in pixels."""
 
     mean: float
-    interval: tuple[float, float]
+    interval: Interval
     standard_error: float
     degrees_of_freedom: float
     standard_deviation: float
@@ -41,20 +49,115 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class Length:
+    """A length with its 95% interval."""
+
+    length: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class Intercept:
+    """The mean length of a line's passages through a phase, over all directions, in pixels.
+
+    `anisotropy` is the longest direction's mean intercept over the shortest's, and None where
+    one direction meets no boundary. `direction` is the longest, as a unit vector in the order of
+    the array's axes. `physical` is the length in metres.
+    """
+
+    length: float
+    interval: Interval
+    standard_error: float
+    degrees_of_freedom: float
+    anisotropy: float | None
+    direction: tuple[float, ...]
+    physical: Length | None = None
+
+
+@dataclass(frozen=True)
 class Phase:
+    """One phase's share of the specimen.
+
+    `interval` includes `doubt`: how far another fair threshold could lower and raise the
+    fraction. `sampling_interval` is the part that more fields would narrow.
+    """
+
     label: float
     fraction: float
-    interval: tuple[float, float]
+    interval: Interval
     standard_error: float
     degrees_of_freedom: float
     integral_range: float
     required: Requirement | None = None
+    sampling_interval: Interval | None = None
+    doubt: Interval | None = None
+    intercept: Intercept | None = None
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """How grey levels became phases.
+
+    `levels` are the phases' own, where texstat chose the thresholds. `smoothing` is the width of
+    the filter against noise, in pixels. With `colour_weights`, the levels and thresholds refer to
+    that sum of red, green and blue. `separate` says that the histogram tells the phases apart,
+    and `peaks` is how many it shows. `shared` says that other fields have the same thresholds.
+    """
+
+    method: Literal["given", "otsu", "auto"]
+    thresholds: tuple[float, ...]
+    levels: tuple[float, ...] | None = None
+    smoothing: float = 0.0
+    colour_weights: tuple[float, ...] | None = None
+    lighting_removed: bool = False
+    separate: bool | None = None
+    peaks: int | None = None
+    shared: bool | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The fraction of `phase`, or the mean, in strips across an axis, each with its 95% interval.
+
+    Positions are the strips' centres, in pixels from the picture's edge.
+    """
+
+    axis: str
+    phase: float | None
+    position: tuple[float, ...]
+    value: tuple[float, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Whether the 95% interval of the fraction of `phase`, or of the mean, lies between limits."""
+
+    verdict: Literal["within", "outside", "undecided"]
+    low: float | None
+    high: float | None
+    phase: float | None
+    value: float
+    interval: Interval
 
 
 @dataclass(frozen=True, kw_only=True)
 class Measurement:
-    """The part of a result that is a number, and not a verdict."""
+    """The part of a result that is a number, and not a verdict.
+
+    The last three are for pooling: the type that sets the grey scale, the pixel size in metres,
+    and the mean in each cell of a coarse grid, which is NaN where no pixel counts.
+    """
 
     estimate: Estimate
     phases: tuple[Phase, ...] | None
     threshold: float | None = None
+    segmentation: Segmentation | None = None
+    profile: Profile | None = None
+    limit: Limit | None = None
+    depth: str = field(default="", repr=False, compare=False, metadata=PIXELS)
+    spacing: tuple[float, ...] | None = field(default=None, repr=False, metadata=PIXELS)
+    cell_means: NDArray[np.float64] | None = field(
+        default=None, repr=False, compare=False, metadata=PIXELS
+    )
