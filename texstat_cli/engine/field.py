@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -30,17 +30,43 @@ class Band(NamedTuple):
     valid: Array | None
 
     def kept(self) -> Array:
+        """The valid values, flat."""
         return self.values.ravel() if self.valid is None else self.values[self.valid]
 
 
 @dataclass(frozen=True)
 class Field:
-    """A series, an image or a volume. Pixels count where `mask` is true and the value is not NaN.
+    """A series, an image or a volume.
 
-    `origin` places the field in the picture that it was cut from, whose shape is `frame`.
-    `colour` holds red, green and blue along a last axis, if `values` is their luminance.
-    `outlined` says that `mask` already marks the specimen, so that no surround is sought;
-    `left_out` lists what that search took away.
+    Attributes
+    ----------
+    values
+        The pixels. They count where `mask` is true and the value is not NaN.
+    mask
+        Which pixels count; None if all do.
+    pixel_size
+        Metres along each axis.
+    origin, frame
+        The field's place in the picture that it was cut from, and that picture's shape.
+    labels
+        The name of each row of a series, such as its date.
+    stored_type
+        The type of the file's samples, where `values` has another.
+    colour
+        Red, green and blue along a last axis, if `values` is their luminance.
+    outlined
+        Whether `mask` already marks the specimen, so that no surround is sought.
+    left_out
+        What that search took away.
+    segmented
+        Whether the values are known to be labels, however they lie.
+    phase_names
+        The colour of labels 0, 1, 2 and so on, if the file drew them as colours.
+
+    Raises
+    ------
+    InputError
+        If the values are not a real array of one to three axes, or the rest does not fit them.
     """
 
     values: Pixels
@@ -48,25 +74,24 @@ class Field:
     pixel_size: tuple[float, ...] | None = None
     origin: Shape = ()
     frame: Shape = ()
-    labels: tuple[str, ...] | None = None
+    labels: Sequence[str] | None = None
     stored_type: str | None = None
     colour: Pixels | None = None
     outlined: bool = False
     left_out: tuple[LeftOut, ...] = ()
+    segmented: bool = False
+    phase_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        shape = describe_shape(self.shape)
         if not 1 <= self.ndim <= 3:
             raise InputError(f"has {self.ndim} dimensions. Give a series, an image or a volume.")
         if self.values.dtype.kind not in "buif":
             raise InputError(f"holds {self.values.dtype} values, which are not real numbers.")
         if min(self.shape) < 2:
-            raise InputError(
-                f"is only {min(self.shape)} pixel wide ({describe_shape(self.shape)})."
-            )
+            raise InputError(f"is only {min(self.shape)} pixel wide ({shape}).")
         if self.mask is not None and self.mask.shape != self.shape:
-            raise InputError(
-                f"is {describe_shape(self.shape)} but the mask is {describe_shape(self.mask.shape)}."
-            )
+            raise InputError(f"is {shape} but the mask is {describe_shape(self.mask.shape)}.")
         if self.pixel_size is not None and len(self.pixel_size) != self.ndim:
             raise InputError(
                 f"has {self.ndim} axes but {len(self.pixel_size)} pixel sizes were given."
@@ -76,66 +101,123 @@ class Field:
 
     @property
     def shape(self) -> Shape:
+        """Pixels along each axis."""
         return self.values.shape
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return len(self.values.shape)
 
     @property
     def size(self) -> int:
+        """The number of pixels, valid or not."""
         return math.prod(self.shape)
 
     @property
     def depth(self) -> str:
-        """The type that sets the grey scale. A colour picture's luminance is float, on its samples' scale."""
+        """The type that sets the grey scale. A luminance is float, on its samples' scale."""
         return self.stored_type or self.values.dtype.name
 
     @property
     def box(self) -> tuple[slice, ...]:
         """Where the field lies in its picture."""
-        return tuple(
-            slice(start, start + length)
-            for start, length in zip(self.origin, self.shape, strict=True)
-        )
+        sides = zip(self.origin, self.shape, strict=True)
+        return tuple(slice(start, start + length) for start, length in sides)
 
     def band(self, start: int, stop: int) -> Band:
+        """Read some rows.
+
+        Parameters
+        ----------
+        start, stop
+            The first row, and the one after the last.
+
+        Returns
+        -------
+        Band
+            Their values, and which are neither masked nor NaN.
+
+        Raises
+        ------
+        InputError
+            If a valid value is infinite or vast.
+        """
         values = self.values[start:stop]
         valid = None if self.mask is None else self.mask[start:stop]
-        if (
-            values.dtype.kind == "f"
-            and not max(-float(values.min()), float(values.max())) < LARGEST_VALUE
-        ):
+        if values.dtype.kind == "f" and not _is_moderate(values):
             valid = ~np.isnan(values) if valid is None else valid & ~np.isnan(values)
-            if float(np.abs(values[valid]).max(initial=0)) >= LARGEST_VALUE:
+            if not _is_moderate(values[valid]):
                 raise InputError(
                     "has infinite or vast values. Set them to NaN, or leave them out with --mask."
                 )
         return Band(values, None if valid is None or valid.all() else valid)
 
     def spans(self, height: int | None = None) -> list[tuple[int, int]]:
+        """Divide the rows into bands.
+
+        Parameters
+        ----------
+        height
+            Rows in a band; by default as many as suit the processor's cache.
+
+        Returns
+        -------
+        list of (int, int)
+            The start and the stop of each band.
+        """
         return spans(self.shape[0], height or band_height(self.shape))
 
     def sweep(
         self, work: Callable[[int, int], Value], height: int | None = None
     ) -> Iterator[Value]:
-        """Call work(start, stop) on each band of rows."""
+        """Do some work on each band of rows, in threads.
+
+        Parameters
+        ----------
+        work
+            Called with the start and the stop of a band.
+        height
+            As for `spans`.
+
+        Returns
+        -------
+        Iterator
+            The results, from the top down.
+        """
         return in_threads(lambda span: work(*span), self.spans(height))
 
     def crop(self, box: tuple[slice, ...]) -> Field:
+        """Cut out a part, which remembers where it lies.
+
+        Parameters
+        ----------
+        box
+            A slice along each axis, with an explicit start and stop.
+
+        Returns
+        -------
+        Field
+            The part. No pixels are read.
+        """
+        sides = zip(self.origin, box, strict=True)
         return replace(
             self,
             values=cropped(self.values, box),
             mask=None if self.mask is None else cropped(self.mask, box),
             colour=None if self.colour is None else cropped(self.colour, box),
-            origin=tuple(
-                offset + side.start for offset, side in zip(self.origin, box, strict=True)
-            ),
+            origin=tuple(offset + side.start for offset, side in sides),
             labels=self.labels and self.labels[box[0]],
         )
 
     def validity(self) -> Pixels | None:
-        """The mask and the NaNs together, for a field made from this one."""
+        """Join the mask and the NaNs, for a field made from this one.
+
+        Returns
+        -------
+        Pixels or None
+            True where a pixel counts; None if all must.
+        """
         if self.values.dtype.kind != "f":
             return self.mask
 
@@ -146,55 +228,86 @@ class Field:
         return Rows(self.shape, np.dtype(bool), read)
 
     def trimmed(self) -> Field:
-        """Cropped to the box around the valid pixels."""
+        """Crop to the box around the valid pixels.
+
+        Returns
+        -------
+        Field
+            The smallest crop that loses no valid pixel.
+
+        Raises
+        ------
+        InputError
+            If no pixel is valid.
+        """
         validity = self.validity()
         if validity is None:
             return self
-        axes = range(self.ndim)
+        axes = set(range(self.ndim))
 
-        def shadows(start: int, stop: int) -> list[Array]:
+        def projections(start: int, stop: int) -> list[Array]:
             valid = validity[start:stop]
-            return [
-                np.asarray(valid.any(tuple(other for other in axes if other != axis)))
-                for axis in axes
-            ]
+            return [np.asarray(valid.any(tuple(axes - {axis}))) for axis in range(self.ndim)]
 
-        down, *across = zip(*self.sweep(shadows), strict=True)
-        used = [
-            np.flatnonzero(shadow)
-            for shadow in (np.concatenate(down), *(np.any(a, 0) for a in across))
-        ]
+        down, *across = zip(*self.sweep(projections), strict=True)
+        occupied = [np.concatenate(down), *(np.any(bands, 0) for bands in across)]
+        used = [np.flatnonzero(projection) for projection in occupied]
         if not used[0].size:
             raise InputError(NO_PIXELS)
         return self.crop(tuple(slice(int(indices[0]), int(indices[-1]) + 1) for indices in used))
 
+    @property
+    def scattered_rows(self) -> list[int]:
+        """The middle row of each fifth of the field."""
+        return sorted({self.shape[0] * (2 * part + 1) // 10 for part in range(5)})
+
     @cached_property
     def glimpse(self) -> Array:
-        """A few thousand valid values from some scattered rows, read at almost no cost."""
-        length, height = self.shape[0], max(1, 512 // math.prod(self.shape[1:]))
-        starts = sorted({length * (2 * part + 1) // 10 for part in range(5)})
-        values = np.concatenate([self.band(start, start + height).kept() for start in starts])
+        """A few thousand valid values from the scattered rows, read at almost no cost."""
+        height = max(1, 512 // math.prod(self.shape[1:]))
+        bands = [self.band(start, start + height) for start in self.scattered_rows]
+        values = np.concatenate([band.kept() for band in bands])
         if not values.size:
             values = self.sample(2048)
         return values[:: 1 + values.size // 4096]
 
     def sample(self, count: int, seed: int = 0) -> Array:
-        """About `count` valid values drawn from the whole field; all of them if there are no more."""
+        """Draw valid values from the whole field, in one pass.
+
+        Parameters
+        ----------
+        count
+            About how many to draw.
+        seed
+            Of the random draws.
+
+        Returns
+        -------
+        Array
+            The values; all of them if there are no more than `count`.
+
+        Raises
+        ------
+        InputError
+            If no pixel is valid.
+        """
 
         def draw(start: int, stop: int) -> tuple[Array, int]:
             kept = self.band(start, stop).kept()
             if kept.size <= count:
                 return kept, kept.size
-            return kept[
-                np.random.default_rng((seed, start)).integers(kept.size, size=count)
-            ], kept.size
+            places = np.random.default_rng((seed, start)).integers(kept.size, size=count)
+            return kept[places], kept.size
 
-        rng, values, seen = np.random.default_rng(seed), np.empty(0, self.values.dtype), 0
+        rng = np.random.default_rng(seed)
+        values = np.empty(0, self.values.dtype)
+        seen = 0
         for drawn, size in self.sweep(draw, band_height(self.shape) * 4):
             seen += size
             if seen > count:
                 new = min(len(drawn), int(rng.binomial(count, size / seen)))
-                values, drawn = rng.permutation(values)[: count - new], rng.permutation(drawn)[:new]
+                values = rng.permutation(values)[: count - new]
+                drawn = rng.permutation(drawn)[:new]
             values = np.concatenate([values, drawn])
         if not seen:
             raise InputError(NO_PIXELS)
@@ -207,25 +320,51 @@ class Field:
 
     @property
     def working_type(self) -> type[np.floating[Any]]:
-        """The narrowest float that holds centred values exactly, and their squares without overflow."""
-        return (
-            np.float32
-            if self.values.dtype.kind != "f" and self.values.dtype.itemsize <= 2
-            else np.float64
-        )
+        """The narrowest float that holds centred values exactly, and their squares too."""
+        dtype = self.values.dtype
+        return np.float32 if dtype.kind != "f" and dtype.itemsize <= 2 else np.float64
 
     def centred(self, start: int, stop: int, dtype: type[np.floating[Any]] | None = None) -> Band:
-        """Rows as floats less the centre, and 0 where they are not valid."""
+        """Read some rows, less the centre.
+
+        Parameters
+        ----------
+        start, stop
+            As for `band`.
+        dtype
+            Of the result; by default `working_type`.
+
+        Returns
+        -------
+        Band
+            Floats, which are 0 where the pixels are not valid.
+        """
         values, valid = self.band(start, stop)
-        centred = values.astype(
-            self.working_type if dtype is None else np.result_type(dtype, self.working_type)
-        )
+        dtype = dtype or self.working_type
+        centred = values.astype(np.result_type(dtype, self.working_type))
         centred -= self.centre
         if valid is not None:
             np.copyto(centred, 0, where=~valid)
-        return Band(centred if dtype is None else centred.astype(dtype, copy=False), valid)
+        return Band(centred.astype(dtype, copy=False), valid)
+
+
+def _is_moderate(values: Array) -> bool:
+    """Whether no value is vast or NaN."""
+    largest = max(-float(values.min(initial=0)), float(values.max(initial=0)))
+    return largest < LARGEST_VALUE
 
 
 def describe_shape(shape: Shape) -> str:
-    """Width first, as microscopes and image viewers put it."""
+    """Spell a shape width first, as microscopes and image viewers do.
+
+    Parameters
+    ----------
+    shape
+        In NumPy's order.
+
+    Returns
+    -------
+    str
+        Such as `640 × 480`.
+    """
     return " × ".join(map(str, reversed(shape)))

@@ -1,4 +1,4 @@
-"""Whether a field is segmented, and its labels."""
+"""The phases of a segmented field, and their names."""
 
 from __future__ import annotations
 
@@ -6,33 +6,59 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.labels import labels_of
+from texstat_cli.errors import InputError
 
-# More distinct values than this are grey levels. Four-bit pictures have 16.
-MOST_LABELS = 12
-
-
-def labels_of(field: Field) -> Array | None:
-    """The distinct values of a segmented field; None for a grey one. A series is segmented only if binary."""
-    most = 2 if field.ndim == 1 else MOST_LABELS
-    labels = _distinct(field.glimpse)
-    if len(labels) > most:
-        return None
-    known = labels
-
-    def others(start: int, stop: int) -> Array:
-        values = field.band(start, stop).kept()
-        if sum(np.count_nonzero(values == label) for label in known) == values.size:
-            return known
-        return _distinct(values)
-
-    for found in field.sweep(others):
-        labels = _distinct(np.concatenate([labels, found]))
-        if len(labels) > most:
-            return None
-    return labels
+__all__ = ["find_phase", "labels_of", "phase_name"]
 
 
-def _distinct(values: Array) -> Array:
-    """As np.unique, whose first call spends 10 ms on imports."""
-    ordered = np.sort(values)
-    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+def phase_name(field: Field, label: float) -> str:
+    """Name a phase as its file does.
+
+    Parameters
+    ----------
+    field
+        A segmented field.
+    label
+        One of its labels.
+
+    Returns
+    -------
+    str
+        The colour, as `#rrggbb`, if the labels were colours; otherwise the label's number.
+    """
+    if field.phase_names:
+        return field.phase_names[int(label)]
+    return f"{float(label):g}"
+
+
+def find_phase(field: Field, labels: Array, wanted: float | str) -> float:
+    """Find the label that `--phase` means.
+
+    Parameters
+    ----------
+    field
+        A segmented field.
+    labels
+        Its labels, from `labels_of`.
+    wanted
+        A label's number or its name, as `phase_name` gives it.
+
+    Returns
+    -------
+    float
+        The label.
+
+    Raises
+    ------
+    InputError
+        If the field has no such phase.
+    """
+    names = [phase_name(field, label) for label in labels]
+    spelling = wanted.lower() if isinstance(wanted, str) else f"{wanted:g}"
+    if not isinstance(wanted, str) and np.any(labels == wanted):
+        return float(labels[labels == wanted][0])
+    for label, name in zip(labels, names, strict=True):
+        if spelling in (name, f"{float(label):g}"):
+            return float(label)
+    raise InputError(f"has no phase {spelling}. Its labels are {', '.join(names)}.")
