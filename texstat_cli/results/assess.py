@@ -13,6 +13,7 @@ from texstat_cli.results.curve import CurveResult
 from texstat_cli.results.measurement import Measurement
 from texstat_cli.results.place import Place
 from texstat_cli.results.pool import PoolResult as PoolResult
+from texstat_cli.results.specimen import LeftOut
 
 Verdict = Literal["stationary", "nonstationary", "inconclusive"]
 Strength = Literal["slight", "moderate", "strong"]
@@ -80,6 +81,7 @@ class AssessResult(Measurement):
     diagnosis: tuple[Component, ...] | None
     grid: Grid
     curve: CurveResult = field(repr=False, metadata=PIXELS)
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def checks(self) -> dict[str, Check]:
