@@ -1,0 +1,1 @@
+"""From grey levels to phases."""
