@@ -9,6 +9,7 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 
 BINS = 128
+FEWEST_BINS = 16
 # So many of the values at each end are left out, so that hot pixels do not set the range.
 TRIMMED = 1e-4
 # A peak is clear if the valley towards any higher one falls below this share of its height,
@@ -36,7 +37,7 @@ class Histogram:
         some = ordered[:: 1 + ordered.size // 256]
         if span > 1 and np.array_equal(some, np.rint(some)):
             width = float(np.ceil(width))
-        edges = low + width * (np.arange(round(span / width) + 2) - 0.5)
+        edges = low + width * (np.arange(max(round(span / width) + 1, FEWEST_BINS) + 1) - 0.5)
         counts = np.diff(ordered.searchsorted(edges.astype(ordered.dtype)))
         return cls(counts.astype(float), low, width)
 

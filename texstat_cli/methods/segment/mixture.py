@@ -18,10 +18,10 @@ STRAY = 1e-3
 # No phase is wider than this times the pooled spread. A wider one would stand in for the edges.
 WIDEST = 1.5
 # Phases are separate if each gap is this many times the sum of the spreads on its two sides.
-SEPARATE = 2.0
+SEPARATE = 2.5
 # The least density at a level, over that half way to its neighbour. Small pores make a shelf with
 # no peak, and only less than that is a mere tail; a phase between two others needs a peak.
-OUTER_PROMINENCE = 0.25
+OUTER_PROMINENCE = 0.35
 INNER_PROMINENCE = 1.2
 
 
@@ -68,7 +68,7 @@ def separate_phases(values: Array) -> Mixture | None:
     """
     histogram = Histogram.of(values)
     phases = max(2, len(clear_peaks(histogram)))
-    if phases > min(MOST_PHASES, len(histogram.counts)):
+    if phases > MOST_PHASES:
         return None
     mixture = fit_mixture(histogram, phases)
     return mixture if mixture.separate else None
@@ -82,7 +82,7 @@ def fit_mixture(histogram: Histogram, phases: int) -> Mixture:
     Parameters
     ----------
     histogram
-        Of grey levels, with at least as many bins as phases.
+        Of grey levels.
     phases
         How many to find.
 
@@ -133,8 +133,12 @@ def _prominent(counts: Array, levels: Array) -> bool:
     between = near(levels[:-1] + gaps / 2)
     needed = np.full(len(levels), INNER_PROMINENCE)
     needed[[0, -1]] = OUTER_PROMINENCE
-    darker = near(levels[:-1]) > needed[:-1] * between
-    brighter = near(levels[1:]) > needed[1:] * between
+    # A shelf ends at its level, so look just inside that.
+    places = levels.copy()
+    places[0] += gaps[0] / 6
+    places[-1] -= gaps[-1] / 6
+    darker = near(places[:-1]) > needed[:-1] * between
+    brighter = near(places[1:]) > needed[1:] * between
     return bool(darker.all() and brighter.all())
 
 

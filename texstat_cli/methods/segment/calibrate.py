@@ -1,0 +1,183 @@
+"""Choose a classifier from a sample: its smoothing, levels, colour axis and edge width."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, pool
+from texstat_cli.engine.field import Band, Field
+from texstat_cli.methods.distributions import NORMAL
+from texstat_cli.methods.segment.classify import Classifier, signal_of
+from texstat_cli.methods.segment.colour import colour_axes, numbers_by_luminance
+from texstat_cli.methods.segment.filters import denoised, noise_gain, noise_of
+from texstat_cli.methods.segment.histogram import Histogram, class_means, clear_peaks
+from texstat_cli.methods.segment.mixture import SEPARATE, Mixture, fit_mixture
+
+# The filter's width climbs these steps until noise misplaces at most this share of the rarest
+SMOOTHINGS = (0.0, 0.7, 1.0, 1.4, 2.0, 2.8)
+MISPLACED = 0.003
+# phase, or until it is under this share of the phases' spread, the rest being their texture.
+NOISE_SHARE = 0.3
+# A field is of one phase if it varies by less than this times its noise.
+FEATURELESS = 1.5
+# A class is dirt if it is this rare, and lies in fewer than so many of about 64 parts of the field.
+RARE = 0.02
+FEWEST_PLACES = 4
+WIDEST_EDGE = 6
+FITTED_VALUES = 2**17
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A classifier, and what the histogram says of it.
+
+    `separate` says that the phases are told apart; `featureless` that there is nothing but noise;
+    `peaks` counts the clear peaks; and `mode` is the commonest value.
+    """
+
+    classifier: Classifier
+    separate: bool
+    featureless: bool
+    peaks: int
+    mode: float
+
+
+@dataclass(frozen=True)
+class _Fit:
+    weights: tuple[float, ...] | None
+    smoothing: float
+    band: Band
+    noise: float
+    histogram: Histogram
+    mixture: Mixture
+
+
+def calibrate(sample: Field, phases: int) -> Calibration:
+    """Find so many phases in a sample.
+
+    Parameters
+    ----------
+    sample
+        Evenly lit, and in memory. Its colour is used where its grey levels do not suffice.
+    phases
+        Two or more.
+
+    Returns
+    -------
+    Calibration
+        Its thresholds lie half way between the mixture's levels. Where the histogram shows no such
+        phases, the levels are the means of Otsu's classes.
+    """
+    fit = _denoised_fit(sample, None, phases)
+    if sample.colour is not None and not fit.mixture.separate:
+        fit = _best_in_colour(sample, phases) or fit
+    histogram = fit.histogram
+    levels = fit.mixture.levels
+    dirt = _dirt(fit)
+    separate = fit.mixture.separation >= SEPARATE and dirt is None
+    if not separate:
+        counts = histogram.counts if dirt is None else histogram.counts * ~dirt
+        levels = histogram.start + histogram.width * class_means(counts, phases)
+    classifier = Classifier(
+        thresholds=tuple(map(float, (levels[1:] + levels[:-1]) / 2)),
+        levels=tuple(map(float, levels)),
+        smoothing=fit.smoothing,
+        edge=_edge(fit.band, levels) if separate else 0,
+        colour_weights=fit.weights,
+    )
+    if fit.weights is not None:
+        numbers = numbers_by_luminance(sample, fit.band, classifier.thresholds)
+        classifier = replace(classifier, numbers=numbers)
+    return Calibration(
+        classifier,
+        separate=separate,
+        featureless=not separate and bool(np.ptp(levels) < 2 * FEATURELESS * fit.noise),
+        peaks=len(clear_peaks(histogram)),
+        mode=histogram.mode,
+    )
+
+
+def histogram_of(band: Band) -> Histogram:
+    """That of the valid values, thinned by an odd step so as not to lock on to a JPEG's blocks."""
+    values = band.kept()
+    return Histogram.of(values[:: (values.size // FITTED_VALUES) | 1])
+
+
+def _fit(raw: Band, weights: tuple[float, ...] | None, smoothing: float, phases: int) -> _Fit:
+    band = Band(denoised(raw, smoothing), raw.valid)
+    histogram = histogram_of(band)
+    noise = noise_of(raw) * noise_gain(smoothing, raw.values.ndim)
+    return _Fit(weights, smoothing, band, noise, histogram, fit_mixture(histogram, phases))
+
+
+def _denoised_fit(sample: Field, weights: tuple[float, ...] | None, phases: int) -> _Fit:
+    raw = signal_of(sample, weights, 0, sample.shape[0])
+    for smoothing in SMOOTHINGS:
+        fit = _fit(raw, weights, smoothing, phases)
+        if _quiet_enough(fit):
+            break
+    return fit
+
+
+def _quiet_enough(fit: _Fit) -> bool:
+    mixture = fit.mixture
+    if fit.noise <= NOISE_SHARE * mixture.spreads[mixture.shares.argmax()]:
+        return True
+    half_gap = np.diff(mixture.levels).min() / 2
+    misplaced = NORMAL.cdf(-half_gap / min(fit.noise, mixture.spreads.max()))
+    return bool(mixture.separation >= SEPARATE and misplaced <= MISPLACED * mixture.shares.min())
+
+
+def _best_in_colour(sample: Field, phases: int) -> _Fit | None:
+    trials = [
+        _fit(signal_of(sample, weights, 0, sample.shape[0]), weights, 1.0, phases)
+        for weights in colour_axes(sample)
+    ]
+    trials = [trial for trial in trials if len(clear_peaks(trial.histogram)) >= phases]
+    if not trials:
+        return None
+    best = max(trials, key=lambda trial: (trial.mixture.prominent, trial.mixture.separation))
+    fit = _denoised_fit(sample, best.weights, phases)
+    return fit if fit.mixture.separate else None
+
+
+def _dirt(fit: _Fit) -> Array | None:
+    """The bins of a rare outer class that lies in a few spots, on a texture that has more to it."""
+    mixture = fit.mixture
+    rarest = int(mixture.shares.argmin())
+    textured = mixture.spreads[mixture.shares.argmax()] > FEATURELESS * fit.noise
+    if mixture.shares[rarest] > RARE or 0 < rarest < len(mixture.levels) - 1 or not textured:
+        return None
+
+    def inside(values: Array) -> Array:
+        return values > mixture.thresholds[-1] if rarest else values <= mixture.thresholds[0]
+
+    values, valid = fit.band
+    chosen = inside(values) if valid is None else inside(values) & valid
+    side = math.ceil((values.size / 64) ** (1 / values.ndim))
+    areas = pool(chosen, [min(side, length) for length in values.shape]).astype(float)
+    if areas.sum() ** 2 >= FEWEST_PLACES * (areas**2).sum():
+        return None
+    return inside(fit.histogram.centres)
+
+
+def _edge(band: Band, levels: Array) -> int:
+    """Half the pixels that an edge takes to cross the widest gap, from its typical slope."""
+    widest = int(np.diff(levels).argmax())
+    gap = levels[widest + 1] - levels[widest]
+    values = band.values.ravel()
+    half_way = np.abs(values - (levels[widest] + gap / 2)) < gap / 8
+    places = np.flatnonzero(half_way if band.valid is None else half_way & band.valid.ravel())
+    places = places[:: 1 + places.size // 4096]
+    if not places.size:
+        return 1
+    squares = np.zeros(places.size)
+    for axis in range(band.values.ndim):
+        step = math.prod(band.values.shape[axis + 1 :])
+        rise = values.take(places + step, mode="clip") - values.take(places - step, mode="clip")
+        squares += (rise.astype(float) / 2) ** 2
+    slope = math.sqrt(np.sort(squares)[places.size * 3 // 4])
+    return max(1, round(gap / max(2 * slope, gap / WIDEST_EDGE)))

@@ -1,0 +1,119 @@
+"""Give each pixel its phase."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.field import Band, Field
+from texstat_cli.engine.rows import Pixels, Rows, band_height, in_chunks
+from texstat_cli.methods.segment.filters import denoised, near, radius_of
+
+# Phase numbers are read several times, so they are kept if they take no more bytes than this.
+MOST_KEPT = 2**26
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """All that decides a pixel's phase.
+
+    `levels` are the phases' own, if known. `smoothing` is the width of the filter against noise,
+    `edge` the half-width of an edge in pixels, and `colour_weights` the sum of red, green and blue
+    that stands for the grey level. `numbers` are the phases' numbers, in the order of the levels.
+    """
+
+    thresholds: tuple[float, ...]
+    levels: tuple[float, ...] | None = None
+    smoothing: float = 0.0
+    edge: int = 0
+    colour_weights: tuple[float, ...] | None = None
+    numbers: tuple[int, ...] | None = None
+
+    @property
+    def phases(self) -> int:
+        """How many there are."""
+        return len(self.thresholds) + 1
+
+
+def signal_of(field: Field, weights: tuple[float, ...] | None, start: int, stop: int) -> Band:
+    """Some rows as floats: their grey levels, or else this weighted sum of their colours."""
+    values, valid = field.band(start, stop)
+    if weights is not None and field.colour is not None:
+        values = field.colour[start:stop] @ np.array(weights, np.float32)
+    return Band(values.astype(np.result_type(values, np.float32), copy=False), valid)
+
+
+def classify(field: Field, classifier: Classifier) -> Field:
+    """Number the phases, a band at a time.
+
+    Parameters
+    ----------
+    field
+        Grey levels, evenly lit.
+    classifier
+        Values above the k-th threshold, counted from 1, are in phase k or higher.
+
+    Returns
+    -------
+    Field
+        Of 8-bit phase numbers, with the same place, mask and pixel size.
+    """
+    # Once for the filter, and once more for the neighbours that fill in masked pixels.
+    margin = 2 * radius_of(classifier.smoothing) + 2 * classifier.edge * (classifier.phases > 2)
+
+    def read(start: int, stop: int) -> Array:
+        top = max(0, start - margin)
+        phases = _phases(field, classifier, top, min(field.shape[0], stop + margin))
+        return phases[start - top : stop - top]
+
+    height = max(band_height(field.shape), 2 * margin)
+    numbers: Pixels = Rows(field.shape, np.dtype(np.uint8), read)
+    if field.size <= MOST_KEPT:
+        numbers = np.concatenate(list(field.sweep(read, height)))
+    elif isinstance(numbers, Rows) and height > band_height(field.shape):
+        numbers = in_chunks(numbers, height)
+    return replace(
+        field,
+        values=numbers,
+        mask=field.validity(),
+        colour=None,
+        stored_type=None,
+        segmented=True,
+        phase_names=(),
+    )
+
+
+def _phases(field: Field, classifier: Classifier, start: int, stop: int) -> Array:
+    if classifier.smoothing or classifier.colour_weights:
+        band = signal_of(field, classifier.colour_weights, start, stop)
+        values = denoised(band, classifier.smoothing)
+    else:
+        band = field.band(start, stop)
+        values = band.values
+    phases = (values > classifier.thresholds[0]).view(np.uint8)
+    for threshold in classifier.thresholds[1:]:
+        phases += values > threshold
+    if classifier.edge and classifier.phases > 2:
+        _reassign_edges(phases, Band(values, band.valid), classifier)
+    if classifier.numbers is not None:
+        phases = np.array(classifier.numbers, np.uint8).take(phases)
+    return np.asarray(phases)
+
+
+def _reassign_edges(phases: Array, band: Band, classifier: Classifier) -> None:
+    """The edge from a dark to a bright phase passes for those between. Give it to its two sides."""
+    assert classifier.levels is not None
+    members = [phases == number for number in range(classifier.phases)]
+    if band.valid is not None:
+        members = [member & band.valid for member in members]
+    beside = [near(member, classifier.edge) for member in members]
+    for middle in range(1, classifier.phases - 1):
+        core = ~near(~members[middle], classifier.edge)
+        thin = members[middle] & ~near(core, classifier.edge)
+        for dark in reversed(range(middle)):
+            for bright in range(middle + 1, classifier.phases):
+                on_edge = np.nonzero(thin & beside[dark] & beside[bright])
+                half_way = (classifier.levels[dark] + classifier.levels[bright]) / 2
+                phases[on_edge] = np.where(band.values[on_edge] > half_way, bright, dark)

@@ -1,0 +1,69 @@
+"""How far another fair choice of threshold could move each phase's fraction."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.field import Band
+from texstat_cli.methods.segment.classify import Classifier
+from texstat_cli.methods.segment.filters import near
+
+# Pixels within this share of the gap from a threshold could be either phase, unless on an edge.
+AMBIGUOUS = 0.25
+# On an edge they are, only within this share: the levels themselves are no surer.
+ON_EDGE = 0.05
+
+
+def movable_shares(signal: Band, classifier: Classifier) -> Array:
+    """Count the pixels that might belong across each threshold.
+
+    Parameters
+    ----------
+    signal
+        A sample of the values that the thresholds divide.
+    classifier
+        With its levels.
+
+    Returns
+    -------
+    Array
+        A row for each threshold: the shares of all pixels that are in doubt below it, and above.
+        A pixel is on an edge if clear members of both sides lie within the edge's half-width.
+    """
+    assert classifier.levels is not None
+    values, valid = signal
+    counted = np.ones(values.shape, bool) if valid is None else valid
+    reach = classifier.edge + 1 if classifier.edge else 1
+    shares = []
+    for threshold, gap in zip(classifier.thresholds, np.diff(classifier.levels), strict=True):
+        dark = (values < float(threshold - AMBIGUOUS * gap)) & counted
+        bright = (values > float(threshold + AMBIGUOUS * gap)) & counted
+        on_edge = near(dark, reach) & near(bright, reach)
+        close = np.abs(values - threshold) < float(ON_EDGE * gap)
+        doubtful = counted & ~dark & ~bright & (close | ~on_edge)
+        above = np.count_nonzero(doubtful & (values > threshold))
+        shares.append((np.count_nonzero(doubtful) - above, above))
+    return np.array(shares) / np.count_nonzero(counted)
+
+
+def phase_doubts(movable: Array, numbers: tuple[int, ...] | None) -> list[tuple[float, float]]:
+    """Turn the doubt at each threshold into that of each phase.
+
+    Parameters
+    ----------
+    movable
+        From `movable_shares`.
+    numbers
+        The phases' numbers in the order of the thresholds, if that is not their own.
+
+    Returns
+    -------
+    list of tuple
+        For each phase by number, what it could lose across its two thresholds, and gain.
+    """
+    below, above = np.pad(movable, ((1, 1), (0, 0))).T
+    losses = below[1:] + above[:-1]
+    gains = above[1:] + below[:-1]
+    order = range(len(losses)) if numbers is None else np.argsort(numbers)
+    return [(float(losses[place]), float(gains[place])) for place in order]

@@ -1,0 +1,113 @@
+"""Filters over a pixel's neighbours, in one to three dimensions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, along, ratio
+from texstat_cli.engine.field import Band
+
+# The median size of a normal variate.
+MEDIAN_SIZE = 0.6745
+
+
+def radius_of(width: float) -> int:
+    """How many pixels `denoised` reaches on each side, for this width."""
+    return math.ceil(3 * width)
+
+
+def noise_gain(width: float, ndim: int) -> float:
+    """The share of white noise's standard deviation that `denoised` leaves."""
+    return float((_twiced(width) ** 2).sum() ** (ndim / 2)) if width else 1.0
+
+
+def denoised(band: Band, width: float) -> Array:
+    """Filter each axis by 2 g - g * g, where g is a Gaussian: Tukey's twicing.
+
+    That kernel's second moment is 0, so, unlike a Gaussian, it does not shrink small pores.
+
+    Parameters
+    ----------
+    band
+        Floats. Pixels that are not valid take the mean of their valid neighbours first.
+    width
+        The Gaussian's standard deviation in pixels, or 0 to leave the valid values as they are.
+
+    Returns
+    -------
+    Array
+        Of the same shape.
+    """
+    values, valid = band
+    if valid is not None:
+        values = np.where(valid, values, 0)
+    if not width:
+        return values
+    if valid is not None:
+        window = _gaussian(2 * width, radius_of(width))
+        nearby = ratio(_convolved(values, window), _convolved(valid.astype(values.dtype), window))
+        values = np.where(valid, values, nearby)
+    return _convolved(values, _twiced(width))
+
+
+def near(chosen: Array, radius: int) -> Array:
+    """Whether each pixel has a chosen one within `radius` along every axis: a dilation."""
+    for axis in range(chosen.ndim):
+        grown = chosen.copy()
+        for step in range(1, radius + 1):
+            ahead = along(axis, np.s_[step:])
+            behind = along(axis, np.s_[:-step])
+            grown[ahead] |= chosen[behind]
+            grown[behind] |= chosen[ahead]
+        chosen = grown
+    return chosen
+
+
+def noise_of(band: Band) -> float:
+    """Estimate the noise from the median second difference, which edges hardly move.
+
+    Parameters
+    ----------
+    band
+        Floats. Differences span two pixels, as compression and resampling tie neighbours.
+
+    Returns
+    -------
+    float
+        The standard deviation: median |v(x-2) - 2 v(x) + v(x+2)| / (0.6745 sqrt 6).
+    """
+    values = band.values.ravel()
+    valid = np.ones(values.size, bool) if band.valid is None else band.valid.ravel()
+    places = np.arange(2, values.size - 2, 1 + 2 * (values.size // 2**14))
+    places = places[valid[places - 2] & valid[places] & valid[places + 2]]
+    if not places.size:
+        return 0.0
+    sizes = np.sort(np.abs(values[places - 2] - 2 * values[places] + values[places + 2]))
+    return float(sizes[sizes.size // 2]) / (MEDIAN_SIZE * math.sqrt(6))
+
+
+def _gaussian(width: float, radius: int) -> Array:
+    weights = np.exp(-0.5 * (np.arange(-radius, radius + 1) / width) ** 2)
+    return np.asarray(weights / weights.sum())
+
+
+def _twiced(width: float) -> Array:
+    once = _gaussian(width, radius_of(width))
+    kernel = 2 * once - np.convolve(once, once, "same")
+    return np.asarray(kernel / kernel.sum())
+
+
+def _convolved(values: Array, kernel: Array) -> Array:
+    import cv2
+
+    def filtered(across: Array) -> Callable[[Array], Array]:
+        return lambda plane: cv2.sepFilter2D(plane, -1, across, kernel)
+
+    if values.ndim == 2:
+        return filtered(kernel)(values)
+    if values.ndim == 3:
+        values = np.array([filtered(kernel)(plane) for plane in values])
+    return filtered(np.ones(1))(values.reshape(len(values), -1)).reshape(values.shape)
