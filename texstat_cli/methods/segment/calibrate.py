@@ -12,6 +12,7 @@ from texstat_cli.engine.field import Band, Field
 from texstat_cli.methods.distributions import NORMAL
 from texstat_cli.methods.segment.classify import Classifier, signal_of
 from texstat_cli.methods.segment.colour import colour_axes, numbers_by_luminance
+from texstat_cli.methods.segment.edges import conserving_thresholds, edge_half_width
 from texstat_cli.methods.segment.filters import denoised, noise_gain, noise_of
 from texstat_cli.methods.segment.histogram import Histogram, class_means, clear_peaks
 from texstat_cli.methods.segment.mixture import SEPARATE, Mixture, fit_mixture
@@ -26,7 +27,6 @@ FEATURELESS = 1.5
 # A class is dirt if it is this rare, and lies in fewer than so many of about 64 parts of the field.
 RARE = 0.02
 FEWEST_PLACES = 4
-WIDEST_EDGE = 6
 FITTED_VALUES = 2**17
 
 
@@ -35,7 +35,8 @@ class Calibration:
     """A classifier, and what the histogram says of it.
 
     `separate` says that the phases are told apart; `featureless` that there is nothing but noise;
-    `peaks` counts the clear peaks; and `mode` is the commonest value.
+    `peaks` counts the clear peaks; `mode` is the commonest value; and `noise` is the standard
+    deviation of the noise about separate phases, after the filter.
     """
 
     classifier: Classifier
@@ -43,6 +44,7 @@ class Calibration:
     featureless: bool
     peaks: int
     mode: float
+    noise: float
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,8 @@ def calibrate(sample: Field, phases: int) -> Calibration:
     Returns
     -------
     Calibration
-        Its thresholds lie half way between the mixture's levels. Where the histogram shows no such
-        phases, the levels are the means of Otsu's classes.
+        Its thresholds lie about half way between the mixture's levels. Where the histogram shows no
+        such phases, the levels are the means of Otsu's classes.
     """
     fit = _denoised_fit(sample, None, phases)
     if sample.colour is not None and not fit.mixture.separate:
@@ -81,11 +83,14 @@ def calibrate(sample: Field, phases: int) -> Calibration:
     if not separate:
         counts = histogram.counts if dirt is None else histogram.counts * ~dirt
         levels = histogram.start + histogram.width * class_means(counts, phases)
+    edge = edge_half_width(fit.band, levels) if separate else 0
+    half_way = (levels[1:] + levels[:-1]) / 2
+    thresholds = conserving_thresholds(fit.band, levels, edge) if separate else half_way
     classifier = Classifier(
-        thresholds=tuple(map(float, (levels[1:] + levels[:-1]) / 2)),
+        thresholds=tuple(map(float, thresholds)),
         levels=tuple(map(float, levels)),
         smoothing=fit.smoothing,
-        edge=_edge(fit.band, levels) if separate else 0,
+        edge=edge,
         colour_weights=fit.weights,
     )
     if fit.weights is not None:
@@ -97,6 +102,7 @@ def calibrate(sample: Field, phases: int) -> Calibration:
         featureless=not separate and bool(np.ptp(levels) < 2 * FEATURELESS * fit.noise),
         peaks=len(clear_peaks(histogram)),
         mode=histogram.mode,
+        noise=min(fit.noise, float(fit.mixture.spreads.min())) if separate else 0.0,
     )
 
 
@@ -162,22 +168,3 @@ def _dirt(fit: _Fit) -> Array | None:
     if areas.sum() ** 2 >= FEWEST_PLACES * (areas**2).sum():
         return None
     return inside(fit.histogram.centres)
-
-
-def _edge(band: Band, levels: Array) -> int:
-    """Half the pixels that an edge takes to cross the widest gap, from its typical slope."""
-    widest = int(np.diff(levels).argmax())
-    gap = levels[widest + 1] - levels[widest]
-    values = band.values.ravel()
-    half_way = np.abs(values - (levels[widest] + gap / 2)) < gap / 8
-    places = np.flatnonzero(half_way if band.valid is None else half_way & band.valid.ravel())
-    places = places[:: 1 + places.size // 4096]
-    if not places.size:
-        return 1
-    squares = np.zeros(places.size)
-    for axis in range(band.values.ndim):
-        step = math.prod(band.values.shape[axis + 1 :])
-        rise = values.take(places + step, mode="clip") - values.take(places - step, mode="clip")
-        squares += (rise.astype(float) / 2) ** 2
-    slope = math.sqrt(np.sort(squares)[places.size * 3 // 4])
-    return max(1, round(gap / max(2 * slope, gap / WIDEST_EDGE)))

@@ -9,13 +9,15 @@ from texstat_cli.engine.field import Band
 from texstat_cli.methods.segment.classify import Classifier
 from texstat_cli.methods.segment.filters import near
 
-# Pixels within this share of the gap from a threshold could be either phase, unless on an edge.
-AMBIGUOUS = 0.25
-# On an edge they are, only within this share: the levels themselves are no surer.
+# A pixel is clearly of a phase within this share of the gap from its level,
+CLEAR = 0.25
+# or within so many standard deviations of the noise. Others are in doubt, unless on an edge.
+NOISE_REACH = 3.5
+# On an edge, those within this share of the threshold are: the levels themselves are no surer.
 ON_EDGE = 0.05
 
 
-def movable_shares(signal: Band, classifier: Classifier) -> Array:
+def movable_shares(signal: Band, classifier: Classifier, noise: float) -> Array:
     """Count the pixels that might belong across each threshold.
 
     Parameters
@@ -24,6 +26,8 @@ def movable_shares(signal: Band, classifier: Classifier) -> Array:
         A sample of the values that the thresholds divide.
     classifier
         With its levels.
+    noise
+        The standard deviation that noise gives the signal.
 
     Returns
     -------
@@ -34,13 +38,16 @@ def movable_shares(signal: Band, classifier: Classifier) -> Array:
     assert classifier.levels is not None
     values, valid = signal
     counted = np.ones(values.shape, bool) if valid is None else valid
-    reach = classifier.edge + 1 if classifier.edge else 1
+    reach = max(classifier.edge, 1) + 1
     shares = []
-    for threshold, gap in zip(classifier.thresholds, np.diff(classifier.levels), strict=True):
-        dark = (values < float(threshold - AMBIGUOUS * gap)) & counted
-        bright = (values > float(threshold + AMBIGUOUS * gap)) & counted
+    for k, threshold in enumerate(classifier.thresholds):
+        low, high = classifier.levels[k : k + 2]
+        gap = high - low
+        clear = max(CLEAR * gap, NOISE_REACH * noise)
+        dark = counted & (values < min(low + clear, threshold - ON_EDGE * gap))
+        bright = counted & (values > max(high - clear, threshold + ON_EDGE * gap))
         on_edge = near(dark, reach) & near(bright, reach)
-        close = np.abs(values - threshold) < float(ON_EDGE * gap)
+        close = np.abs(values - threshold) < ON_EDGE * gap
         doubtful = counted & ~dark & ~bright & (close | ~on_edge)
         above = np.count_nonzero(doubtful & (values > threshold))
         shares.append((np.count_nonzero(doubtful) - above, above))

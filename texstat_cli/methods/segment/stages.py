@@ -88,7 +88,7 @@ def segment(field: Field, threshold: Threshold, common: Calibration | None = Non
     if threshold.method == "otsu":
         movable = _doubt_of_otsu(sample, classifier)
     else:
-        movable = movable_shares(_signal(sample, classifier), classifier)
+        movable = movable_shares(_signal(sample, classifier), classifier, calibration.noise)
     record = Segmentation(
         method=threshold.method,
         thresholds=classifier.thresholds,
@@ -143,8 +143,10 @@ def _signal(sample: Field, classifier: Classifier) -> Band:
 
 def _doubt_of_otsu(sample: Field, classifier: Classifier) -> Array:
     """The mixture's own doubt, and the distance from Otsu's fraction to the mixture's."""
-    fitted = calibrate(replace(sample, colour=None), 2).classifier
+    calibration = calibrate(replace(sample, colour=None), 2)
+    fitted = calibration.classifier
     signal = _signal(sample, fitted)
     dark = np.mean(sample.band(0, sample.shape[0]).kept() <= classifier.thresholds[0])
     excess = dark - np.mean(signal.kept() <= fitted.thresholds[0])
-    return np.asarray(movable_shares(signal, fitted) + np.maximum([excess, -excess], 0))
+    movable = movable_shares(signal, fitted, calibration.noise)
+    return np.asarray(movable + np.maximum([excess, -excess], 0))

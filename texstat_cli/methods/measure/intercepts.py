@@ -1,0 +1,122 @@
+"""Each phase's mean intercept and anisotropy, from counts of crossings."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, ratio
+from texstat_cli.engine.cells import Cells, Sums
+from texstat_cli.engine.field import Field
+from texstat_cli.methods.assess.estimate import MISS
+from texstat_cli.methods.assess.modes import modes_of
+from texstat_cli.methods.assess.standard_error import StandardError, standard_errors
+from texstat_cli.methods.distributions import t_critical
+from texstat_cli.methods.measure.crossings import count_crossings
+from texstat_cli.results.measurement import Intercept, Length
+
+# Directions over which a rate is averaged: enough for 0.1%, even on straight stripes.
+DIRECTIONS = {2: 90, 3: 400}
+# Beyond this the longest direction meets too few boundaries to be measured.
+LARGEST_ANISOTROPY = 100.0
+
+
+def mean_intercepts(field: Field, labels: Sequence[float]) -> list[Intercept | None]:
+    """Measure L = 2 V / P: twice a phase's fraction over its boundary's crossings per length.
+
+    The chance of a crossing in a step h is fitted as sqrt(h' M h), with the mean intercept length
+    tensor M, and P is the mean of that over all unit steps.
+
+    Parameters
+    ----------
+    field
+        A segmented image or volume, trimmed to its valid pixels.
+    labels
+        The phases to measure.
+
+    Returns
+    -------
+    list
+        An `Intercept` for each phase; None for one with no boundary, or in too small a field.
+    """
+    counts = count_crossings(field, labels)
+    cells = Cells(field.shape, counts.side, 0.0, Sums(*(counts.pixels,) * 3))
+    pairs = _totals(counts.pairs)
+    if not pairs.all() or not modes_of(cells).suffice:
+        return [None] * len(labels)
+    measured = {}
+    channels = []
+    for phase, (area, crossings) in enumerate(zip(counts.areas, counts.crossings, strict=True)):
+        chances = _totals(crossings) / pairs
+        if not chances.any():
+            continue
+        fraction = float(area.sum() / counts.pixels.sum())
+        tensor = _tensor(counts.steps, chances)
+        measured[phase] = (fraction, tensor)
+        # Each cell's pull on log L, which is that on the area less that on the crossings.
+        lengths = np.linalg.norm(counts.steps, axis=1)
+        expected = np.tensordot(chances / lengths, counts.pairs, 1)
+        found = np.tensordot(1 / lengths, crossings, 1)
+        pull = area / fraction - counts.pixels - (found - expected) / (chances / lengths).sum()
+        channels.append(ratio(pull, counts.pixels))
+    errors = standard_errors(np.array(channels), cells) if channels else []
+    intercepts = {
+        phase: _intercept(*measured[phase], error, field.pixel_size)
+        for phase, error in zip(measured, errors, strict=True)
+    }
+    return [intercepts.get(phase) for phase in range(len(labels))]
+
+
+def _totals(grids: Array) -> Array:
+    return np.asarray(grids.reshape(len(grids), -1).sum(1))
+
+
+def _tensor(steps: Array, chances: Array) -> Array:
+    """By least squares on the squared rates, so that every direction has the same weight."""
+    squares = (steps**2).sum(1)
+    design = (steps[:, :, None] * steps[:, None]).reshape(len(steps), -1) / squares[:, None]
+    entries = np.linalg.lstsq(design, chances**2 / squares)[0]
+    return np.asarray(entries.reshape(steps.shape[1], -1))
+
+
+@functools.cache
+def _unit_steps(ndim: int) -> Array:
+    """Spread evenly over a half circle, or in a golden spiral over a hemisphere."""
+    index = np.arange(DIRECTIONS[ndim]) + 0.5
+    if ndim == 2:
+        angles = np.pi * index / len(index)
+        return np.column_stack([np.cos(angles), np.sin(angles)])
+    heights = index / len(index)
+    angles = np.pi * (1 + math.sqrt(5)) * index
+    radii = np.sqrt(1 - heights**2)
+    return np.column_stack([heights, radii * np.cos(angles), radii * np.sin(angles)])
+
+
+def _length(fraction: float, tensor: Array, half_width: float) -> Length:
+    units = _unit_steps(len(tensor))
+    rate = np.sqrt(np.maximum(((units @ tensor) * units).sum(1), 0)).mean()
+    length = float(2 * fraction / rate)
+    return Length(length, (length * math.exp(-half_width), length * math.exp(half_width)))
+
+
+def _intercept(
+    fraction: float, tensor: Array, error: StandardError, pixel_size: tuple[float, ...] | None
+) -> Intercept:
+    half_width = t_critical(MISS, error.degrees_of_freedom) * error.value
+    in_pixels = _length(fraction, tensor, half_width)
+    true_shape = tensor if pixel_size is None else tensor / np.outer(pixel_size, pixel_size)
+    squared_rates, axes = np.linalg.eigh(true_shape)
+    bounded = squared_rates[-1] < LARGEST_ANISOTROPY**2 * squared_rates[0]
+    longest = axes[:, 0] * np.sign(axes[np.abs(axes[:, 0]).argmax(), 0])
+    return Intercept(
+        length=in_pixels.length,
+        interval=in_pixels.interval,
+        standard_error=error.value * in_pixels.length,
+        degrees_of_freedom=error.degrees_of_freedom,
+        anisotropy=math.sqrt(squared_rates[-1] / squared_rates[0]) if bounded else None,
+        direction=tuple(longest.tolist()),
+        physical=None if pixel_size is None else _length(fraction, true_shape, half_width),
+    )
