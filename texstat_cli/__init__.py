@@ -1,6 +1,6 @@
 """Is this micrograph statistically uniform, and large enough to measure?
 
-The names below are imported on first use, so that the command line starts without NumPy.
+The public names are imported on first use, so that the command line starts without NumPy.
 """
 
 import importlib
@@ -8,48 +8,48 @@ from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
+# Each public name, and its module.
+_HOMES = {
+    "TexstatError": "errors",
+    "Texture": "settings.textures",
+    "assess": "api.assess",
+    "correct": "api.correct",
+    "curve": "api.curve",
+    "load_field": "io.documents",
+    "load_reference": "io.documents",
+    "make_reference": "api.scan",
+    "pool": "api.assess",
+    "read": "api.read",
+    "save_field": "io.documents",
+    "save_reference": "io.documents",
+    "scan": "api.scan",
+    "shared_field": "api.correct",
+    "synth": "api.synth",
+}
+
 if TYPE_CHECKING:
-    from texstat_cli.api import (
-        assess,
-        correct,
-        curve,
-        make_reference,
-        pool,
-        read,
-        scan,
-        shared_field,
-        synth,
-    )
-    from texstat_cli.errors import TexstatError
-    from texstat_cli.io.documents import load_field, load_reference, save_field, save_reference
-    from texstat_cli.models import Texture
-
-__all__ = [
-    "TexstatError",
-    "Texture",
-    "assess",
-    "correct",
-    "curve",
-    "load_field",
-    "load_reference",
-    "make_reference",
-    "pool",
-    "read",
-    "save_field",
-    "save_reference",
-    "scan",
-    "shared_field",
-    "synth",
-]
-
-if not TYPE_CHECKING:
+    from texstat_cli.api.assess import assess as assess
+    from texstat_cli.api.assess import pool as pool
+    from texstat_cli.api.correct import correct as correct
+    from texstat_cli.api.correct import shared_field as shared_field
+    from texstat_cli.api.curve import curve as curve
+    from texstat_cli.api.read import read as read
+    from texstat_cli.api.scan import make_reference as make_reference
+    from texstat_cli.api.scan import scan as scan
+    from texstat_cli.api.synth import synth as synth
+    from texstat_cli.errors import TexstatError as TexstatError
+    from texstat_cli.io.documents import load_field as load_field
+    from texstat_cli.io.documents import load_reference as load_reference
+    from texstat_cli.io.documents import save_field as save_field
+    from texstat_cli.io.documents import save_reference as save_reference
+    from texstat_cli.settings.textures import Texture as Texture
+else:
+    __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> object:
-        if name in __all__:
-            for home in ("errors", "models", "api", "io.documents"):
-                if hasattr(module := importlib.import_module(f"texstat_cli.{home}"), name):
-                    return getattr(module, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 import tifffile
 
-from texstat_cli.batch.outputs import stems
+from texstat_cli.batch.names import stems
 from texstat_cli.batch.run import Workers, run_all
-from texstat_cli.batch.tasks.assess import AssessTask
+from texstat_cli.batch.commands.assess import AssessTask
 from texstat_cli.io.discover import Input
 
 

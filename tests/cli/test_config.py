@@ -36,7 +36,7 @@ def test_settings_are_found_above_and_flags_overrule_them(
         settings(texstat("assess", "a.tif", "--format", "json", "--alpha", "0.01"))["alpha"] == 0.01
     )
     assert (
-        settings(texstat("assess", "a.tif", "--format", "json", "--no-config"))["tolerance"] == {}
+        settings(texstat("assess", "a.tif", "--format", "json", "--no-config"))["tolerance"] is None
     )
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from texstat_cli import TexstatError, Texture, synth
-from texstat_cli.models import MODELS
+from texstat_cli.settings.textures import MODELS
 
 SHAPES = {1: (200_000,), 2: (500, 600), 3: (70, 72, 74)}
 

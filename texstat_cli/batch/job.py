@@ -1,109 +1,154 @@
-"""The pure function that a batch submits: one input in, its outcomes out, whatever goes wrong."""
+"""What a worker does with one input. Whatever goes wrong becomes that input's error."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
-from texstat_cli.batch import journal
-from texstat_cli.batch.task import Delivery, Desk, Task
+from texstat_cli.api.fields import as_field
+from texstat_cli.batch.inputs import files_of, mask_of, pictures_of
+from texstat_cli.batch.journal import Journal, stamp
+from texstat_cli.batch.outputs import Outputs, Wanted
+from texstat_cli.engine.field import Field
 from texstat_cli.engine.threads import THREADS
 from texstat_cli.errors import TexstatError
-from texstat_cli.io.discover import TIFF_SUFFIXES, Input, companion
-from texstat_cli.io.read import Loader, open_pictures
+from texstat_cli.io.discover import Input
+from texstat_cli.io.read import Loader, Picture
 from texstat_cli.report.data import document, to_json
 from texstat_cli.report.outcome import Outcome, View
+from texstat_cli.report.views.specimen import left_out_sentence
 from texstat_cli.results import plain
-from texstat_cli.settings import ReadSettings
+from texstat_cli.settings.reading import ReadSettings
+
+Value = TypeVar("Value")
+
+
+class Task(Protocol):
+    """What a command does with one picture: a frozen dataclass of all that its results rest on."""
+
+    def run(self, picture: Picture, outputs: Outputs) -> tuple[Any, View]:
+        """Call the API on the picture's outlined field, write its files, and describe it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """What is the same for every input of a run.
+
+    Attributes
+    ----------
+    settings
+        Those that are shown to the user.
+    fingerprint
+        Covers all that the results depend on, but for the input and its mask.
+    threads
+        How many each worker may use.
+    """
+
+    command: str
+    task: Task
+    read: ReadSettings
+    wanted: Wanted
+    settings: dict[str, Any]
+    fingerprint: str
+    resume: bool
+    threads: int
 
 
 @dataclass(frozen=True)
-class Job:
-    """`settings` are those shown to the user; `fingerprint` covers all else that the results depend on."""
+class Failure:
+    """Why an input could not be measured."""
 
-    task: Task
-    read: ReadSettings
-    delivery: Delivery
-    settings: dict[str, Any]
-    fingerprint: str = ""
-    resume: bool = False
-    threads: int | None = None
-
-
-@contextmanager
-def pictures_of(
-    item: Input, read: ReadSettings, base: Path = Path()
-) -> Iterator[dict[int | None, Loader]]:
-    with open_pictures(base / item.path, read, _mask(item, read, base)) as loaders:
-        yield loaders
-
-
-def _mask(item: Input, read: ReadSettings, base: Path) -> Path | None:
-    return None if read.mask is None else companion(str(base / read.mask), item, "mask")
+    message: str
 
 
 def run_job(job: Job, item: Input, stem: str) -> list[Outcome]:
+    """Analyse each picture of an input, whose outputs' names start with `stem`."""
     THREADS.set(job.threads)
     try:
-        entry = journal.entry(
-            job.delivery,
-            job.task.command,
-            stem,
-            job.fingerprint,
-            item,
-            _mask(item, job.read, job.delivery.base),
-        )
-        if job.resume and entry and (earlier := entry.recall()):
-            return earlier
-        if entry:
-            entry.claim()
-        with pictures_of(item, job.read, job.delivery.base) as loaders:
-            outcomes = [_analyse(job, item, stem, index, load) for index, load in loaders.items()]
-        if entry:
-            entry.keep(outcomes)
+        if job.wanted.out is None:
+            return _analyse_all(job, item, stem, None)
+        base = job.wanted.base
+        journal = Journal(base / job.wanted.out, job.command, stem, base / item.path)
+        sources = [*(base / path for path in files_of(item)), mask_of(item, job.read, base)]
+        key = " ".join([job.fingerprint, item.path, *map(stamp, sources)])
+        outcomes = journal.recall(key) if job.resume else None
+        if outcomes is None:
+            journal.begin()
+            outcomes = _analyse_all(job, item, stem, journal)
+            journal.keep(key, outcomes)
     except Exception as error:  # one bad file never ends a batch
-        return [failure(item, cause(error))]
+        return [failed(item, cause(error))]
     return outcomes
 
 
-def _analyse(job: Job, item: Input, stem: str, index: int | None, load: Loader) -> Outcome:
-    name, stem = (
-        (item.name, stem)
-        if index is None
-        else (f"{item.name} [{index}]", f"{stem}.slice{index:04d}")
+def _analyse_all(job: Job, item: Input, stem: str, journal: Journal | None) -> list[Outcome]:
+    outcomes = []
+    with pictures_of(item, job.read, job.wanted.base) as loaders:
+        for index, load in loaders.items():
+            outputs = Outputs(
+                item=item,
+                name=_name(item, index),
+                stem=stem if index is None else f"{stem}.slice{index:04d}",
+                wanted=job.wanted,
+                read=job.read,
+                journal=journal,
+            )
+            try:
+                outcomes.append(_analyse(job, load, index, outputs))
+            except Exception as error:  # nor does one bad slice
+                outcomes.append(failed(item, cause(error), index))
+    return outcomes
+
+
+def _analyse(job: Job, load: Loader, index: int | None, outputs: Outputs) -> Outcome:
+    picture = load()
+    field = as_field(picture.field)
+    result, view = job.task.run(replace(picture, field=field), outputs)
+    record = {
+        **empty_record(outputs.item, index),
+        **plain({"shape": field.shape, "origin": field.origin, "pixel_size": field.pixel_size}),
+        "warnings": [*picture.warnings, *outputs.warnings],
+        "outputs": outputs.written,
+        **plain(result),
+        "left_out": plain(field.left_out),
+    }
+    outputs.write_text(
+        "result",
+        f".{job.command}.json",
+        lambda: to_json(document(job.settings, [record]), 2) + "\n",
     )
-    desk = Desk(item, name, stem, job.delivery, job.read)
+    view = _with_left_out(view, field)
+    return Outcome(outputs.name, record, view, outputs.pictures, outputs.digest)
+
+
+def _with_left_out(view: View, field: Field) -> View:
+    sentence = left_out_sentence(field.left_out)
+    if not sentence:
+        return view
+    page = {**view.page, "Left out": sentence.removeprefix("Left out: ")}
+    return replace(view, page=page, notes=[*view.notes, sentence])
+
+
+def measure_input(
+    measure: Callable[[Field], Value], item: Input, read: ReadSettings, base: Path, threads: int
+) -> list[Value | Failure]:
+    """Apply `measure` to the outlined field of each picture of an input."""
+    THREADS.set(threads)
     try:
-        picture = load()
-        result, view = job.task.run(picture, desk)
-        field = picture.field
-        record = head(item, index) | plain(
-            {"shape": field.shape, "origin": field.origin, "pixel_size": field.pixel_size}
-        )
-        record |= {
-            "warnings": [*picture.warnings, *desk.warnings],
-            "outputs": desk.written,
-            **plain(result),
-        }
-        desk.write_text(
-            "result",
-            f".{job.task.command}.json",
-            lambda: to_json(document(job.settings, [record]), 2) + "\n",
-        )
-    except Exception as error:  # nor does one bad slice
-        return failure(item, cause(error), index)
-    return Outcome(name, record, view, desk.pictures, desk.digest)
+        with pictures_of(item, read, base) as loaders:
+            return [measure(as_field(load().field)) for load in loaders.values()]
+    except Exception as error:  # the caller decides whether a bad file matters
+        return [Failure(cause(error))]
 
 
-def head(item: Input, index: int | None = None) -> dict[str, Any]:
-    """The keys that every result has."""
-    slice_ = {} if index is None else {"slice": index}
-    return {
-        "input": item.path,
-        **slice_,
+def empty_record(item: Input, index: int | None = None) -> dict[str, Any]:
+    """Make the keys that every JSON result has. `index` is a slice's number."""
+    record: dict[str, Any] = {"input": item.path}
+    if index is not None:
+        record["slice"] = index
+    return record | {
         "shape": None,
         "origin": None,
         "pixel_size": None,
@@ -113,25 +158,20 @@ def head(item: Input, index: int | None = None) -> dict[str, Any]:
     }
 
 
-def failure(item: Input, message: str, index: int | None = None) -> Outcome:
-    name = item.name if index is None else f"{item.name} [{index}]"
-    return Outcome(name, head(item, index) | {"error": message}, View("error", "error"))
+def failed(item: Input, message: str, index: int | None = None) -> Outcome:
+    """Make the outcome of an input, or of one of its slices, that could not be analysed."""
+    record = empty_record(item, index) | {"error": message}
+    return Outcome(_name(item, index), record, View("error", "error"))
+
+
+def _name(item: Input, index: int | None) -> str:
+    return item.name if index is None else f"{item.name} [{index}]"
 
 
 def cause(error: Exception) -> str:
+    """Put an error in one line, which follows the input's name."""
     if isinstance(error, TexstatError):
         return str(error)
     if isinstance(error, MemoryError):
         return "needs more memory than there is. Try --jobs 1, or a part of it with --crop."
     return f"met a fault in texstat ({type(error).__name__}: {error}). Please report it."
-
-
-def count_pictures(item: Input, read: ReadSettings) -> int:
-    """How many results an input will give. Only a stack can give more than one, and its header says so."""
-    if not read.slices and Path(item.path).suffix.lower() not in TIFF_SUFFIXES:
-        return 1
-    try:
-        with open_pictures(Path(item.path), read) as loaders:
-            return len(loaders)
-    except TexstatError:
-        return 1

@@ -1,75 +1,109 @@
-"""What `--resume` goes by: each input's outcomes, kept in a hidden folder with what they depended on."""
+"""What `--resume` goes by: for each input, the files written for it, and then its outcomes.
+
+A journal is a file of JSON lines in a hidden folder of `--out`. It gains a line after each output,
+so that a run which is cut short still knows which files are its own.
+"""
 
 from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from texstat_cli.batch.task import Delivery
-from texstat_cli.io.discover import Input
+from texstat_cli.errors import InputError
 from texstat_cli.io.write import write_text
 from texstat_cli.report.outcome import Outcome, View
 
 FOLDER = ".texstat"
+VERSION = 2
 
 
 def stamp(path: Path | None) -> str:
-    """Changes whenever the file does, as far as `make` and `rsync` would notice."""
+    """Make text that changes whenever a file does, as far as `make` and `rsync` would notice."""
     if path is None or not os.path.exists(path):
         return ""
     status = path.stat()
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
-@dataclass(frozen=True)
-class Entry:
-    path: Path
-    key: str
-    base: Path
+class Journal:
+    """The record of one input's outputs.
 
-    def recall(self) -> list[Outcome] | None:
+    Parameters
+    ----------
+    out
+        The folder of outputs.
+    command, stem
+        The command, and the start of the outputs' names.
+    source
+        The input. The record of another input with the same stem is ignored.
+    """
+
+    def __init__(self, out: Path, command: str, stem: str, source: Path) -> None:
+        self.path = out / FOLDER / f"{stem}.{command}.jsonl"
+        self.folder = (out / stem).parent
+        self.heading = {"version": VERSION, "input": _seen_from(out, source)}
+        self.outputs: dict[str, str] = {}
+        self.last_line: dict[str, Any] = {}
+        # It is only a cache, so what is missing or damaged counts as not done.
+        with suppress(OSError, ValueError, AttributeError, TypeError):
+            self._load()
+
+    def _load(self) -> None:
+        heading, *lines = self.path.read_bytes().splitlines()
+        if json.loads(heading) != self.heading:
+            return
+        for line in lines:
+            self.last_line = json.loads(line)
+            self.outputs.update(self.last_line.get("outputs", {}))
+
+    def owns(self, path: Path) -> bool:
+        """Say whether a file was written for this input, and has not changed since."""
+        return self.outputs.get(path.name) == stamp(path)
+
+    def recall(self, key: str) -> list[Outcome] | None:
+        """Return the outcomes that were kept under this key, if their files are all as written."""
         try:
-            kept = json.loads(self.path.read_bytes())
-            if kept["key"] != self.key or any(
-                stamp(self.base / path) != old for path, old in kept["outputs"].items()
-            ):
+            if self.last_line["key"] != key:
                 return None
-            return [
+            outcomes = [
                 Outcome(**{**outcome, "view": View(**outcome["view"])})
-                for outcome in kept["outcomes"]
+                for outcome in self.last_line["outcomes"]
             ]
-        except (OSError, ValueError, KeyError, TypeError):  # it is only a cache
+        except (KeyError, TypeError):
             return None
+        names = [Path(path).name for one in outcomes for path in one.record["outputs"].values()]
+        return outcomes if all(self.owns(self.folder / name) for name in names) else None
 
-    def claim(self) -> None:
-        """Before any output, so that `--resume` may replace what an interrupted run left."""
-        write_text(self.path, "{}")
+    def begin(self) -> None:
+        """Forget the outcomes, but not which files are this input's."""
+        lines = (self.heading, {"outputs": self.outputs})
+        write_text(self.path, "".join(json.dumps(line) + "\n" for line in lines))
 
-    def keep(self, outcomes: list[Outcome]) -> None:
+    def note_output(self, path: Path) -> None:
+        """Record a file that has just been written."""
+        self._append({"outputs": {path.name: stamp(path)}})
+
+    def keep(self, key: str, outcomes: list[Outcome]) -> None:
+        """Record the outcomes under a key that covers all they depend on, unless one failed."""
         if not any(outcome.record["error"] for outcome in outcomes):
-            outputs = {
-                path: stamp(self.base / path)
-                for outcome in outcomes
-                for path in outcome.record["outputs"].values()
-            }
-            write_text(
-                self.path,
-                json.dumps(
-                    {"key": self.key, "outputs": outputs, "outcomes": list(map(asdict, outcomes))}
-                ),
-            )
+            self._append({"key": key, "outcomes": [asdict(outcome) for outcome in outcomes]})
+
+    def _append(self, line: dict[str, Any]) -> None:
+        try:
+            with self.path.open("a", encoding="ascii") as file:
+                file.write(json.dumps(line) + "\n")
+        except OSError as error:
+            raise InputError(f"cannot write {self.path}: {error.strerror}.") from error
 
 
-def location(out: str, command: str, stem: str) -> Path:
-    return Path(out, FOLDER, f"{stem}.{command}.json")
-
-
-def entry(
-    delivery: Delivery, command: str, stem: str, fingerprint: str, item: Input, mask: Path | None
-) -> Entry | None:
-    if delivery.out is None:
-        return None
-    key = f"{fingerprint} {item.path} {stamp(delivery.base / item.path)} {stamp(mask)}"
-    return Entry(delivery.base / location(delivery.out, command, stem), key, delivery.base)
+def _seen_from(folder: Path, path: Path) -> str:
+    """Spell a path so that it stays the same when a whole project is moved."""
+    real = os.path.join(os.path.realpath(path.parent), path.name)
+    try:
+        return os.path.relpath(real, os.path.realpath(folder))
+    except ValueError:  # on another drive
+        return real

@@ -1,89 +1,101 @@
-"""Give every input its own output names, and refuse any clash before work starts."""
+"""What one picture's analysis writes, besides its result."""
 
 from __future__ import annotations
 
-import os
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from texstat_cli.errors import SettingsError
+from texstat_cli.batch.journal import Journal
+from texstat_cli.engine.rows import Pixels
 from texstat_cli.io.discover import Input
+from texstat_cli.io.write import atomic, write_npy, write_text, write_tiff
+from texstat_cli.settings.reading import ReadSettings
 
-# Endings that a stem must not have, lest its files be another input's.
-RESERVED = re.compile(r"\.(slice\d+|correct)$", re.IGNORECASE)
-
-
-def stems(inputs: Sequence[Input]) -> list[str]:
-    """The name without its extension. Namesakes gain their folder, or else their extension, or else a number."""
-
-    def spellings(item: Input) -> list[str]:
-        stem, extension = os.path.splitext(item.name)
-        stem, folder = (
-            RESERVED.sub(r"_\1", stem),
-            Path(os.path.abspath(item.path)).parents[item.name.count("/")].name,
-        )
-        return [stem, os.path.join(folder, stem), f"{stem}_{extension[1:]}"]
-
-    chosen: list[str | None] = [None] * len(inputs)
-    taken: set[str] = set()  # without regard to case, as on macOS and Windows
-    for attempt in range(3):
-        wishes = {
-            index: spellings(item)[attempt]
-            for index, item in enumerate(inputs)
-            if chosen[index] is None
-        }
-        counts = Counter(map(str.casefold, wishes.values()))
-        for index, wish in wishes.items():
-            if counts[wish.casefold()] == 1 and wish.casefold() not in taken:
-                chosen[index] = wish
-                taken.add(wish.casefold())
-    for index, item in enumerate(inputs):
-        number = index + 1
-        while chosen[index] is None:
-            wish, number = f"{spellings(item)[0]}_{number}", number + len(inputs)
-            if wish.casefold() not in taken:
-                chosen[index] = wish
-                taken.add(wish.casefold())
-    return [stem for stem in chosen if stem is not None]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
-def existing(out: str, names: Sequence[str], suffixes: Sequence[str]) -> Iterator[Path]:
-    """The files already there that these stems could write, slices included."""
-    wanted = set(names)
-    ending = re.compile(rf"(.*?)(\.slice\d+)?({'|'.join(map(re.escape, suffixes))})", re.DOTALL)
-    for folder in sorted({os.path.dirname(name) for name in names}):
-        if os.path.isdir(Path(out, folder)):
-            for entry in sorted(os.listdir(Path(out, folder))):
-                if (match := ending.fullmatch(entry)) and os.path.join(folder, match[1]) in wanted:
-                    yield Path(out, folder, entry)
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """Which outputs a run wants.
+
+    Attributes
+    ----------
+    out
+        The folder for files, or None for no files.
+    plot
+        The file type of figures, or None for no figures.
+    thumbnails
+        Whether an HTML report needs small pictures.
+    base
+        Where relative paths start. A cluster's workers have another working folder.
+    """
+
+    out: str | None = None
+    plot: str | None = None
+    thumbnails: bool = False
+    base: Path = Path()
 
 
-def refuse_clashes(
-    earlier: Iterable[Path],
-    always_replaced: Iterable[Path],
-    sources: Iterable[str],
-    *,
-    overwrite: bool,
-) -> None:
-    """No output may be a source, under any name or link."""
-    earlier = [path for path in earlier if os.path.lexists(path)]
-    targets = {
-        _identity(path): path for path in (*earlier, *always_replaced) if os.path.exists(path)
-    }
-    for source in sources if targets else ():
-        if os.path.exists(source) and (target := targets.get(_identity(source))):
-            raise SettingsError(
-                f"{target} is an input, and would be replaced. Write somewhere else."
-            )
-    if earlier and not overwrite:
-        others = f" and {len(earlier) - 1} more are" if len(earlier) > 1 else " is"
-        raise SettingsError(
-            f"{earlier[0]}{others} already there. Replace earlier outputs with --overwrite."
-        )
+@dataclass(kw_only=True)
+class Outputs:
+    """One picture's outputs, gathered as a task makes them.
+
+    Attributes
+    ----------
+    item, read
+        The input that the picture came from, and how it was read.
+    name, stem
+        The picture's name for people, and the start of its files' names.
+    written
+        The paths of those files, by kind.
+    pictures, digest
+        As in `Outcome`.
+    """
+
+    item: Input
+    name: str
+    stem: str
+    wanted: Wanted
+    read: ReadSettings = field(default_factory=ReadSettings)
+    journal: Journal | None = None
+    written: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    pictures: dict[str, str] = field(default_factory=dict)
+    digest: dict[str, Any] | None = None
+
+    def write(self, kind: str, suffix: str, writer: Callable[[Path], None]) -> None:
+        """Have `writer` make a file, if files are wanted. `kind` is its key in the JSON."""
+        if self.wanted.out is None:
+            return
+        path = Path(self.wanted.out, self.stem + suffix)
+        writer(self.wanted.base / path)
+        self.written[kind] = str(path)
+        if self.journal:
+            self.journal.note_output(self.wanted.base / path)
+
+    def write_map(self, kind: str, pixels: Pixels, pixel_size: tuple[float, ...] | None) -> None:
+        """Write a TIFF that is named for its kind, or a .npy file for a series."""
+        suffix = "." + kind.replace("_", "-")
+        if len(pixels.shape) == 1:
+            self.write(kind, f"{suffix}.npy", lambda path: write_npy(path, pixels))
+        else:
+            self.write(kind, f"{suffix}.tif", lambda path: write_tiff(path, pixels, pixel_size))
+
+    def write_text(self, kind: str, suffix: str, text: Callable[[], str]) -> None:
+        """Write a text file. `text` is called only if files are wanted."""
+        self.write(kind, suffix, lambda path: write_text(path, text()))
+
+    def plot(self, name: str, figure: Figure, kind: str = "plot") -> None:
+        """Write a figure as STEM.NAME.png, or in the type that is wanted."""
+        self.write(kind, f".{name}.{self.wanted.plot}", lambda path: write_figure(path, figure))
 
 
-def _identity(path: str | Path) -> tuple[int, int]:
-    status = os.stat(path)
-    return status.st_dev, status.st_ino
+def write_figure(path: Path, figure: Figure) -> None:
+    """Write a figure, in the file type that its path ends in."""
+    from texstat_cli.report.plots.panels import encoded
+
+    with atomic(path) as file:
+        file.write(encoded(figure, path.suffix[1:]))

@@ -1,70 +1,52 @@
-"""Options in named groups, with the everyday ones first, and examples that keep their lines."""
+"""The layout of `--help`: options in named groups, and examples that keep their lines."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-GROUPS = (
-    "Options",
-    "Measurement",
-    "Priebe's methods",
-    "Trends and anomalies",
-    "Output",
-    "Reading files",
-    "Batches",
-    "Settings",
-)
+# A command's own groups go between these, in the order in which they are declared.
+FIRST_GROUP = "Options"
+LAST_GROUPS = ("Output", "Reading files", "Batches", "Settings")
 
 
 class GroupedOption(click.Option):
-    def __init__(self, *arguments: Any, group: str = GROUPS[0], **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    """An option that knows its heading in `--help`, and its place in a settings file."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        group: str = FIRST_GROUP,
+        per_command: bool = False,
+        **attributes: Any,
+    ) -> None:
+        super().__init__(names, **attributes)
         self.group = group
-
-
-def option(*names: str, **options: Any) -> Callable[[Function], Function]:
-    return click.option(*names, cls=GroupedOption, show_default="default" in options, **options)
-
-
-def flag(name: str, *others: str, **options: Any) -> Callable[[Function], Function]:
-    """Its opposite, which is not listed, overrules a settings file."""
-    return click.option(
-        f"{name}/--no-{name[2:]}", *others, cls=GroupedOption, default=False, **options
-    )
-
-
-def combined(*decorators: Callable[[Function], Function]) -> Callable[[Function], Function]:
-    def decorate(function: Function) -> Function:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return decorate
+        self.per_command = per_command
 
 
 class Command(click.Command):
+    """A command whose options are listed in groups, with the everyday ones first."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for group in GROUPS:
-            members = (
-                parameter
-                for parameter in self.get_params(ctx)
-                if getattr(parameter, "group", GROUPS[-1]) == group
-            )
-            records = [
-                record for parameter in members if (record := parameter.get_help_record(ctx))
-            ]
-            if records:
+        """Write each group that has any options."""
+        groups: dict[str, list[tuple[str, str]]] = {FIRST_GROUP: []}
+        for parameter in self.get_params(ctx):
+            record = parameter.get_help_record(ctx)
+            if record is not None:
+                names, text = record
+                group = getattr(parameter, "group", LAST_GROUPS[-1])
+                without_opposite = names.partition(" / --no-")[0]
+                groups.setdefault(group, []).append((without_opposite, text))
+        own = [group for group in groups if group not in LAST_GROUPS]
+        for group in (*own, *LAST_GROUPS):
+            if groups.get(group):
                 with formatter.section(group):
-                    formatter.write_dl(
-                        [(names.partition(" / --no-")[0], text) for names, text in records],
-                        col_max=24,
-                    )
+                    formatter.write_dl(groups[group], col_max=24)
 
 
 def examples(*lines: str) -> str:
+    """Make an epilog of command lines, each given without the leading "texstat"."""
     return "\b\nExamples:\n" + "\n".join(f"  texstat {line}" for line in lines)

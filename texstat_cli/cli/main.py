@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import importlib
 import io
 import os
+import pkgutil
 import signal
 import sys
 from typing import Any
@@ -13,37 +15,49 @@ from typing import Any
 import click
 
 from texstat_cli import __version__
-from texstat_cli.cli.assess import assess
-from texstat_cli.cli.correct import correct
-from texstat_cli.cli.curve import curve
+from texstat_cli.cli import commands
 from texstat_cli.cli.help import examples
-from texstat_cli.cli.scan import scan
-from texstat_cli.cli.synth import synth
 from texstat_cli.errors import TexstatError
 from texstat_cli.report.text import visible
 
-WRONG_CALL, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 130, 141, 143
+WRONG_CALL = 2
+# As a shell reports them: 128 plus the number of the signal.
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+TERMINATED = 143
+
 LIBRARY_THREADS = (
     "OPENBLAS_NUM_THREADS",
     "OMP_NUM_THREADS",
     "MKL_NUM_THREADS",
     "OPENCV_FOR_THREADS_NUM",
 )
-TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # from malloc.h
+# From malloc.h.
+TRIM_THRESHOLD = -1
+MMAP_THRESHOLD = -3
+
+COMMAND_NAMES = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+
+def _command(name: str) -> Any:
+    return getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
 
 
 def _print_schema(context: click.Context, _: click.Parameter, wanted: bool) -> None:
-    if wanted:
-        from texstat_cli.report.data import to_json
-        from texstat_cli.report.schema import results_schema
+    if not wanted:
+        return
+    from texstat_cli.report.data import to_json
+    from texstat_cli.report.schema import results_schema
 
-        click.echo(to_json(results_schema(), 1))
-        context.exit()
+    modules = (f"texstat_cli.batch.commands.{name}" for name in COMMAND_NAMES)
+    layouts = [importlib.import_module(module).LAYOUT for module in modules]
+    click.echo(to_json(results_schema(layouts), 1))
+    context.exit()
 
 
-class Group(click.Group):
+class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        """Click would exit with 1 when a pipe closes, and that means a failed image."""
+        """Catch a closed pipe. Click would exit with 1, which means that an image failed."""
         try:
             status = super().invoke(ctx)
             sys.stdout.flush()
@@ -54,8 +68,8 @@ class Group(click.Group):
 
 
 @click.group(
-    cls=Group,
-    commands=[assess, curve, scan, correct, synth],
+    cls=_Group,
+    commands=[_command(name) for name in COMMAND_NAMES],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples(
         "assess micrographs", "scan weld.tif --out maps --plot", "correct shaded.tif --out flat"
@@ -74,7 +88,18 @@ def texstat() -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Run a command line, and return its exit status."""
+    """Run a command line.
+
+    Parameters
+    ----------
+    arguments
+        The words after "texstat". By default, the process's own.
+
+    Returns
+    -------
+    int
+        The exit status. Every error has become one line on standard error.
+    """
     try:
         status = texstat.main(arguments, "texstat", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -101,12 +126,10 @@ def _refuse(message: str) -> int:
 
 
 def run() -> None:
-    """The entry point: prepare the process, then `main`."""
+    """Prepare the process, run `main`, and exit with its status. This is the entry point."""
     # The work is shared among the cores already, and libraries' own threads would compete with it.
     os.environ.update(dict.fromkeys(LIBRARY_THREADS, "1"))
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     _keep_freed_memory()
     # Start-up makes many objects and no garbage, and a run's arrays are freed by their counts.
@@ -116,8 +139,21 @@ def run() -> None:
     sys.exit(status)
 
 
+def _prepare_streams() -> None:
+    """Stand in for streams that were closed at the start, and let any file name be printed."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
 def _keep_freed_memory() -> None:
-    """By default glibc hands each band's buffers back to the system, and faulting them in again costs a fifth."""
-    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+    """Stop glibc from handing back each band's buffers: faulting them in again costs a fifth."""
+    if sys.platform != "linux":
+        return
+    tune = getattr(ctypes.CDLL(None), "mallopt", None)
+    if tune is not None:
         tune(MMAP_THRESHOLD, 32 << 20)
         tune(TRIM_THRESHOLD, 64 << 20)

@@ -15,7 +15,7 @@ from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.errors import InputError
 from texstat_cli.methods.autocovariance import predicted_variances
 from texstat_cli.results.curve import CurveResult, Point, Slope
-from texstat_cli.settings import CurveSettings, Sampling
+from texstat_cli.settings.curve import CurveSettings, Sampling
 
 # A harmonic's curve has deep notches. This many sides average them out, and give Table I to within 0.2.
 FITTED_SIDES = 24

@@ -1,7 +1,8 @@
-"""One result, ready for any renderer: plain data that can cross processes and be kept for `--resume`."""
+"""What the renderers are given: plain data, which can cross processes and be kept for resuming."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -11,9 +12,20 @@ Cell = str | float | None
 
 @dataclass(frozen=True)
 class View:
-    """`row` goes in a batch's table and `notes` below it; `page` and `table` are shown for a lone input.
+    """One result in words.
 
-    `data` are the rows of the CSV output. `severity` ranks the worst offenders.
+    Attributes
+    ----------
+    status
+        What decides the exit status. `verdict` is only the word that is shown for it.
+    row, notes
+        Its cells in a batch's table, and the sentences below that table.
+    page, table
+        What is shown for a lone input: labelled entries, and a table above them.
+    data
+        Its rows in the CSV output.
+    severity
+        Ranks the worst of a long batch.
     """
 
     status: Status
@@ -28,7 +40,17 @@ class View:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`record` is the JSON result. `pictures` are data URIs by caption, and `digest` is for pooling."""
+    """All that is known of one picture.
+
+    Attributes
+    ----------
+    record
+        Its JSON result.
+    pictures
+        Data URIs for the HTML report, by caption.
+    digest
+        What work across the inputs needs of it, such as pooling.
+    """
 
     name: str
     record: dict[str, Any]
@@ -36,30 +58,106 @@ class Outcome:
     pictures: dict[str, str] = field(default_factory=dict)
     digest: dict[str, Any] | None = None
 
+    @property
+    def source(self) -> str:
+        """The input's path as it was given, with the slice's number if it is one."""
+        if "slice" in self.record:
+            return f"{self.record['input']} [{self.record['slice']}]"
+        return str(self.record["input"])
 
-@dataclass(frozen=True)
-class Run:
-    """What is known of a run before its first result."""
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """What one command's results look like.
+
+    Attributes
+    ----------
+    title
+        The heading of its HTML report.
+    columns
+        Its own CSV columns.
+    suffixes
+        The endings of all the files that it may write for an input, but for its plot and JSON.
+    result
+        The dataclass whose fields are the keys of each JSON result.
+    conclusions
+        The dataclass of each key that it may add to the top of the JSON document.
+    """
 
     command: str
-    settings: dict[str, Any]
+    title: str
     columns: tuple[str, ...]
+    suffixes: tuple[str, ...]
+    result: type
+    conclusions: Mapping[str, type] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """What is known of a run before its first result.
+
+    Attributes
+    ----------
+    false_alarms
+        The chance that a uniform image fails, if the command gives verdicts at a known rate.
+    notes
+        About the inputs as a whole. They go to standard error.
+    """
+
+    layout: Layout
+    settings: dict[str, Any]
     inputs: int
+    false_alarms: float | None = None
     allow_inconclusive: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def command(self) -> str:
+        """The command's name."""
+        return self.layout.command
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """What follows from all the inputs together.
+
+    Attributes
+    ----------
+    key, record
+        Its key at the top of the JSON document, and its value there.
+    view
+        Its `status` counts in the exit status, its `page` is shown after the inputs' results, and
+        its `data` are the last rows of the CSV.
+    error
+        Why there is no record.
+    """
+
+    key: str
+    record: dict[str, Any] | None
+    view: View
+    pictures: dict[str, str] = field(default_factory=dict)
+    error: str | None = None
 
 
 @dataclass(frozen=True)
 class Closing:
-    """What is known only after its last: `extra` keys for the JSON, and the same in words, with a status."""
+    """What is known of a run only after its last result. `counts` are by verdict."""
 
     counts: dict[str, int]
     summary: str
-    extra: dict[str, Any] = field(default_factory=dict)
-    page: dict[str, str] = field(default_factory=dict)
-    status: Status | None = None
+    conclusion: Conclusion | None = None
+
+    @property
+    def page(self) -> dict[str, str]:
+        """The conclusion in words, if there is one."""
+        return self.conclusion.view.page if self.conclusion else {}
 
 
 class Renderer(Protocol):
-    def add(self, outcome: Outcome) -> None: ...
+    """One form of output."""
 
-    def close(self, closing: Closing) -> None: ...
+    def add(self, outcome: Outcome) -> None:
+        """Take the next result."""
+
+    def close(self, closing: Closing) -> None:
+        """Finish the output."""

@@ -1,20 +1,16 @@
-"""The JSON Schema of the results, derived from the result types so that the two cannot part."""
+"""The JSON Schema of the results, derived from their dataclasses so that the two cannot part."""
 
 from __future__ import annotations
 
 import dataclasses
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from texstat_cli.report.data import SCHEMA
+from texstat_cli.report.outcome import Layout
 from texstat_cli.results import PIXELS
-from texstat_cli.results.assess import AssessResult, PoolResult
-from texstat_cli.results.correct import CorrectResult
-from texstat_cli.results.curve import CurveResult
-from texstat_cli.results.scan import ScanResult
-from texstat_cli.results.synth import SynthResult
 
 Schema = dict[str, Any]
 
@@ -37,13 +33,18 @@ SHARED = {
 }
 
 
-def results_schema() -> Schema:
-    """Later versions may add keys, so none are forbidden."""
+def results_schema(layouts: Sequence[Layout]) -> Schema:
+    """Describe the JSON document of any of these commands.
+
+    Later versions may add keys, so none are forbidden.
+    """
     known: dict[str, Schema] = {}
-    analysed = [
-        _schema(kind, known)
-        for kind in (CurveResult, AssessResult, ScanResult, CorrectResult, SynthResult)
-    ]
+    analysed = [_schema(layout.result, known) for layout in layouts]
+    conclusions = {
+        key: _schema(kind | None, known)
+        for layout in layouts
+        for key, kind in layout.conclusions.items()
+    }
     result = _object(SHARED, known)
     result["properties"]["slice"] = _schema(int, known)
     result["anyOf"] = [{"properties": {"error": {"type": "string"}}}, *analysed]
@@ -58,7 +59,7 @@ def results_schema() -> Schema:
         "title": "texstat results",
         "type": "object",
         "required": list(properties),
-        "properties": properties | {"pooled": _schema(PoolResult | None, known)},
+        "properties": properties | conclusions,
         "$defs": {"Result": result, **known},
     }
 
@@ -72,7 +73,9 @@ def _object(hints: Mapping[str, Any], known: dict[str, Schema]) -> Schema:
 
 
 def _schema(hint: Any, known: dict[str, Schema]) -> Schema:
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    """Describe a type. Dataclasses are added to `known`, and referred to."""
+    origin = typing.get_origin(hint)
+    arguments = typing.get_args(hint)
     if hint in SCALARS:
         return {"type": SCALARS[hint]}
     if origin is Literal:

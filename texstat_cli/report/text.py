@@ -7,7 +7,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from texstat_cli.settings import ReadSettings
+from texstat_cli.settings.reading import ReadSettings
 from texstat_cli.units import unit_for
 
 # Control codes, undecodable bytes, marks that reverse the reading order, and what XML forbids.

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from texstat_cli.results.specimen import LeftOut
+
 
 @dataclass(frozen=True)
 class Point:
@@ -36,6 +38,7 @@ class CurveResult:
     fit: tuple[int, int]
     mean: Slope
     variance: Slope
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def n(self) -> NDArray[np.float64]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from texstat_cli.models import SynthSettings
+from texstat_cli.settings.synth import SynthSettings
 from texstat_cli.results import PIXELS
 
 

@@ -1,32 +1,38 @@
-"""The textures that `synth` makes, and their parameters. Plain data, so that `--help` needs no NumPy."""
+"""The random models that `synth` draws textures from, and their parameters."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any
 
-from texstat_cli.settings import SampleType, require, require_choice
-
-Trend = Literal["ramp", "vignette", "step", "patch"]
-TrendIn = Literal["mean", "contrast", "texture"]
-
-# A texture is made whole, in float32, with its transforms: about 8 GiB at this size.
-MOST_PIXELS = 2**28
+from texstat_cli.settings.option import require, require_choice
 
 
 @dataclass(frozen=True)
 class Parameter:
+    """A number between `low` and `high`, or one of the `choices`."""
+
     default: float | str
     help: str
     low: float = -math.inf
     high: float = math.inf
     choices: tuple[str, ...] = ()
 
+    def check(self, name: str, value: Any) -> None:
+        """Raise `SettingsError` unless the parameter of this name may take this value."""
+        if self.choices:
+            require_choice(name, value, self.choices)
+            return
+        in_range = not isinstance(value, str) and self.low <= value <= self.high
+        require(in_range, f"{name} must lie between {self.low:g} and {self.high:g}.")
+
 
 @dataclass(frozen=True)
 class Model:
+    """A kind of texture, and the numbers of `dimensions` in which it exists."""
+
     summary: str
     parameters: Mapping[str, Parameter]
     dimensions: tuple[int, ...] = (1, 2, 3)
@@ -103,7 +109,20 @@ MODELS = {
 
 @dataclass(frozen=True)
 class Texture:
-    """A model with all its parameters: those not given take their defaults."""
+    """A model with all its parameters.
+
+    Parameters
+    ----------
+    model
+        A name that `texstat synth --help` lists.
+    parameters
+        By name. Those not given take their defaults.
+
+    Raises
+    ------
+    SettingsError
+        If the model or a parameter is unknown, or a value is out of range.
+    """
 
     model: str
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -111,82 +130,9 @@ class Texture:
     def __post_init__(self) -> None:
         require_choice("model", self.model, MODELS)
         known = MODELS[self.model].parameters
+        listed = ", ".join(known) or "none"
         for name, value in self.parameters.items():
-            require(
-                name in known,
-                f"{self.model} has no parameter {name!r}. It has: {', '.join(known) or 'none'}.",
-            )
-            if known[name].choices:
-                require_choice(name, value, known[name].choices)
-            else:
-                low, high = known[name].low, known[name].high
-                require(
-                    not isinstance(value, str) and low <= value <= high,
-                    f"{name} must lie between {low:g} and {high:g}.",
-                )
-        object.__setattr__(
-            self,
-            "parameters",
-            {name: self.parameters.get(name, p.default) for name, p in known.items()},
-        )
-
-
-@dataclass(frozen=True)
-class SynthSettings:
-    texture: Texture
-    shape: tuple[int, ...] = (512, 512)
-    dtype: SampleType = "uint8"
-    seed: int = 0
-    level: float | None = None
-    contrast: float | None = None
-    blur: float = 0.0
-    noise: float = 0.0
-    trend: Trend | None = None
-    trend_in: TrendIn = "mean"
-    drift: float = 0.3
-    second: Texture | None = None
-    anomalies: int = 0
-    anomaly_radius: float = 24.0
-
-    def __post_init__(self) -> None:
-        require_choice("dtype", self.dtype, get_args(SampleType))
-        require_choice("trend-in", self.trend_in, get_args(TrendIn))
-        if self.trend is not None:
-            require_choice("trend", self.trend, get_args(Trend))
-        for texture in filter(None, (self.texture, self.second)):
-            dimensions = MODELS[texture.model].dimensions
-            require(
-                len(self.shape) in dimensions,
-                f"{texture.model} exists in {' or '.join(map(str, dimensions))} dimensions.",
-            )
-        require(min(self.shape) >= 4, "size must be at least 4 along each axis.")
-        require(
-            math.prod(self.shape) <= MOST_PIXELS,
-            f"size is over the limit of {MOST_PIXELS:,} pixels.",
-        )
-        amounts = (
-            self.seed,
-            self.blur,
-            self.noise,
-            self.anomalies,
-            self.anomaly_radius,
-            abs(self.drift),
-            abs(self.level or 0),
-            self.contrast or 0,
-        )
-        require(
-            all(0 <= x < 1e18 for x in amounts),
-            "seed, contrast, blur, noise and anomalies must lie between 0 and 1e18.",
-        )
-        require(
-            self.trend or (self.trend_in, self.drift) == ("mean", SynthSettings.drift),
-            "trend-in and drift need a trend.",
-        )
-        uses_second = self.anomalies > 0 or self.trend_in == "texture"
-        require(
-            uses_second == bool(self.second),
-            "A second texture goes with anomalies, or with a trend in the texture.",
-        )
-        require(
-            self.second is None or len(self.shape) == 2, "A second texture needs two dimensions."
-        )
+            require(name in known, f"{self.model} has no parameter {name!r}. It has: {listed}.")
+            known[name].check(name, value)
+        defaults = {name: parameter.default for name, parameter in known.items()}
+        object.__setattr__(self, "parameters", {**defaults, **self.parameters})

@@ -1,0 +1,123 @@
+"""`correct` and `shared_field`: remove shading."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from texstat_cli.api.fields import Image, as_field, as_fields, is_colour
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import Pixels, mapped, whole
+from texstat_cli.methods.correct.flatten import flatten, shading_blocks
+from texstat_cli.methods.correct.shading import fit_shading
+from texstat_cli.results.correct import CorrectResult, Shading
+from texstat_cli.settings.correct import CorrectMethod, CorrectSettings
+from texstat_cli.settings.option import require
+from texstat_cli.settings.shared import SampleType
+
+
+def correct(
+    image: Image,
+    *,
+    mask: ArrayLike | None = None,
+    no_crop: bool = False,
+    method: CorrectMethod = CorrectSettings.method,
+    window: int | None = None,
+    rescale: bool = False,
+    dtype: SampleType | None = None,
+    field: Shading | None = None,
+) -> CorrectResult:
+    """Remove shading, where observed = gain * true + offset.
+
+    Parameters
+    ----------
+    image
+        A series, an image or a volume, grey or RGB, or what `read` returned.
+    mask
+        Non-zero where pixels count. With a mask, no surround is sought.
+    no_crop
+        Seek no surround, frame or scale bar.
+    method
+        "auto" fits a smooth shading. "local" is the moving window of Blanc et al.
+    window, rescale
+        For "local": the window's side, and whether to rescale its variance as the paper does.
+    dtype
+        Of the output. By default the input's, or float32 if that would clip.
+    field
+        A shading fitted earlier, from `shared_field` or `load_field`.
+
+    Returns
+    -------
+    CorrectResult
+        Its `image` is a new array, of the shape of the array given or of `read`'s `values`.
+
+    Raises
+    ------
+    TexstatError
+        If an option is wrong, the shading does not fit, or the image is constant or segmented.
+    """
+    settings = CorrectSettings(method=method, window=window, rescale=rescale, dtype=dtype)
+    require(
+        field is None or isinstance(field, Shading), "field comes from shared_field or load_field."
+    )
+    check_settings(settings, has_shading=field is not None)
+    # What is returned is the field alone, without the picture that it may have been cut from.
+    observed = replace(as_field(image, mask=mask, no_crop=no_crop), origin=(), frame=())
+    if not isinstance(image, Field) and is_colour(np.asarray(image)):
+        result, corrected = analyse(observed, np.asarray(image), (0, 1, 2), settings, field)
+        return replace(result, image=whole(corrected))
+    samples = mapped(observed.values, lambda band: band[..., None])
+    result, corrected = analyse(observed, samples, (0,), settings, field)
+    return replace(result, image=whole(corrected)[..., 0])
+
+
+def check_settings(settings: CorrectSettings, *, has_shading: bool) -> None:
+    """Raise `SettingsError` if a shading is given to a method that cannot apply one."""
+    require(
+        settings.method == "auto" or not has_shading,
+        "method local has no shading to share, keep or apply.",
+    )
+
+
+def analyse(
+    field: Field,
+    samples: Pixels,
+    channels: tuple[int, ...],
+    settings: CorrectSettings,
+    shading: Shading | None,
+) -> tuple[CorrectResult, Pixels]:
+    """Do the work of `correct`, on a field from `as_field`.
+
+    `samples` are the whole picture's, with channels last. Those of the given `channels` are
+    corrected as they are read.
+    """
+    result, corrected = flatten(field, samples, channels, settings, shading)
+    return replace(result, left_out=field.left_out), corrected
+
+
+def shared_field(
+    images: Iterable[Image], *, mask: ArrayLike | None = None, no_crop: bool = False
+) -> Shading:
+    """Fit one shading to images of one size: a microscope's illumination.
+
+    Parameters
+    ----------
+    images
+        Taken with the same lighting.
+    mask, no_crop
+        As for `correct`.
+
+    Returns
+    -------
+    Shading
+        Pass it to `correct` or to `save_field`.
+
+    Raises
+    ------
+    TexstatError
+        If the images differ in shape or type.
+    """
+    return fit_shading(map(shading_blocks, as_fields(images, mask=mask, no_crop=no_crop)))

@@ -1,0 +1,132 @@
+"""The one conversion from what a caller has to the field that the methods analyse."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.colour import luminance
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import mapped, whole
+from texstat_cli.errors import InputError
+from texstat_cli.methods.specimen import find_specimen
+from texstat_cli.settings.option import require
+
+Image: TypeAlias = ArrayLike | Field
+PixelSize: TypeAlias = float | Sequence[float] | None
+
+
+def as_field(
+    image: Image,
+    *,
+    mask: ArrayLike | None = None,
+    pixel_size: PixelSize = None,
+    no_crop: bool = False,
+) -> Field:
+    """Make a field of an image, and outline the specimen in it.
+
+    Parameters
+    ----------
+    image
+        A series, an image or a volume, or what `read` returned. A last axis of 3 or 4 is RGB or
+        RGBA. NaN, transparent and masked pixels are left out.
+    mask
+        Non-zero where pixels count. With a mask, no surround is sought.
+    pixel_size
+        In metres: one number, or one for each axis.
+    no_crop
+        Seek no surround, frame or scale bar.
+
+    Returns
+    -------
+    Field
+        Outlined, with what was `left_out`. The caller's arrays are not changed.
+
+    Raises
+    ------
+    TexstatError
+        If the array cannot be an image, or the mask or the pixel size does not fit it.
+    """
+    if isinstance(image, str | os.PathLike):
+        raise InputError("is a path, not an array. Open it with texstat_cli.read.")
+    field = image if isinstance(image, Field) else _from_array(image)
+    if mask is not None:
+        field = _within(field, np.nan_to_num(np.asarray(mask)) != 0)
+    if mask is not None or no_crop:
+        field = replace(field, outlined=True)
+    if pixel_size is not None:
+        field = replace(field, pixel_size=_pixel_sizes(pixel_size, field.ndim))
+    return find_specimen(field)
+
+
+def as_fields(
+    images: Iterable[Image],
+    *,
+    mask: ArrayLike | None = None,
+    pixel_size: PixelSize = None,
+    no_crop: bool = False,
+) -> Iterable[Field]:
+    """Apply `as_field` to each of several images, one at a time.
+
+    Raises
+    ------
+    TexstatError
+        If `images` is one image, and as `as_field` does.
+    """
+    is_one_image = isinstance(images, Field) or (
+        isinstance(images, np.ndarray) and images.ndim - is_colour(images) <= 2
+    )
+    require(not is_one_image, "images must be a list of images, not one image.")
+    return (as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop) for image in images)
+
+
+def is_colour(samples: Array) -> bool:
+    """Say whether an array's last axis holds red, green, blue and perhaps alpha."""
+    return samples.ndim >= 3 and samples.shape[-1] in (3, 4)
+
+
+def _from_array(image: ArrayLike) -> Field:
+    samples = np.asarray(image)
+    field = _from_colour(samples) if is_colour(samples) else Field(samples)
+    # Asking for np.ma loads it, which an ordinary array should not pay for.
+    if hasattr(image, "mask") and isinstance(image, np.ma.MaskedArray):
+        hidden = np.ma.getmaskarray(image)
+        if is_colour(samples):
+            hidden = hidden.any(axis=-1)
+        return replace(_within(field, ~hidden), outlined=bool(hidden.any()))
+    return field
+
+
+def _from_colour(samples: Array) -> Field:
+    """As the reader does, take a picture whose three channels are equal as grey."""
+    colour = samples[..., :3]
+    red = colour[..., 0]
+    field = Field(red)
+    if not all(np.array_equal(red, colour[..., other], equal_nan=True) for other in (1, 2)):
+        grey = whole(mapped(colour, luminance))
+        field = Field(grey, colour=colour, stored_type=samples.dtype.name)
+    if samples.shape[-1] == 4 and not samples[..., 3].all():
+        field = _within(field, samples[..., 3] > 0)
+    return field
+
+
+def _within(field: Field, mask: Array) -> Field:
+    masked = replace(field, mask=mask)  # which refuses a mask of another shape
+    if field.mask is None:
+        return masked
+    return replace(field, mask=mask & whole(field.mask))
+
+
+def _pixel_sizes(pixel_size: float | Sequence[float], ndim: int) -> tuple[float, ...]:
+    if isinstance(pixel_size, Iterable):
+        sizes = tuple(map(float, pixel_size))
+    else:
+        sizes = (float(pixel_size),) * ndim
+    require(all(0 < size < np.inf for size in sizes), "pixel_size must be positive.")
+    return sizes

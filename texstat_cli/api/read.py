@@ -1,0 +1,71 @@
+"""`read`: a file as the commands see it."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import Pixels, whole
+from texstat_cli.errors import InputError
+from texstat_cli.io.read import open_pictures
+from texstat_cli.settings.reading import ReadSettings
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    channel: str | int | None = None,
+    column: str | int | None = None,
+    no_crop: bool = False,
+) -> Field:
+    """Read a file as the commands do: in grey levels, without its data bar, with its pixel size.
+
+    What the commands would note about the file goes to `warnings.warn`.
+
+    Parameters
+    ----------
+    path
+        A series, an image or a volume.
+    channel, column
+        The channel of a picture or the column of a table: a name, or a number counted from 1.
+    no_crop
+        Keep a data bar, and have later functions seek no surround.
+
+    Returns
+    -------
+    Field
+        Pass it to any function. Its `values` are the array.
+
+    Raises
+    ------
+    TexstatError
+        If the file cannot be read, or is a time series of pictures.
+    """
+    settings = ReadSettings(
+        channel=None if channel is None else str(channel),
+        column=None if column is None else str(column),
+        no_crop=no_crop,
+    )
+    with open_pictures(Path(path), settings) as loaders:
+        if None not in loaders:
+            raise InputError(
+                f"is a time series of {len(loaders)} pictures. "
+                "Load it with tifffile, and pass each one."
+            )
+        picture = loaders[None]()
+        for warning in picture.warnings:
+            warnings.warn(f"{path}: {warning}", stacklevel=2)
+        field = picture.field
+        return replace(
+            field,
+            values=whole(field.values),
+            mask=_in_memory(field.mask),
+            colour=_in_memory(field.colour),
+        )
+
+
+def _in_memory(pixels: Pixels | None) -> Pixels | None:
+    return None if pixels is None else whole(pixels)

@@ -1,0 +1,176 @@
+"""`scan` and `make_reference`: where a texture differs, from itself or from known-good parts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from texstat_cli.api.fields import Image, PixelSize, as_field, as_fields
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import Pixels, whole
+from texstat_cli.methods.scan.reference import adopting, reference_from
+from texstat_cli.methods.scan.verdict import Maps, scan_field
+from texstat_cli.results.scan import Reference, ScanResult
+from texstat_cli.settings.option import require
+from texstat_cli.settings.scan import Feature, ScanMethod, ScanSettings
+
+# Applies a function to the field of each known-good image.
+OverImages = Callable[[Callable[[Field], Any]], Iterable[Any]]
+
+
+def scan(
+    image: Image,
+    *,
+    mask: ArrayLike | None = None,
+    pixel_size: PixelSize = None,
+    no_crop: bool = False,
+    alpha: float = ScanSettings.alpha,
+    min_area: int = ScanSettings.min_area,
+    reference: Reference | None = None,
+    keep_shading: bool = False,
+    window: int | None = None,
+    method: ScanMethod = ScanSettings.method,
+    stride: int | None = None,
+    feature: Feature = ScanSettings.feature,
+    regions: ArrayLike | None = None,
+    seed: int = ScanSettings.seed,
+) -> ScanResult:
+    """Find regions that differ from the rest of an image, or the changepoint of a series.
+
+    Parameters
+    ----------
+    image
+        A series, an image or a volume, grey or RGB, or what `read` returned.
+    mask
+        Non-zero where pixels count. With a mask, no surround is sought.
+    pixel_size
+        In metres: one number, or one for each axis.
+    no_crop
+        Seek no surround, frame or scale bar.
+    alpha
+        The chance of a false alarm.
+    min_area
+        Drop regions of fewer pixels.
+    reference
+        Known-good parts, from `make_reference` or `load_reference`. It brings its own settings.
+    keep_shading
+        Let slow shading raise regions too.
+    window
+        The side of the window. By default several are tried.
+    method
+        "texture", or Priebe's "borrowed" strength or "local" likelihood.
+    stride, feature
+        For Priebe's methods: the step between windows, and "grey" levels or their "cv".
+    regions
+        For Priebe's methods: labels of the image's shape, whose regions are compared.
+    seed
+        Of the random numbers.
+
+    Returns
+    -------
+    ScanResult
+        The verdict and the regions, with the maps `score` and `labels`.
+
+    Raises
+    ------
+    TexstatError
+        If an option is wrong, the reference does not fit the image, or the image is constant.
+    """
+    asked = ScanSettings(
+        alpha=alpha,
+        method=method,
+        feature=feature,
+        window=window,
+        stride=stride,
+        min_area=min_area,
+        keep_shading=keep_shading,
+        seed=seed,
+    )
+    settings = settings_for(asked, reference, has_regions=regions is not None)
+    field = as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop)
+    labels = None if regions is None else np.asarray(regions)
+    result, maps = analyse(field, settings, reference, labels)
+    return replace(result, score=whole(maps.score), labels=whole(maps.labels))
+
+
+def settings_for(
+    asked: ScanSettings, reference: Reference | None, *, has_regions: bool
+) -> ScanSettings:
+    """Join the settings that were asked for with those that a reference brings.
+
+    Raises
+    ------
+    SettingsError
+        If they contradict each other, or the method cannot compare the user's regions.
+    """
+    require(
+        reference is None or isinstance(reference, Reference),
+        "reference comes from make_reference or load_reference.",
+    )
+    settings = adopting(asked, reference)
+    require(not has_regions or settings.method != "texture", "regions goes with method borrowed.")
+    return settings
+
+
+def analyse(
+    field: Field, settings: ScanSettings, reference: Reference | None, regions: Pixels | None
+) -> tuple[ScanResult, Maps]:
+    """Do the work of `scan`, on a field from `as_field`. The maps are made as they are read."""
+    require(
+        regions is None or regions.shape == field.shape, "regions must have the shape of the image."
+    )
+    result, maps = scan_field(field, settings, reference, regions)
+    return replace(result, left_out=field.left_out), maps
+
+
+def make_reference(
+    images: Iterable[Image],
+    *,
+    mask: ArrayLike | None = None,
+    pixel_size: PixelSize = None,
+    no_crop: bool = False,
+    keep_shading: bool = False,
+    window: int | None = None,
+    method: ScanMethod = ScanSettings.method,
+    stride: int | None = None,
+    feature: Feature = ScanSettings.feature,
+    seed: int = ScanSettings.seed,
+) -> Reference:
+    """Learn what known-good parts look like.
+
+    Parameters
+    ----------
+    images
+        Of good parts, taken alike.
+    mask, pixel_size, no_crop, keep_shading, window, method, stride, feature, seed
+        As for `scan`, which takes the last six from the reference.
+
+    Returns
+    -------
+    Reference
+        Pass it to `scan` or to `save_reference`.
+
+    Raises
+    ------
+    TexstatError
+        If an option is wrong, or the images are not of one kind.
+    """
+    settings = ScanSettings(
+        method=method,
+        feature=feature,
+        window=window,
+        stride=stride,
+        keep_shading=keep_shading,
+        seed=seed,
+    )
+    fields = list(as_fields(images, mask=mask, pixel_size=pixel_size, no_crop=no_crop))
+    return combine(lambda measure: map(measure, fields), settings)
+
+
+def combine(over_images: OverImages, settings: ScanSettings) -> Reference:
+    """Do the work of `make_reference`, wherever the images are."""
+    return reference_from(over_images, settings)

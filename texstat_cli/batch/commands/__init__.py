@@ -1,0 +1,1 @@
+"""A module for each command: its `LAYOUT`, its task for one picture, and `run` for them all."""

@@ -1,0 +1,122 @@
+"""`assess` on files, and the pooling of their results."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from texstat_cli.api.assess import analyse, combine
+from texstat_cli.batch.batch import open_batch
+from texstat_cli.batch.outputs import Outputs
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.preview import preview
+from texstat_cli.errors import InputError
+from texstat_cli.io.read import Picture
+from texstat_cli.methods.assess.pool import Digest
+from texstat_cli.report.outcome import Conclusion, Layout, Outcome, Status, View
+from texstat_cli.report.text import reading_flags
+from texstat_cli.report.views import assess as view
+from texstat_cli.report.views import pool as pool_view
+from texstat_cli.results import plain
+from texstat_cli.results.assess import AssessResult
+from texstat_cli.results.pool import PoolResult
+from texstat_cli.settings.assess import CHECKS, AssessBatchSettings, AssessSettings
+from texstat_cli.settings.batch import Request
+
+LAYOUT = Layout(
+    command="assess",
+    title="Uniformity of the images",
+    columns=view.COLUMNS,
+    suffixes=tuple(f".{name}-trend.{kind}" for name in CHECKS for kind in ("tif", "npy")),
+    result=AssessResult,
+    conclusions={"pooled": PoolResult},
+)
+
+
+def run(request: Request, asked: AssessSettings, across: AssessBatchSettings) -> int:
+    """Assess every input, pool them if that was asked for, and return the exit status."""
+    with open_batch(request, LAYOUT) as batch:
+        settings = replace(asked, alpha=batch.alpha_each(asked.alpha, across.alpha_for))
+        return batch.run(
+            AssessTask(settings, across.pool),
+            vars(settings) | {"alpha_for": across.alpha_for, "pool": across.pool},
+            false_alarms=settings.alpha if settings.rule == "test" else None,
+            allow_inconclusive=across.allow_inconclusive,
+            conclude=functools.partial(_pooled, asked) if across.pool else None,
+        )
+
+
+def _pooled(settings: AssessSettings, outcomes: list[Outcome]) -> Conclusion:
+    digests = [Digest(**outcome.digest) for outcome in outcomes if outcome.digest]
+    try:
+        pooled = combine(digests, settings)
+    except InputError as error:
+        return Conclusion("pooled", None, View("error", "error"), error=str(error))
+    status: Status = "passed" if pooled.verdict == "consistent" else "failed"
+    described = View(status, pooled.verdict, page=pool_view.describe(pooled))
+    return Conclusion("pooled", plain(pooled), described)
+
+
+@dataclass(frozen=True)
+class AssessTask:
+    """`assess` on one picture. With `pool`, it leaves a digest."""
+
+    settings: AssessSettings
+    pool: bool = False
+
+    def run(self, picture: Picture, outputs: Outputs) -> tuple[AssessResult, View]:
+        """Judge the picture, write its maps and figure, and describe it."""
+        field = picture.field
+        if self.pool and picture.stored.sliced:
+            raise InputError(
+                "is a volume, whose slices are not independent fields. "
+                "For its interval, drop --slices."
+            )
+        result = analyse(
+            field, replace(self.settings, precision=None) if self.pool else self.settings
+        )
+        if outputs.wanted.out:
+            _write_trends(result, field, outputs)
+        if outputs.wanted.plot:
+            from texstat_cli.report.plots.figures import assess_figure
+
+            outputs.plot("assess", assess_figure(result, field, outputs.name))
+        if outputs.wanted.thumbnails:
+            outputs.pictures |= _thumbnails(result, field)
+        if self.pool:
+            outputs.digest = asdict(Digest.of(outputs.name, result, field.depth))
+        return result, view.describe(result, field, [outputs.item.path, *reading_flags(outputs.read)])
+
+
+def _write_trends(result: AssessResult, field: Field, outputs: Outputs) -> None:
+    cell_size = field.pixel_size and tuple(
+        size * side for size, side in zip(field.pixel_size, result.grid.cell, strict=True)
+    )
+    for name, check in result.checks.items():
+        if check.trend is not None:
+            outputs.write_map(f"{name}_trend", check.trend.astype(np.float32), cell_size)
+
+
+def _thumbnails(result: AssessResult, field: Field) -> dict[str, str]:
+    from texstat_cli.report import thumbnails
+
+    pictures = {
+        "Image": thumbnails.picture(preview(field, thumbnails.SIDE)),
+        thumbnails.CURVES: thumbnails.curves(result.curve),
+    }
+    ranked = sorted(
+        result.checks.items(),
+        key=lambda entry: (entry[1].verdict != "nonstationary", not entry[1].tolerated),
+    )
+    for name, check in [entry for entry in ranked if entry[1].trend is not None][:2]:
+        assert check.trend is not None
+        reach = thumbnails.trend_reach(check)
+        caption = (
+            f"Trend in {check.quantity or name}, from -{reach:.2f} (blue) to {reach:.2f} (red)"
+        )
+        pictures[caption] = thumbnails.picture(
+            check.trend, thumbnails.DIVERGING, (-reach, reach), like=result.grid.shape
+        )
+    return pictures

@@ -1,0 +1,144 @@
+"""`correct` on files, and the shading that they may share."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass, replace
+
+from texstat_cli.api.correct import analyse, check_settings
+from texstat_cli.batch.batch import Batch, open_batch
+from texstat_cli.batch.job import Failure
+from texstat_cli.batch.outputs import Outputs
+from texstat_cli.batch.plan import OtherFiles
+from texstat_cli.engine.arrays import MOST_CLIPPED
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.preview import preview
+from texstat_cli.engine.rows import Pixels, cropped, mapped
+from texstat_cli.io.channels import grey_levels
+from texstat_cli.io.documents import load_field, save_field
+from texstat_cli.io.read import Picture
+from texstat_cli.io.write import write_npy, write_png, write_tiff
+from texstat_cli.methods.correct.flatten import shading_blocks
+from texstat_cli.methods.correct.shading import fit_shading
+from texstat_cli.report.data import to_csv
+from texstat_cli.report.outcome import Layout, View
+from texstat_cli.report.views import correct as view
+from texstat_cli.results import plain
+from texstat_cli.results.correct import CorrectResult, Shading
+from texstat_cli.settings.batch import Request
+from texstat_cli.settings.correct import CorrectBatchSettings, CorrectSettings
+from texstat_cli.settings.option import require
+
+LAYOUT = Layout(
+    command="correct",
+    title="Shading correction",
+    columns=view.COLUMNS,
+    suffixes=(".tif", ".png", ".npy", ".csv"),
+    result=CorrectResult,
+)
+
+
+def run(request: Request, settings: CorrectSettings, across: CorrectBatchSettings) -> int:
+    """Correct every input, and return the exit status."""
+    require(request.batch.out, "correct needs --out, the folder for the corrected images.")
+    check_settings(settings, has_shading=across.fits_shading or across.field is not None)
+    shading = load_field(across.field) if across.field else None
+    others = OtherFiles(sources=[across.field], saved=[across.save_field])
+    with open_batch(request, LAYOUT, others) as batch:
+        if across.fits_shading:
+            require(
+                across.shared or len(batch.inputs) == 1,
+                "--save-field keeps one shading. For several inputs, add --shared.",
+            )
+            shading = _shared_shading(batch)
+            if across.save_field:
+                save_field(shading, across.save_field)
+        shown = vars(settings) | {"shared": across.shared, "field": across.field}
+        return batch.run(CorrectTask(settings, shading), shown)
+
+
+def _shared_shading(batch: Batch) -> Shading:
+    """A file that cannot be read is reported when its turn comes to be corrected."""
+    return fit_shading(
+        replace(blocks, name=item.path)
+        for item, blocks in batch.measure(shading_blocks)
+        if not isinstance(blocks, Failure)
+    )
+
+
+@dataclass(frozen=True)
+class CorrectTask:
+    """`correct` on one picture, with its own shading unless one is given."""
+
+    settings: CorrectSettings
+    shading: Shading | None = None
+
+    def run(self, picture: Picture, outputs: Outputs) -> tuple[CorrectResult, View]:
+        """Correct the picture, write it and its figure, and describe what changed."""
+        field = picture.field
+        settings = self.settings
+        if picture.stored.format == "csv":
+            settings = replace(settings, dtype=None)
+        result, samples = analyse(field, picture.samples, picture.chosen, settings, self.shading)
+        if result.clipped > MOST_CLIPPED:
+            outcome = (
+                "were clipped"
+                if self.settings.dtype
+                else "would have clipped, so the output is float32"
+            )
+            outputs.warnings.append(f"{result.clipped:.1%} of the pixels {outcome}.")
+        if field.shape != field.frame and outputs.read.crop:
+            outputs.warnings.append("the pixels outside --crop are copied unchanged.")
+        _write_image(samples, picture, outputs)
+        if outputs.wanted.plot or outputs.wanted.thumbnails:
+            _illustrate(
+                result,
+                field,
+                replace(field, values=cropped(grey_levels(samples, picture.chosen), field.box)),
+                outputs,
+            )
+        return result, view.describe(
+            result,
+            outputs.written["image"],
+            fitted=result.shading is not None and self.shading is None,
+        )
+
+
+def _write_image(samples: Pixels, picture: Picture, outputs: Outputs) -> None:
+    """In the input's format where that loses nothing, and otherwise as PNG or TIFF."""
+    stored, size, channels = picture.stored, picture.field.pixel_size, samples.shape[-1] > 1
+    pixels = samples if channels else mapped(samples, lambda band: band[..., 0])
+    if stored.format == "csv":
+        labels = stored.labels or tuple(str(row + 1) for row in range(pixels.shape[0]))
+        rows = list(zip(labels, plain(pixels[:]), strict=True))
+        outputs.write_text("image", ".csv", lambda: to_csv([stored.headings, *rows]))
+    elif stored.format == "npy" and (size is None or picture.field.ndim == 1):
+        outputs.write("image", ".npy", functools.partial(write_npy, pixels=pixels))
+    elif stored.format not in ("tiff", "npy") and size is None and samples.dtype.kind == "u":
+        outputs.write("image", ".png", functools.partial(write_png, pixels=pixels))
+    else:
+        outputs.write(
+            "image",
+            ".tif",
+            lambda path: write_tiff(
+                path, pixels, size, channels=channels, colour=stored.colour, alpha=stored.alpha
+            ),
+        )
+
+
+def _illustrate(result: CorrectResult, before: Field, after: Field, outputs: Outputs) -> None:
+    from texstat_cli.report import thumbnails
+
+    if outputs.wanted.plot:
+        from texstat_cli.report.plots.figures import correct_figure
+
+        outputs.plot("correct", correct_figure(result, before, after, outputs.name))
+    if outputs.wanted.thumbnails:
+        shown = preview(before, thumbnails.SIDE)
+        outputs.pictures["Before"] = thumbnails.picture(shown)
+        outputs.pictures["After"] = thumbnails.picture(
+            preview(after, thumbnails.SIDE), limits=thumbnails.grey_range(shown)
+        )
+        outputs.pictures["Brightness removed"] = thumbnails.picture(
+            result.brightness, like=before.shape
+        )

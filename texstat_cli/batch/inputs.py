@@ -1,0 +1,106 @@
+"""From the paths that were given to inputs, and from an input to its pictures."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from texstat_cli.errors import TexstatError
+from texstat_cli.io.discover import TIFF_SUFFIXES, Input, Selection, companion, discover
+from texstat_cli.io.read import Loader, open_pictures
+from texstat_cli.settings.batch import Request
+from texstat_cli.settings.option import require
+from texstat_cli.settings.reading import ReadSettings
+
+
+@dataclass(frozen=True)
+class Found:
+    """The inputs, and `notes` for standard error about files that are not among them.
+
+    An input that cannot be read needs no note: it gets a result with an error.
+    """
+
+    inputs: list[Input]
+    notes: tuple[str, ...] = ()
+
+
+def find_inputs(request: Request, passed_over: Sequence[str] = ()) -> Found:
+    """Find the inputs of a request.
+
+    Parameters
+    ----------
+    request
+        Among its paths, "-" reads more from standard input, one a line or ended by NULs.
+    passed_over
+        Files and folders of other things, such as masks and outputs.
+
+    Raises
+    ------
+    SettingsError
+        If there are none.
+    """
+    require(
+        request.paths,
+        "Give at least one file or folder, or - to read their paths from standard input.",
+    )
+    paths: list[str] = []
+    for given in request.paths:
+        paths += _standard_input() if given == "-" else [given]
+    folders = request.folders
+    selection = Selection(
+        recursive=folders.recursive,
+        include=folders.include,
+        exclude=folders.exclude,
+        passed_over=passed_over,
+    )
+    inputs = discover(paths, selection)
+    may_have_subfolders = not folders.recursive and any(map(os.path.isdir, paths))
+    hint = " For subfolders, add --recursive." if may_have_subfolders else ""
+    require(inputs, f"No images were found in {', '.join(request.paths)}.{hint}")
+    return Found(inputs)
+
+
+def _standard_input() -> list[str]:
+    content = sys.stdin.buffer.read()
+    lines = content.split(b"\0") if b"\0" in content else content.splitlines()
+    return [os.fsdecode(line) for line in lines if line]
+
+
+def files_of(item: Input) -> list[str]:
+    """List the files that an input is read from, to guard them and to notice their changes."""
+    return [item.path]
+
+
+def files_under(path: str) -> Iterator[str]:
+    """List the images at a path: the file itself, or all that are below a folder."""
+    for item in discover([path], Selection(recursive=True)):
+        yield item.path
+
+
+def mask_of(item: Input, read: ReadSettings, base: Path) -> Path | None:
+    """Find an input's mask. Relative paths start from `base`."""
+    if read.mask is None:
+        return None
+    return companion(str(base / read.mask), item, "mask")
+
+
+def pictures_of(
+    item: Input, read: ReadSettings, base: Path
+) -> AbstractContextManager[dict[int | None, Loader]]:
+    """Open an input with its mask, as `open_pictures` does. Relative paths start from `base`."""
+    return open_pictures(base / item.path, read, mask_of(item, read, base))
+
+
+def count_pictures(item: Input, read: ReadSettings) -> int:
+    """Count the results that an input will give. Only a stack can give more than one."""
+    if not read.slices and Path(item.path).suffix.lower() not in TIFF_SUFFIXES:
+        return 1
+    try:
+        with pictures_of(item, read, Path()) as loaders:
+            return len(loaders)
+    except TexstatError:
+        return 1

@@ -1,0 +1,126 @@
+"""What a run will read and write, settled and checked before any work."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from texstat_cli.batch import guard, names
+from texstat_cli.batch.inputs import files_of, files_under, find_inputs
+from texstat_cli.batch.journal import Journal
+from texstat_cli.io.discover import Input
+from texstat_cli.report.outcome import Layout
+from texstat_cli.settings.batch import Request
+from texstat_cli.settings.option import require
+
+
+@dataclass(frozen=True, kw_only=True)
+class OtherFiles:
+    """What a command reads and writes besides its inputs and their outputs. None is skipped.
+
+    Attributes
+    ----------
+    companions
+        Files or folders, like `--mask`, that go with the inputs and are not inputs themselves.
+    sources
+        Other files that are read, and so must not be replaced.
+    saved
+        Files that are written once for the whole run.
+    """
+
+    companions: Sequence[str | None] = ()
+    sources: Sequence[str | None] = ()
+    saved: Sequence[str | None] = ()
+
+
+class Plan:
+    """A request's inputs, and the names of its outputs.
+
+    Attributes
+    ----------
+    inputs, stems
+        Each input, and the start of its outputs' names.
+    notes
+        About files that are not among the inputs.
+    reports, summary
+        The reports' paths, and that of the table in `--out`, if there is one.
+
+    Raises
+    ------
+    SettingsError
+        If there are no inputs, or a companion is missing.
+    """
+
+    def __init__(self, request: Request, layout: Layout, others: OtherFiles) -> None:
+        self.request = request
+        self.layout = layout
+        self.others = others
+        companions = list(filter(None, (request.read.mask, *others.companions)))
+        for path in companions:
+            require(os.path.exists(path), f"{path}: there is no such file or folder.")
+        out = request.batch.out
+        found = find_inputs(request, [out, *companions] if out else companions)
+        self.inputs: list[Input] = found.inputs
+        self.notes = found.notes
+        self.stems = names.stems(self.inputs)
+        self.reports = [Path(report) for report in dict.fromkeys(request.batch.report)]
+        self.summary: Path | None = None
+        # A shell loop may send one file after another to one folder, and summaries would clash.
+        is_lone_file = [item.path for item in self.inputs] == [request.paths[0]]
+        if out and not is_lone_file:
+            self.summary = Path(out, f"{layout.command}-summary.csv")
+
+    def summary_journal(self) -> Journal | None:
+        """Open the record of the summary table, which belongs to no one input."""
+        if self.summary is None:
+            return None
+        return Journal(self.summary.parent, "summary", self.layout.command, self.summary)
+
+    def refuse_clashes(self) -> None:
+        """Raise `SettingsError` if the run would lose a file."""
+        batch = self.request.batch
+        saved = [Path(path) for path in self.others.saved if path]
+        tables = [self.summary] if self.summary else []
+        per_input = self._output_names()
+        existing = dict(per_input.existing()) if per_input else {}
+        guard.refuse_replacing_sources([*existing, *tables, *saved, *self.reports], self._sources())
+        guard.refuse_shared_names([*tables, *saved, *self.reports], per_input)
+        if batch.overwrite:
+            return
+        if batch.resume:
+            guard.refuse_replacing(list(self._not_resumable(existing)), resume=True)
+            guard.refuse_replacing(saved)
+        else:
+            guard.refuse_replacing([*existing, *tables, *saved])
+
+    def _output_names(self) -> names.OutputNames | None:
+        batch = self.request.batch
+        if not batch.out:
+            return None
+        suffixes = [*self.layout.suffixes, f".{self.layout.command}.json"]
+        if batch.plot:
+            suffixes.append(f".{self.layout.command}.{batch.plot_format}")
+        return names.OutputNames(batch.out, self.stems, suffixes)
+
+    def _sources(self) -> Iterator[str]:
+        for item in self.inputs:
+            yield from files_of(item)
+        for companion in filter(None, (self.request.read.mask, *self.others.companions)):
+            yield from files_under(companion)
+        yield from filter(None, (*self.others.sources, self.request.settings_file))
+
+    def _not_resumable(self, existing: dict[Path, str]) -> Iterator[Path]:
+        """Yield the files that were written for another input, or by something else, or edited."""
+        out = Path(self.request.batch.out or "")
+        sources = dict(zip(self.stems, self.inputs, strict=True))
+        by_stem: dict[str, list[Path]] = {}
+        for path, stem in existing.items():
+            by_stem.setdefault(stem, []).append(path)
+        for stem, paths in by_stem.items():
+            journal = Journal(out, self.layout.command, stem, Path(sources[stem].path))
+            yield from (path for path in paths if not journal.owns(path))
+        summary_journal = self.summary_journal()
+        if self.summary and summary_journal and not summary_journal.owns(self.summary):
+            yield self.summary

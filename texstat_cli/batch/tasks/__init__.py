@@ -1,1 +1,0 @@
-"""What each command does with one picture: analyse it, write its files, and describe it."""

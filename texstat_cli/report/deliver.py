@@ -1,0 +1,150 @@
+"""Send a stream of outcomes to standard output and the reports, and choose the exit status."""
+
+from __future__ import annotations
+
+import io
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from texstat_cli.io.write import atomic
+from texstat_cli.report import data, text
+from texstat_cli.report.outcome import Closing, Conclusion, Outcome, Renderer, Run, Status, View
+from texstat_cli.report.progress import progress
+from texstat_cli.settings.batch import OutputSettings
+
+PASSED = 0
+FAILED = 1
+ERROR = 2
+
+# It is given the outcomes that have a digest. Of their records, only "input" is kept.
+Conclude = Callable[[list[Outcome]], Conclusion]
+
+
+def deliver(
+    run: Run,
+    results: Iterable[list[Outcome]],
+    output: OutputSettings,
+    files: Sequence[Path] = (),
+    conclude: Conclude | None = None,
+) -> int:
+    """Render results as they arrive.
+
+    Parameters
+    ----------
+    run
+        What is known before the first result.
+    results
+        The outcomes of each input.
+    output
+        What goes to standard output.
+    files
+        Reports and tables to write, whose extensions say which they are.
+    conclude
+        Draws a conclusion from all the inputs.
+
+    Returns
+    -------
+    int
+        The exit status.
+    """
+    verdicts = Counter[str]()
+    statuses = Counter[Status]()
+    digested = []
+    for note in run.notes:
+        _complain(f"texstat: {note}")
+    with ExitStack() as stack:
+        renderers = [stack.enter_context(_file_renderer(path, run)) for path in files]
+        if not (output.quiet and output.format == "table"):
+            renderers.append(_renderer(output.format, run, sys.stdout))
+        with progress(run, output) as advance:
+            for outcomes in results:
+                for outcome in outcomes:
+                    if outcome.record["error"]:
+                        _complain(f"{outcome.source}: {outcome.record['error']}")
+                    for renderer in renderers:
+                        renderer.add(outcome)
+                    verdicts[outcome.view.verdict] += 1
+                    statuses[outcome.view.status] += 1
+                    if outcome.digest:
+                        digested.append(_only_digest(outcome))
+                advance()
+        summary = _summary(verdicts, statuses, run)
+        conclusion = conclude(digested) if conclude else None
+        if conclusion:
+            statuses[conclusion.view.status] += 1
+            if conclusion.error:
+                _complain(f"texstat: {conclusion.error}")
+        for renderer in renderers:
+            renderer.close(Closing(dict(verdicts), summary, conclusion))
+    return _exit_status(statuses, run)
+
+
+def announce(message: str, output: OutputSettings) -> None:
+    """Print a line for people, unless standard output is for a program or is to be quiet."""
+    if not output.quiet and output.format == "table":
+        print(text.visible(message))
+
+
+def _complain(message: str) -> None:
+    print(text.visible(message), file=sys.stderr)
+
+
+def _only_digest(outcome: Outcome) -> Outcome:
+    """Drop the rest, so that a long batch is not held in memory."""
+    view = View(outcome.view.status, outcome.view.verdict)
+    return Outcome(outcome.name, {"input": outcome.record["input"]}, view, digest=outcome.digest)
+
+
+def _exit_status(statuses: Counter[Status], run: Run) -> int:
+    if statuses["error"]:
+        return ERROR
+    if statuses["failed"] or (statuses["inconclusive"] and not run.allow_inconclusive):
+        return FAILED
+    return PASSED
+
+
+def _summary(verdicts: Counter[str], statuses: Counter[Status], run: Run) -> str:
+    listed = ", ".join(
+        f"{count:,} {'not analysed' if verdict == 'error' else verdict.lower()}"
+        for verdict, count in verdicts.most_common()
+    )
+    summary = f"{text.count_of(verdicts.total(), 'image')}: {listed}."
+    alpha = run.false_alarms
+    if alpha is None:
+        return summary
+    by_chance = text.number(alpha * (statuses.total() - statuses["error"]), 1)
+    return (
+        f"{summary} If all were uniform, chance alone would fail {by_chance} on average "
+        f"(alpha {alpha:.2g} each)."
+    )
+
+
+def _renderer(kind: str, run: Run, stream: IO[str]) -> Renderer:
+    if kind == "table":
+        from texstat_cli.report.terminal import Terminal
+
+        return Terminal(run, stream)
+    if kind == "html":
+        from texstat_cli.report.html import Html
+
+        return Html(run, stream)
+    if kind == "xml":
+        from texstat_cli.report.junit import JUnit
+
+        return JUnit(run, stream)
+    plain: dict[str, Callable[[Run, IO[str]], Renderer]] = {
+        "json": data.Json,
+        "jsonl": data.JsonLines,
+        "csv": data.Csv,
+    }
+    return plain[kind](run, stream)
+
+
+@contextmanager
+def _file_renderer(path: Path, run: Run) -> Iterator[Renderer]:
+    with atomic(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as stream:
+        yield _renderer(path.name.lower().rpartition(".")[2], run, stream)

@@ -1,0 +1,120 @@
+"""The options of `assess`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from texstat_cli.settings import parsers
+from texstat_cli.settings.option import (
+    BETWEEN_0_AND_1,
+    Check,
+    Settings,
+    choice,
+    flag,
+    option,
+    require,
+    require_choice,
+)
+from texstat_cli.settings.shared import AlphaFor, alpha_for_option, alpha_option, fit_option
+
+Rule = Literal["test", "slope"]
+CheckName = Literal["mean", "variance", "structure"]
+Threshold = float | Literal["otsu"]
+
+CHECKS: tuple[CheckName, ...] = get_args(CheckName)
+MEASUREMENT = "Measurement"
+
+
+def _tolerance(text: str) -> dict[str, float]:
+    if "=" not in text:
+        return dict.fromkeys(CHECKS, parsers.share(text))
+    pairs = (item.split("=") for item in parsers.items(text))
+    return {name.strip(): parsers.share(value) for name, value in pairs}
+
+
+def _threshold(text: str) -> Threshold:
+    return "otsu" if text.lower() == "otsu" else parsers.finite(text)
+
+
+def _are_drifts(tolerance: Mapping[str, float]) -> bool:
+    return all(0 <= drift < math.inf for drift in tolerance.values())
+
+
+def _is_threshold(value: object) -> bool:
+    return not isinstance(value, str) or value == "otsu"
+
+
+@dataclass(frozen=True, kw_only=True)
+class AssessSettings(Settings):
+    """How one field is judged and measured. `tolerance` is None until the user states one."""
+
+    alpha: float = alpha_option()
+    tolerance: Mapping[str, float] | None = option(
+        None,
+        parsers.Parser("DRIFT", _tolerance, "0.15 or mean=0.15,structure=0.05"),
+        "Drift that is acceptable: 0.15, or mean=0.15,structure=0.05. 0 is the pure test.",
+        check=Check(_are_drifts, "be 0 or more"),
+        default_help="any that would not change a measurement",
+    )
+    checks: tuple[CheckName, ...] = option(
+        CHECKS,
+        parsers.Parser("NAMES", parsers.items, "mean,variance"),
+        "Any of mean,variance,structure.",
+        check=Check(bool, "name at least one check"),
+        default_help="all",
+    )
+    rule: Rule = choice("test", Rule, "The calibrated test, or the rule of Blanc et al. on slopes.")
+    fit: tuple[int, int] | None = fit_option()
+    threshold: Threshold | None = option(
+        None,
+        parsers.Parser("VALUE|OTSU", _threshold, "128 or otsu"),
+        "Segment first: higher values become phase 1.",
+        check=Check(_is_threshold, "be a number or otsu"),
+        group=MEASUREMENT,
+    )
+    phase: float | None = option(
+        None,
+        parsers.NUMBER,
+        "Judge and measure only this phase.",
+        metavar="LABEL",
+        group=MEASUREMENT,
+    )
+    grey: bool = flag("Read an image with few levels as grey, not as labels.", group=MEASUREMENT)
+    precision: float | None = option(
+        None,
+        parsers.SHARE,
+        "Say how much to image for this relative precision, such as 2%.",
+        check=BETWEEN_0_AND_1,
+        group=MEASUREMENT,
+    )
+    diagnose: bool = flag(
+        "Name the stochastic, harmonic and evanescent components.", group=MEASUREMENT
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        tolerance = self.tolerance or {}
+        for name in (*self.checks, *tolerance):
+            require_choice("a check", name, CHECKS)
+        segmenting = self.phase is not None or self.threshold is not None
+        require(not (self.grey and segmenting), "grey cannot be combined with phase or threshold.")
+        if self.rule == "slope":
+            require(
+                set(self.checks) != {"structure"},
+                "The slope rule judges the mean and variance only.",
+            )
+            require(not any(tolerance.values()), "The slope rule takes no tolerance.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AssessBatchSettings(Settings):
+    """What `assess` does across its inputs."""
+
+    pool: bool = flag("Combine the inputs as fields of one specimen.", group=MEASUREMENT)
+    alpha_for: AlphaFor = alpha_for_option()
+    allow_inconclusive: bool = flag(
+        "Do not exit with 1 for an image that is too small to judge.", group="Batches"
+    )

@@ -1,0 +1,173 @@
+"""How an option is declared: as a field of a settings class.
+
+The command line builds its flags, its help and the keys of the settings file from these fields.
+The Python functions build the same classes, so both run the same checks.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, TypedDict, TypeVar, Unpack, get_args
+
+from texstat_cli.errors import SettingsError
+from texstat_cli.settings.parsers import Parser
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Check:
+    """A condition on a value, and the words that complete "NAME must ..."."""
+
+    holds: Callable[[Any], bool]
+    demand: str
+
+
+class Details(TypedDict, total=False):
+    """How an option appears on the command line.
+
+    Attributes
+    ----------
+    group
+        Its heading in `--help`.
+    short
+        A one-letter spelling, such as "-o".
+    metavar
+        What stands for its value in `--help`, if not the parser's name.
+    default_help
+        The default in words, where the value does not speak for itself.
+    repeatable
+        Whether it may be given several times. Its value is then a tuple.
+    per_command
+        Whether its name means another thing to each command. A settings file may then have it
+        only in a command's own table.
+    """
+
+    group: str
+    short: str
+    metavar: str
+    default_help: str
+    repeatable: bool
+    per_command: bool
+
+
+@dataclass(frozen=True)
+class Option:
+    """One option. With neither a parser nor choices, it is a flag."""
+
+    default: Any
+    help: str
+    details: Details
+    parser: Parser | None = None
+    check: Check | None = None
+    choices: tuple[str, ...] = ()
+
+
+def option(
+    default: Value,
+    parser: Parser,
+    help: str,
+    *,
+    check: Check | None = None,
+    **details: Unpack[Details],
+) -> Value:
+    """Declare an option that takes a value.
+
+    Parameters
+    ----------
+    default
+        Its value when it is not given.
+    parser
+        Reads its value from text.
+    help
+        Its line in `--help`.
+    check
+        What any value but None must satisfy.
+    **details
+        See `Details`.
+
+    Returns
+    -------
+    Value
+        A dataclass field, typed as its default.
+    """
+    return _as_field(default, Option(default, help, details, parser, check))
+
+
+def choice(default: Value, words: object, help: str, **details: Unpack[Details]) -> Value:
+    """Declare an option that takes one of the `words` of a `Literal` type. See `option`."""
+    return _as_field(default, Option(default, help, details, choices=get_args(words)))
+
+
+def flag(help: str, **details: Unpack[Details]) -> bool:
+    """Declare an option that is off unless it is given. See `option`."""
+    return _as_field(False, Option(False, help, details))
+
+
+def _as_field(default: Value, declared: Option) -> Value:
+    return dataclasses.field(default=default, metadata={"option": declared})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Options, checked as they are set.
+
+    A subclass extends `__post_init__` with the checks that involve several options.
+
+    Raises
+    ------
+    SettingsError
+        If a value fails its option's check, or is not among its choices.
+    """
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        """List the declared options, by the names of their fields."""
+        fields = dataclasses.fields(cls)
+        return {field.name: field.metadata["option"] for field in fields if field.metadata}
+
+    def __post_init__(self) -> None:
+        for name, declared in self.options().items():
+            value = getattr(self, name)
+            if value is None and declared.default is None:
+                continue
+            spelling = name.replace("_", "-")
+            if declared.choices:
+                require_choice(spelling, value, declared.choices)
+            if declared.check and not _passes(declared.check, value):
+                raise SettingsError(f"{spelling} must {declared.check.demand}, not {value!r}.")
+
+
+def _passes(check: Check, value: object) -> bool:
+    try:
+        return check.holds(value)
+    except TypeError:  # such as "2%" from Python, where a number belongs
+        return False
+
+
+def require(condition: object, message: str) -> None:
+    """Raise `SettingsError` with this message, unless the condition holds."""
+    if not condition:
+        raise SettingsError(message)
+
+
+def require_choice(name: str, value: object, choices: Collection[str]) -> None:
+    """Raise `SettingsError`, and list the choices, unless the value is one of them."""
+    listed = ", ".join(map(repr, choices))
+    require(value in choices, f"{name} must be one of {listed}, not {value!r}.")
+
+
+def at_least(lowest: float, unit: str = "") -> Check:
+    """Make the check that a value is `lowest` or more. `unit` is for the message."""
+    amount = f"{lowest} {unit}".strip()
+    return Check(lambda value: value >= lowest, f"be {amount} or more")
+
+
+def ends_in(*suffixes: str) -> Check:
+    """Make the check that a path has one of these suffixes, in either case."""
+    return Check(lambda path: path.lower().endswith(suffixes), f"end in {' or '.join(suffixes)}")
+
+
+BETWEEN_0_AND_1 = Check(lambda value: 0 < value < 1, "lie between 0 and 1")
