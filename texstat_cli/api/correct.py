@@ -94,8 +94,7 @@ def analyse(
     `samples` are the whole picture's, with channels last. Those of the given `channels` are
     corrected as they are read.
     """
-    result, corrected = flatten(field, samples, channels, settings, shading)
-    return replace(result, left_out=field.left_out), corrected
+    return flatten(field, samples, channels, settings, shading)
 
 
 def shared_field(

@@ -98,7 +98,7 @@ def _from_array(image: ArrayLike) -> Field:
     if hasattr(image, "mask") and isinstance(image, np.ma.MaskedArray):
         hidden = np.ma.getmaskarray(image)
         if is_colour(samples):
-            hidden = hidden.any(axis=-1)
+            hidden = np.asarray(hidden.any(axis=-1))
         return replace(_within(field, ~hidden), outlined=bool(hidden.any()))
     return field
 
@@ -124,9 +124,7 @@ def _within(field: Field, mask: Array) -> Field:
 
 
 def _pixel_sizes(pixel_size: float | Sequence[float], ndim: int) -> tuple[float, ...]:
-    if isinstance(pixel_size, Iterable):
-        sizes = tuple(map(float, pixel_size))
-    else:
-        sizes = (float(pixel_size),) * ndim
+    along_axes = pixel_size if isinstance(pixel_size, Iterable) else [pixel_size] * ndim
+    sizes = tuple(map(float, along_axes))
     require(all(0 < size < np.inf for size in sizes), "pixel_size must be positive.")
     return sizes

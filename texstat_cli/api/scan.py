@@ -123,8 +123,7 @@ def analyse(
     require(
         regions is None or regions.shape == field.shape, "regions must have the shape of the image."
     )
-    result, maps = scan_field(field, settings, reference, regions)
-    return replace(result, left_out=field.left_out), maps
+    return scan_field(field, settings, reference, regions)
 
 
 def make_reference(

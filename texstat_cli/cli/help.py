@@ -35,7 +35,7 @@ class Command(click.Command):
         groups: dict[str, list[tuple[str, str]]] = {FIRST_GROUP: []}
         for parameter in self.get_params(ctx):
             record = parameter.get_help_record(ctx)
-            if record is not None:
+            if record is not None and isinstance(parameter, click.Option):
                 names, text = record
                 group = getattr(parameter, "group", LAST_GROUPS[-1])
                 without_opposite = names.partition(" / --no-")[0]

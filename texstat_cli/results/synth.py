@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from texstat_cli.settings.synth import SynthSettings
 from texstat_cli.results import PIXELS
+from texstat_cli.settings.synth import SynthSettings
 
 
 @dataclass(frozen=True)

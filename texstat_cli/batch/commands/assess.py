@@ -87,7 +87,9 @@ class AssessTask:
             outputs.pictures |= _thumbnails(result, field)
         if self.pool:
             outputs.digest = asdict(Digest.of(outputs.name, result, field.depth))
-        return result, view.describe(result, field, [outputs.item.path, *reading_flags(outputs.read)])
+        return result, view.describe(
+            result, field, [outputs.item.path, *reading_flags(outputs.read)]
+        )
 
 
 def _write_trends(result: AssessResult, field: Field, outputs: Outputs) -> None:

@@ -111,7 +111,9 @@ class ScanTask:
         with ExitStack() as files:
             labels = None
             if self.regions is not None:
-                path = companion(str(outputs.wanted.base / self.regions), outputs.item, "label image")
+                path = companion(
+                    str(outputs.wanted.base / self.regions), outputs.item, "label image"
+                )
                 labels = masks.fitted(
                     masks.read_labels(path, files, "label image"), field, "label image"
                 )

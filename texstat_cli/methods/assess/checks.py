@@ -39,7 +39,7 @@ class Finding:
 def judge(name: str, findings: Sequence[Finding], settings: AssessSettings, checks: int) -> Check:
     """The check fails if any of its findings is both significant and over the tolerance."""
     trials = checks * max(1, len(findings) * (DISTINCT_SCALES if name == "structure" else 1))
-    alpha, tolerance = settings.alpha, settings.tolerance.get(name, 0)
+    alpha, tolerance = settings.alpha, (settings.tolerance or {}).get(name, 0)
 
     def p_value(finding: Finding) -> float:
         return any_of(finding.evidence.p_value, trials)

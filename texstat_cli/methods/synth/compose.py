@@ -10,9 +10,9 @@ from numpy.random import Generator
 from texstat_cli.engine.arrays import Array, Shape, as_type
 from texstat_cli.methods.synth import gaussian, particles, priebe, wold
 from texstat_cli.methods.synth.sample import Sample
+from texstat_cli.results.synth import SynthResult, Truth
 from texstat_cli.settings.synth import SynthSettings, Trend
 from texstat_cli.settings.textures import Texture
-from texstat_cli.results.synth import SynthResult, Truth
 
 GENERATORS: dict[str, Callable[..., Sample]] = {
     "white": wold.white,

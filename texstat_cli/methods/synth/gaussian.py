@@ -12,8 +12,8 @@ from scipy import fft
 from texstat_cli.engine.arrays import Array, Shape, corner
 from texstat_cli.methods.distributions import NORMAL
 from texstat_cli.methods.synth.sample import Sample, turned
-from texstat_cli.settings.synth import MOST_PIXELS
 from texstat_cli.settings.option import require
+from texstat_cli.settings.synth import MOST_PIXELS
 
 # Lengths beyond which each correlation is under 1e-3: the margin that hides the transform's wrapping.
 REACH = {"gaussian": 3.0, "exponential": 7.0, "matern": 4.5}

@@ -10,8 +10,8 @@ from numpy.random import Generator
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.methods.synth.sample import Sample, turned
-from texstat_cli.settings.synth import MOST_PIXELS
 from texstat_cli.settings.option import require
+from texstat_cli.settings.synth import MOST_PIXELS
 
 # Fibres take this many directions, drawn anew for each image.
 DIRECTIONS = 48
