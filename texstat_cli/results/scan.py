@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texstat_cli.results import PIXELS
+from texstat_cli.results.specimen import LeftOut
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ class ScanResult:
     changepoint: Changepoint | None = None
     score: NDArray[np.float32] | None = field(default=None, repr=False, metadata=PIXELS)
     labels: NDArray[Any] | None = field(default=None, repr=False, metadata=PIXELS)
+    left_out: tuple[LeftOut, ...] = ()
 
 
 @dataclass(frozen=True)
