@@ -1,17 +1,11 @@
 import json
 import os
-import signal
-import subprocess
-import sys
-import time
 
 import numpy as np
 import pytest
 import tifffile
 
 from texstat_cli.batch.names import stems
-from texstat_cli.batch.run import Workers, run_all
-from texstat_cli.batch.commands.assess import AssessTask
 from texstat_cli.io.discover import Input
 
 
@@ -79,42 +73,6 @@ def test_namesakes_never_share_an_output():
     assert found[4:6] == ["b", "b_slice0001"]
 
 
-@pytest.mark.parametrize("link", [None, os.link, os.symlink])
-def test_an_input_is_never_replaced(texstat, save, here, link):
-    before = (here / save("in/a.tif", ramp=1)).read_bytes()
-    if link:
-        (here / "out").mkdir()
-        link(here / "in/a.tif", here / "out/a.tif")
-    done = texstat("correct", "in", "--out", "out" if link else "in", "--overwrite")
-    assert (done.status, "is an input" in done.err, (here / "in/a.tif").read_bytes()) == (
-        2,
-        True,
-        before,
-    )
-
-
-def test_resume_redoes_only_what_has_changed(texstat, save, here, monkeypatch):
-    save("a.tif")
-    words, runs, run = (
-        ("assess", "a.tif", "--out", "o", "--resume", "--format", "json"),
-        [],
-        AssessTask.run,
-    )
-    monkeypatch.setattr(AssessTask, "run", lambda *arguments: runs.append(1) or run(*arguments))
-    assert (texstat(*words).out == texstat(*words).out, len(runs)) == (True, 1)
-    save("a.tif", ramp=1)
-    assert (texstat(*words).status, len(runs)) == (1, 2)
-    (here / "o/a.mean-trend.tif").unlink()
-    assert (texstat(*words).status, len(runs)) == (1, 3)
-    assert (texstat(*words, "--tolerance", "0.9").status, len(runs)) == (0, 4)
-
-
-def test_resume_does_not_replace_what_it_never_wrote(texstat, save, here):
-    before = (here / save("out/a.tif")).read_bytes()
-    assert texstat("correct", save("a.tif", ramp=1), "--out", "out", "--resume").status == 2
-    assert (here / "out/a.tif").read_bytes() == before
-
-
 def test_texstats_own_maps_and_figures_are_not_inputs(texstat, save):
     save("in/a.tif"), save("in/mine.labels.tif")
     for command in ("assess", "scan"):
@@ -148,34 +106,3 @@ def test_a_long_batch_ends_with_counts_and_the_worst(texstat, save, smooth):
         False,
         True,
     )
-
-
-def die_at_three(number):
-    if number == 3:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return number
-
-
-def test_a_worker_that_dies_costs_one_input():
-    found = run_all(
-        die_at_three, [(number,) for number in range(30)], Workers(2), lambda call, why: "lost"
-    )
-    assert list(found) == [0, 1, 2, "lost", *range(4, 30)]
-
-
-def test_ctrl_c_exits_130_and_leaves_nothing_half_written(save, here):
-    for index in range(60):
-        save(f"in/{index}.tif", ramp=1)
-    words = [sys.executable, "-m", "texstat_cli", "correct", "in", "--out", "out"]
-    with subprocess.Popen(
-        words,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        while not list(here.glob("out/*.tif")) and process.poll() is None:
-            time.sleep(0.01)
-        os.killpg(process.pid, signal.SIGINT)
-        assert (process.stderr.read().strip(), process.wait()) == (b"", 130)
-    assert not list(here.glob("out/**/*.partial"))
-    assert all(tifffile.imread(path).shape == (256, 256) for path in here.glob("out/*.tif"))

@@ -19,7 +19,7 @@ from texstat_cli.batch.outputs import Wanted
 from texstat_cli.batch.plan import OtherFiles, Plan
 from texstat_cli.batch.run import Workers, run_all
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.threads import cores
+from texstat_cli.engine.machine import cores
 from texstat_cli.io.discover import Input
 from texstat_cli.report.deliver import Conclude, deliver
 from texstat_cli.report.outcome import Layout, Run
@@ -170,7 +170,7 @@ class Batch:
     def _workers(self, inputs: Sequence[Input]) -> tuple[Workers, int]:
         """Choose the workers, and share the cores that are left among them as threads."""
         jobs = self.options.jobs or default_jobs(item.path for item in inputs)
-        workers = Workers(min(len(inputs), jobs), self.options.scheduler)
+        workers = Workers(min(len(inputs), jobs), self.options.scheduler, self.wanted.out)
         if workers.scheduler:
             return workers, 1
         return workers, max(1, (self.options.jobs or cores()) // workers.jobs)

@@ -5,95 +5,96 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
 
-from texstat_cli.engine.threads import cores
+from texstat_cli.batch import worker
+from texstat_cli.engine.machine import cores, memory
 from texstat_cli.errors import SettingsError
 from texstat_cli.io.discover import TIFF_SUFFIXES
 
-Value = TypeVar("Value")
-
 # A worker's peak: this much, and for a file that is decoded whole this many times its size.
-WORKER_BYTES, DECODED_RATIO = 600 * 2**20, 12
+WORKER_BYTES = 600 * 2**20
+DECODED_RATIO = 12
 STREAMED = (*TIFF_SUFFIXES, ".npy")
+# ProcessPoolExecutor refuses more on Windows.
+MOST_WINDOWS_WORKERS = 61
 CONNECT_SECONDS = 15
 
 
-def default_jobs(paths: Iterator[str]) -> int:
-    """All cores, within the memory there is."""
+def default_jobs(paths: Iterable[str]) -> int:
+    """Choose a worker for each core, or as many as the memory holds with the largest file."""
     sizes = (
         os.path.getsize(path)
         for path in paths
         if not path.lower().endswith(STREAMED) and os.path.isfile(path)
     )
-    return max(1, min(cores(), _memory() // (WORKER_BYTES + DECODED_RATIO * max(sizes, default=0))))
-
-
-def _memory() -> int:
-    limits = [sys.maxsize]
-    with suppress(AttributeError, ValueError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for container_limit in (
-        "/sys/fs/cgroup/memory.max",
-        "/sys/fs/cgroup/memory/memory.limit_in_bytes",
-    ):
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(container_limit).read_text()))
-    return min(limits)
+    each = WORKER_BYTES + DECODED_RATIO * max(sizes, default=0)
+    return max(1, min(cores(), memory() // each))
 
 
 @contextmanager
-def processes(workers: int) -> Iterator[Executor]:
+def processes(workers: int, out: str | None = None) -> Iterator[Executor]:
+    """Start a pool of processes, and stop them however the block ends.
+
+    Parameters
+    ----------
+    workers
+        How many.
+    out
+        Where they write. What a killed worker left half-written there is removed.
+    """
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
+    if sys.platform == "win32":
+        workers = min(workers, MOST_WINDOWS_WORKERS)
     # Forking spares each worker the imports. It is safe here, as no thread has been left running.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    executor = ProcessPoolExecutor(workers, context, initializer=_Interruption.install)
+    process_ids = context.SimpleQueue()
+    executor = ProcessPoolExecutor(workers, context, worker.start, (process_ids,))
     try:
         yield executor
     except BaseException:
         for child in multiprocessing.active_children():
-            with suppress(OSError):
-                os.kill(child.pid or 0, signal.SIGINT)
+            if child.pid:
+                with suppress(OSError):
+                    os.kill(child.pid, signal.SIGINT)
+        executor.shutdown(cancel_futures=True)
+        started = set()
+        while not process_ids.empty():
+            started.add(str(process_ids.get()))
+        if out:
+            _remove_partial_files(out, started)
         raise
     finally:
         executor.shutdown(cancel_futures=True)
+        process_ids.close()
 
 
-class _Interruption:
-    """Ctrl-C unwinds a busy worker, so that it removes its half-written file, and leaves an idle one quiet."""
-
-    busy = seen = False
-
-    @classmethod
-    def install(cls) -> None:
-        signal.signal(signal.SIGINT, cls.handle)
-
-    @classmethod
-    def handle(cls, *_: object) -> None:
-        first, cls.seen = not cls.seen, True
-        if cls.busy and first:
-            raise KeyboardInterrupt
-
-
-def interruptible(work: Callable[..., Value], *arguments: Any) -> Value:
-    if _Interruption.seen:
-        raise KeyboardInterrupt
-    _Interruption.busy = True
-    try:
-        return work(*arguments)
-    finally:
-        _Interruption.busy = False
+def _remove_partial_files(out: str, process_ids: set[str]) -> None:
+    """`io.write.atomic` puts the writer's id in the name. Others may be another run's."""
+    for path in Path(out).rglob(".texstat-*-*.partial"):
+        if path.name.split("-")[1] in process_ids:
+            path.unlink(missing_ok=True)
 
 
 @contextmanager
 def cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
-    """The executor, and a way to ask how many jobs it can run now: a cluster may grow."""
+    """Connect to a Dask scheduler.
+
+    Yields
+    ------
+    tuple
+        The executor, and a way to ask how many jobs it can run now: a cluster may grow.
+
+    Raises
+    ------
+    SettingsError
+        If Dask is not installed, or no scheduler answers.
+    """
     try:
         from distributed import Client
     except ImportError as error:

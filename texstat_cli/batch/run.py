@@ -1,4 +1,4 @@
-"""Submit a function over many inputs, a few ahead at a time, and hand back its results in order."""
+"""Call a function on many inputs, a few ahead at a time, and hand back its results in order."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from texstat_cli.batch.executors import cluster, interruptible, processes
+from texstat_cli.batch.executors import cluster, processes
+from texstat_cli.batch.worker import interruptible
 
 Value = TypeVar("Value")
 Call = tuple[Any, ...]
@@ -20,8 +21,11 @@ DIED = "ended the process that was analysing it, probably for lack of memory."
 
 @dataclass(frozen=True)
 class Workers:
+    """So many local processes, or the cluster at this address. `out` is where they write."""
+
     jobs: int = 1
     scheduler: str | None = None
+    out: str | None = None
 
 
 def run_all(
@@ -30,35 +34,54 @@ def run_all(
     workers: Workers,
     lost: Callable[[Call, str], Value],
 ) -> Generator[Value, None, None]:
-    """`lost` makes the result of a call whose worker died."""
+    """Make each call on a worker. A lone local call is made in this process.
+
+    Parameters
+    ----------
+    work
+        A function that can be pickled.
+    calls
+        The arguments of each call.
+    workers
+        Where to run them.
+    lost
+        Makes the result of a call whose worker died, from the call and the reason.
+
+    Yields
+    ------
+    Value
+        The results, in the order of the calls.
+    """
     if workers.scheduler:
         with cluster(workers.scheduler) as (executor, width):
             for call, future in _submitted(executor, work, deque(calls), width):
                 error = future.exception()
-                yield (
-                    future.result()
-                    if error is None
-                    else lost(call, f"failed on the cluster: {type(error).__name__}: {error}")
-                )
+                if error is None:
+                    yield future.result()
+                else:
+                    yield lost(call, f"failed on the cluster: {type(error).__name__}: {error}")
     elif len(calls) == 1:
         yield work(*calls[0])
     else:
-        yield from _on_processes(work, deque(calls), workers.jobs, lost)
+        yield from _on_processes(work, deque(calls), workers, lost)
 
 
 def _on_processes(
-    work: Callable[..., Value], waiting: deque[Call], jobs: int, lost: Callable[[Call, str], Value]
+    work: Callable[..., Value],
+    waiting: deque[Call],
+    workers: Workers,
+    lost: Callable[[Call, str], Value],
 ) -> Iterator[Value]:
-    """A death breaks the whole pool and names no culprit, so the first unfinished call is then tried alone."""
+    """A death breaks the pool and names no culprit, so the first unfinished call is tried alone."""
     while waiting:
         try:
-            with processes(jobs) as executor:
-                for _, future in _submitted(executor, work, waiting, lambda: jobs):
+            with processes(workers.jobs, workers.out) as executor:
+                for _, future in _submitted(executor, work, waiting, lambda: workers.jobs):
                     yield future.result()
         except BrokenExecutor:
             call = waiting.popleft()
             try:
-                with processes(1) as executor:
+                with processes(1, workers.out) as executor:
                     result = executor.submit(interruptible, work, *call).result()
             except BrokenExecutor:
                 result = lost(call, DIED)
@@ -71,7 +94,8 @@ def _submitted(
     """A call leaves `waiting` only once its result has been taken."""
     running: deque[Future[Value]] = deque()
     while waiting:
-        for index in range(len(running), min(len(waiting), AHEAD * max(1, width()))):
+        ahead = min(len(waiting), AHEAD * max(1, width()))
+        for index in range(len(running), ahead):
             running.append(executor.submit(interruptible, work, *waiting[index]))
         yield waiting[0], running.popleft()
         waiting.popleft()

@@ -1,24 +1,20 @@
-"""One large image uses all cores: NumPy and OpenCV release the interpreter's lock while they work."""
+"""One large image uses all cores, as NumPy and OpenCV release the interpreter's lock."""
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import TypeVar
 
+from texstat_cli.engine.machine import cores as cores
+
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 # Fewer bands than this do not repay starting threads.
 FEWEST_FOR_THREADS = 3
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
 
 # A batch lowers this, as its workers already fill the cores.
 THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -27,7 +23,22 @@ THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
 def in_threads(
     work: Callable[[Item], Value], items: Sequence[Item], fewest: int = FEWEST_FOR_THREADS
 ) -> Iterator[Value]:
-    """`map`, in order, with only a few results in memory at a time."""
+    """Apply a function to each item, on threads.
+
+    Parameters
+    ----------
+    work
+        The function. Whatever it calls runs on that one thread.
+    items
+        What to apply it to.
+    fewest
+        With fewer items than this, no thread is started.
+
+    Yields
+    ------
+    Value
+        The results, in order. Only a few are in memory at a time.
+    """
     threads = THREADS.get() or cores()
     if threads == 1 or len(items) < fewest:
         yield from map(work, items)

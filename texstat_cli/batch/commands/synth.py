@@ -17,7 +17,7 @@ from texstat_cli.batch.outputs import Outputs, Wanted
 from texstat_cli.batch.run import Workers, run_all
 from texstat_cli.engine.arrays import MOST_CLIPPED, Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.threads import cores
+from texstat_cli.engine.machine import cores
 from texstat_cli.errors import SettingsError
 from texstat_cli.io.discover import Input
 from texstat_cli.io.write import write_npy, write_png, write_tiff
@@ -63,7 +63,7 @@ def run(settings: SynthSettings, files: SynthBatchSettings, output: OutputSettin
     stems = _stems(name, files.count)
     wanted = Wanted(out=output.out, plot=output.plot_format if output.plot else None)
     calls = [(settings, index, stem, file_type, wanted) for index, stem in enumerate(stems)]
-    workers = Workers(min(files.count, output.jobs or cores()))
+    workers = Workers(min(files.count, output.jobs or cores()), out=output.out)
     with guard.locked(output.out, LAYOUT.command, name):
         truth_suffixes = (*LAYOUT.suffixes, f".truth.{wanted.plot}")
         truths = dict(OutputNames(output.out, stems, truth_suffixes).existing())
