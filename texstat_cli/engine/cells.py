@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape, cell_overlaps, outer, pool, pool_products, ratio
-from texstat_cli.engine.differences import Surround
+from texstat_cli.engine.differences import Halo
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.rows import band_height
 from texstat_cli.errors import InputError
 
-# Cells along an axis, by dimension: some times the highest cosine that the stationarity test looks at.
+# Cells along an axis, by dimension: some times the highest cosine that the test looks at.
 MOST_CELLS = {1: 1024, 2: 128, 3: 40}
 # An image's cells hold this many pixels each way, if that leaves it so many cells.
-BINNED, FEWEST_BINNED_CELLS = 4, 48
+BINNED = 4
+FEWEST_BINNED_CELLS = 48
 # Larger cells are kept to this many. Work on the grid is most of the time for an image of 1024².
 LARGE_IMAGE_CELLS = 112
 # Softening costs a bin at each end, which a thinner axis cannot spare.
@@ -26,17 +27,19 @@ SHORTEST_SOFTENED = 16
 
 
 class Sums(NamedTuple):
-    """Each cell's count, and its sums of values and squares about the field's centre. Cells merge by adding."""
+    """Each cell's count, and its sums of values and of squares about the field's centre."""
 
     pixels: Array
     total: Array
     squares: Array
 
     def apply(self, merge: Callable[[Array], Array]) -> Sums:
+        """Merge all three in the same way."""
         return Sums(*map(merge, self))
 
     @property
     def means(self) -> Array:
+        """Each cell's mean about the centre, and 0 if it is empty."""
         return ratio(self.total, self.pixels)
 
     @property
@@ -49,7 +52,7 @@ class Sums(NamedTuple):
 class Gradients:
     """Sums of products of central differences, on the field averaged over `bins` pixels.
 
-    `products` has one entry for each of `axis_pairs`; `share` is the part of a cell that they cover.
+    `products` has an entry for each of `axis_pairs`. `share` is the part of a cell that they cover.
     """
 
     bins: Shape
@@ -60,19 +63,35 @@ class Gradients:
 
 @dataclass(frozen=True)
 class Cells:
+    """A field of this `shape`, in cells of this `side`.
+
+    `extremes` are its lowest and highest valid values, and `centre` is what the sums are about.
+    """
+
     shape: Shape
     side: Shape
     centre: float
     sums: Sums
     gradients: tuple[Gradients, ...] = ()
+    extremes: tuple[float, float] = (-math.inf, math.inf)
 
 
 def cell_side(shape: Shape) -> Shape:
-    """Powers of two, so that binning nests. An image's cells hold at least the 4 pixels that it bins by."""
-    sides = [2 ** max(0, math.ceil(math.log2(length / MOST_CELLS[len(shape)]))) for length in shape]
-    if len(shape) != 2:
-        return tuple(sides)
-    return tuple(_image_side(side, length) for side, length in zip(sides, shape, strict=True))
+    """Choose the cells of a field: powers of two, so that binning nests.
+
+    Parameters
+    ----------
+    shape
+        Of the field.
+
+    Returns
+    -------
+    Shape
+        Pixels in a cell along each axis.
+    """
+    most = MOST_CELLS[len(shape)]
+    sides = [2 ** max(0, math.ceil(math.log2(length / most))) for length in shape]
+    return tuple(map(_image_side, sides, shape) if len(shape) == 2 else sides)
 
 
 def _image_side(side: int, length: int) -> int:
@@ -82,74 +101,103 @@ def _image_side(side: int, length: int) -> int:
 
 
 def band_sums(band: Band, side: Sequence[int]) -> Sums:
+    """Sum a band in cells.
+
+    Parameters
+    ----------
+    band
+        Centred rows, with 0 where they are not valid.
+    side
+        Of a cell.
+
+    Returns
+    -------
+    Sums
+    """
     values, valid = band
     if valid is None:
-        pixels = outer(cell_overlaps(n, s, 0, n) for n, s in zip(values.shape, side, strict=True))
+        axes = zip(values.shape, side, strict=True)
+        pixels = outer(cell_overlaps(length, cell, 0, length) for length, cell in axes)
     else:
         pixels = pool(valid, side)
     return Sums(pixels, pool(values, side), pool_products(values, values, side))
 
 
-def summarise(field: Field, side: Shape | None = None, *, gradients: bool = False) -> Cells:
-    """Read the field once. With `gradients`, also measure its differences at up to three scales."""
+def summarise(
+    field: Field, side: Shape | None = None, *, gradients: bool = False, constant: bool = False
+) -> Cells:
+    """Read a field once, and reduce it to cells.
+
+    Parameters
+    ----------
+    field
+        Of any size.
+    side
+        Of a cell. By default, that of `cell_side`.
+    gradients
+        Whether to measure its differences too, at up to three scales.
+    constant
+        Whether a field of one value is allowed.
+
+    Returns
+    -------
+    Cells
+
+    Raises
+    ------
+    InputError
+        If the field is constant, and that is not allowed.
+    """
     side = side or cell_side(field.shape)
     scales = _scales(side) if gradients else []
     # A tall cell is summed in slabs, so that a band stays small however large the field.
-    slab = (
-        math.gcd(
-            side[0], max(_power_of_two(band_height(field.shape)), *(b[0] for b in scales[:2]), 1)
-        ),
-        *side[1:],
-    )
+    tallest = max(_power_of_two(band_height(field.shape)), *(bins[0] for bins in scales[:2]), 1)
+    slab = (math.gcd(side[0], tallest), *side[1:])
 
     def measure(start: int, stop: int) -> list[Array]:
         if not scales:
-            return list(band_sums(field.centred(start, stop), slab))
-        window = Surround.read(field, start, stop, slab)
-        return [
-            *band_sums(window.band, slab),
-            *window.products(slab),
-            *(window.binned(b) for b in scales[1:2]),
-        ]
+            band = field.centred(start, stop)
+            return [_extremes(band), *band_sums(band, slab)]
+        halo = Halo.read(field, start, stop, slab)
+        found = [_extremes(halo.band), *band_sums(halo.band, slab), *halo.products(slab)]
+        return found + [halo.binned(bins) for bins in scales[1:2]]
 
-    parts = [
-        np.concatenate(part)
-        for part in zip(*field.sweep(measure, band_height(field.shape, slab[0])), strict=True)
-    ]
-    binned = parts.pop() if len(scales) > 1 else None
+    bands = field.sweep(measure, band_height(field.shape, slab[0]))
+    extremes, *parts = map(np.concatenate, zip(*bands, strict=True))
+    binned = parts.pop() if len(scales) > 1 else np.empty(0)
     grids = [pool(part.astype(float, copy=False), _quotient(side, slab)) for part in parts]
     sums = Sums(*grids[:3])
-    _require_texture(sums)
+    if not constant and not sums.squares.any():
+        raise InputError("is constant: there is no texture to analyse.")
+
     measured = [grids[3:]] if scales else []
     for bins in scales[1:]:
-        assert binned is not None
-        step = _quotient(bins, scales[1])
-        measured.append(
-            _coarse_products(
-                _rebinned(binned, step)
-                if bins != scales[-1]
-                else _softened(_rebinned(binned, step)),
-                _quotient(side, bins),
-            )
-        )
-    found = (
+        coarse = _rebinned(binned, _quotient(bins, scales[1]))
+        if bins == scales[-1]:
+            coarse = _softened(coarse)
+        measured.append(_coarse_products(coarse, _quotient(side, bins)))
+    found = tuple(
         Gradients(bins, np.array(products), count, ratio(count * math.prod(bins), sums.pixels))
         for bins, (count, *products) in zip(scales, measured, strict=True)
     )
-    return Cells(field.shape, side, field.centre, sums, tuple(found))
+    lowest = field.centre + float(extremes.min())
+    highest = field.centre + float(extremes.max())
+    return Cells(field.shape, side, field.centre, sums, found, (lowest, highest))
+
+
+def _extremes(band: Band) -> Array:
+    return np.array([band.values.min(), band.values.max()])
 
 
 def _rebinned(binned: Array, step: Shape) -> Array:
+    if max(step) == 1:
+        return binned
     margins = [(0, -length % side) for length, side in zip(binned.shape, step, strict=True)]
-    return (
-        pool(np.pad(binned, margins, constant_values=np.nan), step) / math.prod(step)
-        if max(step) > 1
-        else binned
-    )
+    return pool(np.pad(binned, margins, constant_values=np.nan), step) / math.prod(step)
 
 
 def _softened(binned: Array) -> Array:
-    """Without this, a period of about two bins beats against the grid, and the beat passes for drift."""
+    """Blur, or a period of about two bins would beat against the grid, and pass for drift."""
     for axis in range(binned.ndim):
         if binned.shape[axis] >= SHORTEST_SOFTENED:
             rows = np.moveaxis(binned, axis, 0)
@@ -160,14 +208,14 @@ def _softened(binned: Array) -> Array:
 
 
 def _coarse_products(binned: Array, side: Shape) -> list[Array]:
-    """As the first pass, on a binned copy in which NaN marks what is missing."""
+    """Repeat the first pass, on a binned copy in which NaN marks what is missing."""
     missing = np.isnan(binned)
     band = Band(np.where(missing, 0, binned), ~missing) if missing.any() else Band(binned, None)
-    return [part.astype(float) for part in Surround.of(band, 0, 0, side).products(side)]
+    return [part.astype(float) for part in Halo.of(band, 0, 0, side).products(side)]
 
 
 def _scales(side: Shape) -> list[Shape]:
-    """Bins of one pixel, of about one cell, and halfway between them."""
+    """List bins of one pixel, of about one cell, and halfway between them."""
     top = int(sum(map(math.log2, side)) / len(side))
     return [
         tuple(min(2**level, length) for length in side)
@@ -181,8 +229,3 @@ def _power_of_two(limit: int) -> int:
 
 def _quotient(large: Shape, small: Shape) -> Shape:
     return tuple(a // b for a, b in zip(large, small, strict=True))
-
-
-def _require_texture(sums: Sums) -> None:
-    if not sums.squares.any():
-        raise InputError("is constant: there is no texture to analyse.")

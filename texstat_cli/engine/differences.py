@@ -22,11 +22,23 @@ from texstat_cli.engine.field import Band, Field
 
 
 def axis_pairs(ndim: int) -> list[tuple[int, int]]:
+    """List the entries of a symmetric tensor.
+
+    Parameters
+    ----------
+    ndim
+        The number of axes.
+
+    Returns
+    -------
+    list of tuple
+        Each pair of axes once, such as (0, 0), (0, 1), (1, 1).
+    """
     return list(itertools.combinations_with_replacement(range(ndim), 2))
 
 
 @dataclass(frozen=True)
-class Surround:
+class Halo:
     """A centred band, and the same with a row above and below and padded to whole cells.
 
     `interior` gives, along each axis, the band's positions that have both neighbours.
@@ -38,13 +50,15 @@ class Surround:
     interior: tuple[tuple[int, int], ...]
 
     @classmethod
-    def read(cls, field: Field, start: int, stop: int, side: Shape) -> Surround:
-        above, below = int(start > 0), int(stop < field.shape[0])
+    def read(cls, field: Field, start: int, stop: int, side: Shape) -> Halo:
+        """Read these rows of a field, with their neighbours."""
+        above = int(start > 0)
+        below = int(stop < field.shape[0])
         return cls.of(field.centred(start - above, stop + below), above, below, side)
 
     @classmethod
-    def of(cls, rows: Band, above: int, below: int, side: Shape) -> Surround:
-        """`above` and `below` count the neighbouring rows that `rows` includes."""
+    def of(cls, rows: Band, above: int, below: int, side: Shape) -> Halo:
+        """Frame rows, of which `above` and `below` are neighbours and not the band's own."""
         own = slice(above, len(rows.values) - below)
         band = Band(rows.values[own], None if rows.valid is None else rows.valid[own])
         shape = band.values.shape
@@ -64,7 +78,7 @@ class Surround:
         )
 
     def products(self, side: Shape) -> list[Array]:
-        """For each cell, the count of pixels with all their neighbours, then a sum for each pair of axes."""
+        """Count the pixels that have all their neighbours, then sum each of `axis_pairs`."""
         ndim = len(side)
         slopes = [np.subtract(*_neighbours(self.values, axis)) for axis in range(ndim)]
         if self.valid is None:
@@ -83,7 +97,7 @@ class Surround:
         return [count, *(pool_products(slopes[a], slopes[b], side) for a, b in axis_pairs(ndim))]
 
     def binned(self, bins: Shape) -> Array:
-        """The mean of each whole bin, and NaN for one that lacks any pixel."""
+        """Average each whole bin, with NaN for one that lacks any pixel."""
         values, valid = self.band
         means = pool(values, bins) / math.prod(bins)
         if valid is not None:
@@ -99,12 +113,10 @@ class Surround:
 
 
 def _neighbours(framed: Array, axis: int) -> tuple[Array, Array]:
-    """The next and previous pixels as contiguous views. They wrap at the ends of rows, which are cleared."""
-    flat, row, step = (
-        framed.ravel(),
-        math.prod(framed.shape[1:]),
-        math.prod(framed.shape[axis + 1 :]),
-    )
+    """View the next and previous pixels. They wrap at the ends of rows, which are cleared."""
+    flat = framed.ravel()
+    row = math.prod(framed.shape[1:])
+    step = math.prod(framed.shape[axis + 1 :])
     shape = (len(framed) - 2, *framed.shape[1:])
     after, before = (
         flat[row + shift : flat.size - row + shift].reshape(shape) for shift in (step, -step)

@@ -1,4 +1,4 @@
-"""The result of `assess`, for one field and for several pooled."""
+"""The verdict of `assess`."""
 
 from __future__ import annotations
 
@@ -12,28 +12,47 @@ from texstat_cli.results import PIXELS
 from texstat_cli.results.curve import CurveResult
 from texstat_cli.results.measurement import Measurement
 from texstat_cli.results.place import Place
-from texstat_cli.results.pool import PoolResult as PoolResult
 from texstat_cli.results.specimen import LeftOut
 
 Verdict = Literal["stationary", "nonstationary", "inconclusive"]
 Strength = Literal["slight", "moderate", "strong"]
+Cause = Literal["lighting", "material"]
+Quantity = Literal[
+    "brightness", "colour", "phase", "contrast", "coarseness", "elongation", "direction"
+]
 
-# Equation 11 needs about 100 integral ranges (Lantuéjoul 1991); the test holds its level down to half that.
-FEWEST_RANGES = 50
 # Drift under the first is hard to see, and over the second is plain at a glance.
 # Noise and sharp edges hide part of a change in structure, so its numbers are smaller.
-SLIGHT, STRONG = (
-    {"mean": 0.15, "variance": 0.15, "structure": 0.05},
-    {"mean": 0.4, "variance": 0.4, "structure": 0.2},
-)
+SLIGHT = {"mean": 0.15, "variance": 0.15, "structure": 0.05}
+STRONG = {"mean": 0.4, "variance": 0.4, "structure": 0.2}
 
 
 @dataclass(frozen=True)
 class Check:
-    """One check. `p_value` already allows for the other checks, so it compares directly with alpha.
+    """One check.
 
-    `detectable` is the drift that would have been found nine times in ten. `tolerated` says that the
-    drift is significant, and passed only for the tolerance. `quantity` names what drifts most.
+    Attributes
+    ----------
+    p_value
+        Allows for the other checks, so it compares directly with alpha.
+    drift
+        The root mean square of the slow trend, lighting included.
+    slope
+        Of the curve of Blanc et al.
+    detectable
+        The drift that would have been found nine times in ten.
+    tolerated
+        The drift is significant, but too small to fail.
+    quantity, place
+        What drifts most, and where it is highest and lowest.
+    cause
+        Of a significant drift in the mean.
+    range
+        The trend's lowest and highest value: a fraction on phases, and otherwise a grey level.
+        For the variance it is a standard deviation.
+    phase, phase_range
+        The phase whose fraction drifts, and that fraction's range. In a grey image it is a peak
+        of the histogram, such as "dark".
     """
 
     verdict: Verdict | Literal["skipped"]
@@ -46,14 +65,37 @@ class Check:
     quantity: str | None = None
     place: Place | None = None
     reason: str | None = None
+    cause: Cause | None = None
+    range: tuple[float, float] | None = None
+    phase: str | None = None
+    phase_range: tuple[float, float] | None = None
     trend: NDArray[np.float64] | None = field(
         default=None, repr=False, compare=False, metadata=PIXELS
     )
 
 
 @dataclass(frozen=True)
+class Light:
+    """The light on a grey image.
+
+    Attributes
+    ----------
+    strength
+        Strong lighting would change a measurement.
+    drift
+        The root mean square of its effect, in standard deviations of the texture.
+    separable
+        The histogram's peaks told it from the material. If not, a smooth drift is taken for light.
+    """
+
+    strength: Literal["even", "slight", "strong"]
+    drift: float
+    separable: bool
+
+
+@dataclass(frozen=True)
 class Grid:
-    """Where the trend maps lie in the picture: their first pixel, and the pixels in each of their cells."""
+    """Where the trend maps lie in the picture: their first pixel, and the pixels in each cell."""
 
     origin: tuple[int, ...]
     cell: tuple[int, ...]
@@ -62,7 +104,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Component:
-    """A part of the Wold decomposition. `direction` is that of its wave, in degrees anticlockwise from x."""
+    """A part of the Wold decomposition. `direction` is in degrees anticlockwise from x."""
 
     kind: Literal["stochastic", "harmonic", "evanescent"]
     share: float
@@ -72,12 +114,26 @@ class Component:
 
 @dataclass(frozen=True, kw_only=True)
 class AssessResult(Measurement):
+    """The verdict, its three checks, and the measurement.
+
+    Attributes
+    ----------
+    reason
+        Why the verdict is inconclusive.
+    lighting
+        None for a segmented image or a series.
+    tiles
+        The periods in pixels, along each axis, of a shading that repeats as in a mosaic.
+    """
+
     verdict: Verdict
     p_value: float | None
     reason: str | None
     mean: Check
     variance: Check
     structure: Check
+    lighting: Light | None
+    tiles: tuple[float | None, ...] | None = None
     diagnosis: tuple[Component, ...] | None
     grid: Grid
     curve: CurveResult = field(repr=False, metadata=PIXELS)
@@ -85,4 +141,5 @@ class AssessResult(Measurement):
 
     @property
     def checks(self) -> dict[str, Check]:
+        """The three checks by name."""
         return {"mean": self.mean, "variance": self.variance, "structure": self.structure}

@@ -1,69 +1,158 @@
-"""What is tested for drift: grids of cell values whose mean is constant if the field is stationary."""
+"""What is tested for drift: grey levels and colour, or each phase of a segmented field."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, ratio, transform
-from texstat_cli.engine.cells import Cells
-from texstat_cli.methods.assess.drift import Split
-from texstat_cli.methods.assess.modes import Modes
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.cells import Cells, Sums, summarise
+from texstat_cli.engine.colour import chroma
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import mapped
+from texstat_cli.errors import InputError
+from texstat_cli.methods.assess.hot_pixels import without_hot_pixels
+from texstat_cli.methods.labels import find_phase, labels_of, phase_name
+from texstat_cli.settings.assess import AssessSettings
 
-# A trend leaks if the power falls by this ratio both from it to the nearest modes, and from them to the next.
-NEAR_MODES, LEAK_RATIO = 32, 3.0
-# It is then followed with a blur of this share of the field, which leaves a step only a thin line.
-LEAK_BLUR = 0.015
+# The two ends of each of `chroma`'s differences, the lower first.
+COLOUR_ENDS = (("greener", "redder"), ("bluer", "yellower"))
 
 
 @dataclass(frozen=True)
-class Detrended:
-    """A field less the slow trend in its mean. `squares` is each cell's mean squared residual."""
+class Channel:
+    """A field of one number, its cells, and the names of what a low and a high value mean."""
 
+    field: Field
     cells: Cells
-    means: Array
-    split: Split
-    variance: float
-    squares: Array
-    slopes: tuple[Array, ...]
+    ends: tuple[str, str] = ("dark", "bright")
 
-    @classmethod
-    def of(cls, cells: Cells, modes: Modes) -> Detrended:
-        means, within = cells.sums.means, ratio(cells.sums.deviations, modes.pixels)
-        split = Split.of(means[None], modes)
-
-        def about(trend: Array) -> tuple[Array, tuple[Array, ...]]:
-            slopes = tuple(
-                np.gradient(trend, side, axis=axis) for axis, side in enumerate(cells.side)
-            )
-            tilt = sum(
-                slope**2 * ((side**2 - 1) / 12)
-                for slope, side in zip(slopes, cells.side, strict=True)
-            )
-            return within - tilt + (means - trend) ** 2, slopes
-
-        trend = modes.expand(split.trend)[0]
-        squares, slopes = about(trend)
-        variance = max(average(squares, modes), 0)
-        if _leaks(split):
-            squares, slopes = about(trend + _blurred(means - trend, modes))
-        return cls(cells, means, split, variance, squares, slopes)
+    @property
+    def is_constant(self) -> bool:
+        """Whether every valid pixel has one value."""
+        return not self.cells.sums.squares.any()
 
 
-def _leaks(split: Split) -> bool:
-    """Whether a strong, sharp trend leaves a residue that would be blamed on the variance."""
-    power = split.reference[0] ** 2
-    if len(power) < 4 * NEAR_MODES:
-        return False
-    near, far = power[:NEAR_MODES].mean(), power[2 * NEAR_MODES : 8 * NEAR_MODES].mean()
-    return bool(near > LEAK_RATIO * far and (split.trend[0, 1:] ** 2).mean() > LEAK_RATIO * near)
+@dataclass(frozen=True)
+class Channels:
+    """A field, ready to be tested.
+
+    Attributes
+    ----------
+    whole
+        What the estimate is the mean of: the file's values, or the chosen phase's indicator.
+    tested
+        The grey levels, or an indicator for each of the last `labels`. Of two, one says it all.
+    colours
+        The colour differences of a grey field.
+    labels
+        None if the field is grey.
+    """
+
+    whole: Channel
+    tested: list[Channel]
+    colours: list[Channel]
+    labels: tuple[float, ...] | None
 
 
-def _blurred(grid: Array, modes: Modes) -> Array:
-    kernels = [np.exp(-0.5 * (np.subtract.outer(x, x) / LEAK_BLUR) ** 2) for x in modes.positions]
-    return ratio(transform(grid * modes.pixels, kernels), transform(modes.pixels, kernels))
+def channels_of(field: Field, settings: AssessSettings, labels: Array | None = None) -> Channels:
+    """Reduce a field to the cells of its channels.
+
+    Parameters
+    ----------
+    field
+        Grey or segmented.
+    settings
+        `grey`, `phase`, and whether the structure is checked.
+    labels
+        The phases to report, present or not. By default `labels_of` finds them.
+
+    Returns
+    -------
+    Channels
+        Over the box around the valid pixels.
+
+    Raises
+    ------
+    InputError
+        If the field is constant and has no `labels`, or lacks the chosen phase.
+    """
+    field = field.trimmed()
+    gradients = "structure" in settings.checks and settings.rule == "test"
+    if labels is None and not settings.grey:
+        labels = labels_of(field)
+        if labels is not None and len(labels) == 1:
+            labels = None
+    if labels is None:
+        grey = _grey(field, gradients)
+        if settings.phase is not None:
+            raise InputError("is not segmented, so it has no phases. Segment it with --threshold.")
+        return Channels(grey, [grey], _colours(grey.field), None)
+    if settings.phase is not None:
+        label = find_phase(field, labels, settings.phase)
+        chosen = _phase(field, label, phase_name(field, label), gradients)
+        return Channels(chosen, [chosen], [], (label,))
+    if len(labels) == 2:
+        phases = [_phase(field, labels[1], phase_name(field, labels[0]), gradients)]
+    else:
+        phases = [_phase(field, label, phase_name(field, label), gradients) for label in labels]
+    whole = Channel(field, _labels_as_grey([phase.cells for phase in phases], labels))
+    return Channels(whole, phases, [], tuple(map(float, labels)))
 
 
-def average(grid: Array, modes: Modes) -> float:
-    return float(grid.ravel() @ modes.pixels.ravel()) / modes.total
+def indicator(field: Field, member: Callable[[Array], Array]) -> Field:
+    """Make a field that is 1 where a condition holds, and 0 elsewhere.
+
+    Parameters
+    ----------
+    field
+        Any field.
+    member
+        The condition, on a band of its values.
+
+    Returns
+    -------
+    Field
+        Whose rows are made on demand.
+    """
+    values = mapped(field.values, lambda band: member(band).view(np.uint8))
+    return replace(field, values=values, mask=field.validity(), colour=None, phase_names=())
+
+
+def _grey(field: Field, gradients: bool) -> Channel:
+    cells = summarise(field, gradients=gradients)
+    cleaned = without_hot_pixels(field, cells.extremes)
+    if cleaned is not field:
+        cells = summarise(cleaned, gradients=gradients)
+    return Channel(cleaned, cells)
+
+
+def _colours(field: Field) -> list[Channel]:
+    colour = field.colour
+    if colour is None:
+        return []
+
+    def difference(index: int) -> Channel:
+        values = mapped(colour, lambda band: chroma(band)[index])
+        own = Field(values, field.validity(), outlined=True)
+        return Channel(own, summarise(own, constant=True), COLOUR_ENDS[index])
+
+    return [channel for channel in map(difference, (0, 1)) if not channel.is_constant]
+
+
+def _phase(field: Field, label: float, rest: str, gradients: bool) -> Channel:
+    """Make a phase's indicator. `rest` names what is not that phase, if it is just one other."""
+    own = indicator(field, lambda band: np.asarray(band == band.dtype.type(label)))
+    cells = summarise(own, gradients=gradients, constant=True)
+    return Channel(own, cells, (rest, phase_name(field, label)))
+
+
+def _labels_as_grey(phases: list[Cells], labels: Array) -> Cells:
+    """Find the cells of the labels' own values from those of the phases, with no further pass."""
+    pixels = phases[0].sums.pixels
+    levels = labels.astype(float)[-len(phases) :] - float(labels[0])
+    counts = np.array([phase.sums.total + phase.centre * pixels for phase in phases])
+    sums = Sums(pixels, np.tensordot(levels, counts, 1), np.tensordot(levels**2, counts, 1))
+    return replace(phases[0], centre=float(labels[0]), sums=sums, gradients=())

@@ -1,105 +1,138 @@
-"""The three checks, each from its channels' evidence to a verdict with a size and a place."""
+"""From a check's evidence to its verdict, with a size, a place and a cause."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.assess.drift import Evidence, excess_variance
-from texstat_cli.methods.assess.modes import Modes
+from texstat_cli.methods.assess.evidence import Evidence
+from texstat_cli.methods.assess.findings import Finding
+from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, severity
 from texstat_cli.methods.assess.places import locate
-from texstat_cli.methods.assess.spectrum import Spectrum
-from texstat_cli.methods.distributions import any_of
-from texstat_cli.results.assess import SLIGHT, STRONG, Check, Strength
-from texstat_cli.settings import AssessSettings
+from texstat_cli.results.assess import SLIGHT, STRONG, Cause, Check, Light, Strength
 
-# Added to the variance of a log spectrum. Squares and products of pixels have heavier tails than a normal
-# variate; these hold the false alarms at alpha over the textures in docs/validation.md.
-MEAN_ERROR, VARIANCE_ERROR, STRUCTURE_ERROR = 0.004, 0.012, 0.025
-# Neighbouring scales see much the same, so their findings count as this share of as many independent ones.
-DISTINCT_SCALES = 0.65
+# A fainter light than this, in standard deviations of the texture, cannot be seen.
+EVEN_LIGHT = 0.05
 
 
-@dataclass(frozen=True)
-class Finding:
-    """One quantity's drift. `chance` is the mean square that one mode has by chance, in drift's units."""
+def judge(name: str, evidence: Evidence, alpha: float, tolerance: float | None) -> Check:
+    """Fail a check if its drift is both significant and too large.
 
-    quantity: str
-    evidence: Evidence
-    drift: float
-    chance: float
-    trend: Array
-    modes: Modes
+    Parameters
+    ----------
+    name
+        Of the check.
+    evidence
+        Its findings.
+    alpha
+        The chance of a false alarm, all checks together.
+    tolerance
+        The most drift that passes, lighting included. If None, the light and the material each
+        fail only where they would change a measurement.
 
-
-def judge(name: str, findings: Sequence[Finding], settings: AssessSettings, checks: int) -> Check:
-    """The check fails if any of its findings is both significant and over the tolerance."""
-    trials = checks * max(1, len(findings) * (DISTINCT_SCALES if name == "structure" else 1))
-    alpha, tolerance = settings.alpha, (settings.tolerance or {}).get(name, 0)
-
-    def p_value(finding: Finding) -> float:
-        return any_of(finding.evidence.p_value, trials)
-
-    significant = [finding for finding in findings if p_value(finding) < alpha]
-    worst = max(significant, key=lambda f: f.drift) if significant else min(findings, key=p_value)
-    failed = bool(significant) and (worst.drift > tolerance or tolerance == 0)
-    trend = np.where(
-        worst.modes.pixels > 0, worst.modes.expand(np.concatenate([[0], worst.trend[1:]])), np.nan
+    Returns
+    -------
+    Check
+    """
+    significant = evidence.significant(evidence.findings, alpha)
+    likeliest = min(evidence.findings, key=evidence.p_value)
+    largest = max(significant, key=lambda finding: finding.drift, default=likeliest)
+    noisiest = max(evidence.findings, key=lambda finding: finding.chance)
+    power = noisiest.test.detectable_power(alpha / evidence.trials)
+    check = Check(
+        verdict="stationary",
+        p_value=evidence.p_value(likeliest),
+        drift=largest.drift,
+        detectable=math.sqrt(power * noisiest.chance),
     )
-    faintest = max(findings, key=lambda finding: finding.chance)
-    return Check(
+    if not significant:
+        return _described(check, likeliest, evidence.findings[0], placed=False)
+
+    blamed, cause, harm = _blame(evidence, significant, alpha)
+    failed = harm > 1 if tolerance is None else largest.drift >= tolerance
+    check = replace(
+        check,
         verdict="nonstationary" if failed else "stationary",
-        p_value=min(map(p_value, findings)),
-        drift=worst.drift,
-        detectable=math.sqrt(faintest.evidence.detectable_power(alpha / trials) * faintest.chance),
-        tolerated=bool(significant) and not failed,
-        strength=_strength(name, worst.drift) if significant else None,
-        quantity=worst.quantity,
-        place=locate(trend) if significant else None,
-        trend=trend,
+        tolerated=not failed,
+        strength=_strength(name, largest.drift),
+        cause=cause if name == "mean" else None,
     )
+    return _described(check, blamed, evidence.findings[0], placed=True)
+
+
+def judge_light(mean: Evidence) -> Light:
+    """Say how uneven the light is.
+
+    Parameters
+    ----------
+    mean
+        The evidence of the mean, with its shares.
+
+    Returns
+    -------
+    Light
+    """
+    worst = max(mean.shares, key=lambda share: share.light_drift, default=None)
+    if worst is None:
+        return Light("even", 0.0, separable=False)
+    light = Light("even", worst.light_drift, worst.lighting.separable)
+    if worst.light_severity > 1 or worst.light_drift > LIGHTING_LIMIT:
+        return replace(light, strength="strong")
+    return replace(light, strength="slight") if light.drift > EVEN_LIGHT else light
+
+
+def _blame(
+    evidence: Evidence, significant: list[Finding], alpha: float
+) -> tuple[Finding, Cause, float]:
+    """Find the drift that matters most, its cause, and its size over its limit."""
+    worst = max(significant, key=severity)
+    if evidence.evenly_lit is not None and evidence.evenly_lit.drift < worst.drift:
+        still = evidence.significant([evidence.evenly_lit], alpha)
+        return (still or [worst])[0], "material", max(map(severity, still), default=0)
+    if not evidence.shares:
+        return worst, "material", severity(worst)
+
+    light = max(evidence.shares, key=lambda share: share.light_severity)
+    left = [finding for share in evidence.shares for finding in share.material]
+    material = max(evidence.significant(left, alpha), key=severity, default=None)
+    of_material = 0 if material is None else severity(material)
+    # A threshold that the light has moved has already changed the measurement.
+    harm = severity(worst) if worst.quantity == "phase" else max(light.light_severity, of_material)
+    if material is not None and of_material > light.light_severity:
+        return material, "material", harm
+    return light.whole, "material" if light.lighting.shading.is_flat else "lighting", harm
+
+
+def _described(check: Check, finding: Finding, first: Finding, *, placed: bool) -> Check:
+    """Add what drifts and where. `first` is the grey levels' finding, in a field that has them."""
+    is_phase = finding.quantity == "phase"
+    on_labels = first.quantity == "phase"
+    in_grey_levels = finding.quantity == "colour" or (is_phase and not on_labels)
+    return replace(
+        check,
+        quantity=f"phase {finding.phase}" if is_phase else finding.quantity,
+        place=locate(finding.clear_map()) if placed else None,
+        range=_range(first if in_grey_levels else finding),
+        phase=finding.phase,
+        phase_range=_range(finding) if is_phase else None,
+        trend=finding.trend_map(),
+    )
+
+
+def _range(finding: Finding) -> tuple[float, float] | None:
+    if finding.quantity not in ("brightness", "phase", "contrast"):
+        return None
+    values = finding.level + finding.unit * finding.clear_map()
+    if finding.quantity == "phase":
+        values = np.clip(values, 0, 1)
+    if finding.quantity == "contrast":
+        values = np.sqrt(np.maximum(values, 0))
+    return float(np.nanmin(values)), float(np.nanmax(values))
 
 
 def _strength(name: str, drift: float) -> Strength:
-    return "slight" if drift < SLIGHT[name] else "moderate" if drift < STRONG[name] else "strong"
-
-
-def scalar_finding(
-    quantity: str, trend: Array, spectrum: Spectrum, unit: float, modes: Modes
-) -> Finding:
-    error = {"contrast": VARIANCE_ERROR, "coarseness": STRUCTURE_ERROR}.get(quantity, MEAN_ERROR)
-    chance = float(spectrum.tested.mean())
-    drift = math.sqrt(max(0, excess_variance(trend, chance, modes))) / unit
-    return Finding(
-        quantity,
-        Evidence.of(trend[None], [spectrum], error),
-        drift,
-        chance / modes.total / unit**2,
-        trend / unit,
-        modes,
-    )
-
-
-def shape_finding(
-    trend: Array, spectra: Sequence[Spectrum], typical: Array, modes: Modes
-) -> Finding:
-    """A change along the mean shape is one of elongation; across it, the features turn."""
-    chances = [float(spectrum.tested.mean()) for spectrum in spectra]
-    excess = sum(
-        excess_variance(row, chance, modes) for row, chance in zip(trend, chances, strict=True)
-    )
-    main = np.linalg.eigh(trend[:, 1:] @ trend[:, 1:].T)[1][:, -1]
-    stretched = (main @ typical) ** 2 > 0.5 * typical @ typical
-    sign = math.copysign(1, main @ typical if stretched else main[np.abs(main).argmax()])
-    return Finding(
-        "elongation" if stretched else "direction",
-        Evidence.of(trend, spectra, STRUCTURE_ERROR),
-        math.sqrt(max(0, excess)),
-        float(np.mean(chances)) / modes.total,
-        sign * main @ trend,
-        modes,
-    )
+    if drift < SLIGHT[name]:
+        return "slight"
+    return "moderate" if drift < STRONG[name] else "strong"

@@ -1,4 +1,4 @@
-"""The calibrated test: is there more power in the slowest modes than the texture's spectrum predicts?"""
+"""The calibrated test: have the slowest modes more power than the texture's spectrum predicts?"""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.spectrum import Spectrum
 from texstat_cli.methods.distributions import f_critical, f_tail
 
@@ -19,71 +18,93 @@ POWER_QUANTILE = 1.28
 
 
 @dataclass(frozen=True)
-class Split:
-    """Channels, one a row, as coefficients of the trend's basis and of the reference modes."""
-
-    trend: Array
-    reference: Array
-
-    @classmethod
-    def of(cls, channels: Array, modes: Modes) -> Split:
-        trend = modes.project(channels)
-        return cls(trend.astype(float), modes.reference_coefficients(channels, trend))
-
-    @classmethod
-    def joined(cls, splits: Sequence[Split]) -> Split:
-        return cls(
-            np.vstack([split.trend for split in splits]),
-            np.vstack([split.reference for split in splits]),
-        )
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """An F statistic and its degrees of freedom."""
+class FTest:
+    """An F statistic over so many modes, and its degrees of freedom."""
 
     statistic: float
     numerator: float
     denominator: float
     modes: int
 
-    @classmethod
-    def of(cls, trend: Array, spectra: Sequence[Spectrum], model_error: float) -> Evidence:
-        """For uncorrelated channels together. The spectra's own uncertainty sets the denominator."""
-        count = len(spectra[0].tested)
-        ratios = [
-            (row[1 : 1 + count] ** 2 / s.tested).mean()
-            for row, s in zip(trend, spectra, strict=True)
-        ]
-        freedom = np.array(
-            [degrees_of_freedom(spectrum.tested_variance + model_error) for spectrum in spectra]
-        )
-        numerator = len(spectra) ** 2 / sum(1 / spectrum.independent for spectrum in spectra)
-        denominator = len(spectra) ** 2 / (1 / freedom).sum()
-        # Averaging over channels thins an F's tail, but must not lower its mean.
-        inflation = np.mean(freedom / (freedom - 2)) * (denominator - 2) / denominator
-        return cls(
-            float(np.mean(ratios) / inflation), numerator, float(denominator), count * len(spectra)
-        )
-
     @functools.cached_property
     def p_value(self) -> float:
+        """The chance of so large a statistic in a stationary field."""
         return f_tail(self.statistic, self.numerator, self.denominator)
 
     def detectable_power(self, alpha: float) -> float:
-        """The trend's power, in units of the spectrum, that would be found nine times in ten."""
+        """Find the trend's power, in units of S, that would be found nine times in ten."""
         critical = f_critical(alpha, self.numerator, self.denominator) * self.numerator
-        reach = math.sqrt(critical) + POWER_QUANTILE * math.sqrt(
-            1 + critical / (2 * self.denominator)
-        )
+        spread = math.sqrt(1 + critical / (2 * self.denominator))
+        reach = math.sqrt(critical) + POWER_QUANTILE * spread
         return (reach**2 - self.numerator) * self.modes / self.numerator
 
 
+def f_test(trend: Array, spectra: Sequence[Spectrum], extra_variance: float = 0.0) -> FTest:
+    """Test uncorrelated channels together: F is the mean of c² / S over their tested modes.
+
+    Parameters
+    ----------
+    trend
+        The coefficients c on the trend's basis, one row a channel.
+    spectra
+        Each channel's S, whose uncertainty sets the denominator's degrees of freedom.
+    extra_variance
+        Added to the variance of each log S.
+
+    Returns
+    -------
+    FTest
+    """
+    count = len(spectra[0].tested)
+    expected = np.array([spectrum.tested for spectrum in spectra])
+    freedoms = [degrees_of_freedom(each.tested_variance + extra_variance) for each in spectra]
+    return FTest(
+        statistic=float((trend[:, 1 : 1 + count] ** 2 / expected).mean()),
+        numerator=_satterthwaite([spectrum.independent for spectrum in spectra]),
+        denominator=_satterthwaite(freedoms),
+        modes=expected.size,
+    )
+
+
+def _satterthwaite(freedoms: Sequence[float]) -> float:
+    """Find the degrees of freedom of the mean of several mean squares."""
+    return len(freedoms) ** 2 / sum(1 / freedom for freedom in freedoms)
+
+
 def degrees_of_freedom(log_variance: float) -> float:
-    """Those of the chi-square variate whose logarithm varies as much."""
+    """Find the chi-square variate whose logarithm varies as much: about 2 / variance + 1/2.
+
+    Parameters
+    ----------
+    log_variance
+        The variance of the logarithm of an estimated power.
+
+    Returns
+    -------
+    float
+        Its degrees of freedom, at least 3.
+    """
     return max(3.0, 2 / max(log_variance, 1e-5) + 0.5)
 
 
-def excess_variance(trend: Array, chance: float, modes: Modes) -> float:
-    """The mean square of a channel's trend, less the share that chance gives it."""
-    return float((trend[1:] ** 2).sum() - chance * (len(trend) - 1)) / modes.total
+def excess_power(trend: Array, spectrum: Spectrum) -> float:
+    """Sum a trend's squared coefficients, less what chance gives them.
+
+    Parameters
+    ----------
+    trend
+        One channel's coefficients on the trend's basis.
+    spectrum
+        Its expected power.
+
+    Returns
+    -------
+    float
+        N times the trend's mean square. It is positive whenever F is over 1: a mode on a ridge
+        may by chance have far less power than expected, and must not cancel the others' excess.
+    """
+    squares = trend[1:] ** 2
+    plain = squares.sum() - spectrum.tested.mean() * len(squares)
+    weights = 1 / spectrum.tested
+    weighted = (squares[: len(weights)] * weights - 1).sum() / weights.mean()
+    return float(max(plain, weighted, 0))

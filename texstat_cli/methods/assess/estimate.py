@@ -1,4 +1,4 @@
-"""The mean with an honest interval, the integral range (Blanc et al., equations 10-11), and the size needed."""
+"""The mean or the phases with honest intervals, and the size needed (Blanc, equations 10-11)."""
 
 from __future__ import annotations
 
@@ -6,95 +6,156 @@ import math
 from dataclasses import replace
 
 from texstat_cli.engine.arrays import Shape
-from texstat_cli.methods.assess.channels import Detrended, average
+from texstat_cli.methods.assess.correlation import correlation_lengths
 from texstat_cli.methods.assess.drift import degrees_of_freedom
-from texstat_cli.methods.assess.modes import Modes
-from texstat_cli.methods.assess.spectrum import Spectrum
+from texstat_cli.methods.assess.texture import Texture
 from texstat_cli.methods.distributions import t_critical
 from texstat_cli.results.measurement import Estimate, Phase, PhysicalRanges, Requirement
 
 MISS = 0.05
+# The allowance for unequal features. Whittle's variance of log S(0) is that of a Gaussian field.
+# In real materials a few large features hold much of it, and it is about this many times larger.
+UNEQUAL_FEATURES = 4.0
 
 
-def texture_variance(part: Detrended, spectrum: Spectrum, modes: Modes) -> float:
-    """The variance about the trend, with the chance share that detrending took away put back."""
-    return part.variance + float(spectrum.tested.mean()) * len(modes.basis) / modes.total
+def estimate_mean(texture: Texture, precision: float | None) -> Estimate:
+    """Give a channel's mean, with the interval mean ± t sqrt(S(0) / N).
 
+    Parameters
+    ----------
+    texture
+        The channel.
+    precision
+        A relative half-width to find the size for.
 
-def estimate_mean(
-    part: Detrended,
-    spectrum: Spectrum,
-    modes: Modes,
-    lengths: tuple[float | None, ...],
-    precision: float | None,
-) -> Estimate:
-    mean = part.cells.centre + average(part.means, modes)
-    variance = texture_variance(part, spectrum, modes)
-    error, freedom = (
-        math.sqrt(spectrum.zero / modes.total),
-        degrees_of_freedom(spectrum.zero_variance),
-    )
+    Returns
+    -------
+    Estimate
+        With lengths in metres too, if the field has a pixel size.
+    """
+    field = texture.channel.field
+    error, freedom = _standard_error(texture)
     half = t_critical(MISS, freedom) * error
-    integral_range = spectrum.zero / variance
-    return Estimate(
-        mean=mean,
-        interval=(mean - half, mean + half),
+    estimate = Estimate(
+        mean=texture.mean,
+        interval=(texture.mean - half, texture.mean + half),
         standard_error=error,
         degrees_of_freedom=freedom,
-        standard_deviation=math.sqrt(variance),
-        pixels=round(modes.total),
-        integral_range=integral_range,
-        ranges_in_view=modes.total / integral_range,
-        correlation_length=lengths,
-        required=requirement(mean, half, part.cells.shape, precision),
+        standard_deviation=math.sqrt(texture.variance),
+        pixels=round(texture.modes.total),
+        integral_range=texture.spectrum.zero / texture.variance,
+        ranges_in_view=texture.ranges_in_view,
+        correlation_length=correlation_lengths(field, texture.variance),
+        required=requirement(texture.mean, half, field.shape, precision),
     )
+    return _in_metres(estimate, field.pixel_size)
 
 
-def in_physical_units(estimate: Estimate, pixel_size: tuple[float, ...] | None) -> Estimate:
-    if pixel_size is None:
-        return estimate
-    lengths = (
-        length and length * size
-        for length, size in zip(estimate.correlation_length, pixel_size, strict=True)
-    )
-    return replace(
-        estimate,
-        physical=PhysicalRanges(estimate.integral_range * math.prod(pixel_size), tuple(lengths)),
-    )
+def estimate_phases(
+    labels: tuple[float, ...], textures: list[Texture], precision: float | None
+) -> tuple[Phase, ...]:
+    """Give each phase's fraction, with its interval.
 
+    Parameters
+    ----------
+    labels
+        The phases.
+    textures
+        Their indicators; of two phases, only the second's.
+    precision
+        A relative half-width to find the size for.
 
-def as_phase(
-    label: float, fraction: float, of: Estimate, shape: Shape, precision: float | None
-) -> Phase:
-    half = (of.interval[1] - of.interval[0]) / 2
-    required = requirement(fraction, half, shape, precision)
-    return Phase(
-        label,
-        fraction,
-        fraction_interval(fraction, half),
-        of.standard_error,
-        of.degrees_of_freedom,
-        of.integral_range,
-        required,
-    )
+    Returns
+    -------
+    tuple of Phase
+    """
+    fractions = [texture.mean for texture in textures]
+    if len(labels) > len(textures):
+        fractions = [1 - fractions[0], fractions[0]]
+        textures = textures * 2
+    phases = []
+    for label, fraction, texture in zip(labels, fractions, textures, strict=True):
+        error, freedom = _standard_error(texture)
+        half = t_critical(MISS, freedom) * error
+        phase = Phase(
+            label=label,
+            fraction=fraction,
+            interval=fraction_interval(fraction, half),
+            standard_error=error,
+            degrees_of_freedom=freedom,
+            integral_range=texture.spectrum.zero / texture.variance,
+            required=requirement(fraction, half, texture.channel.field.shape, precision),
+        )
+        phases.append(phase)
+    return tuple(phases)
 
 
 def fraction_interval(fraction: float, half: float) -> tuple[float, float]:
-    """Wilson's interval for the effective sample size: within 0 to 1, and lopsided for a rare phase."""
-    if not 0 < fraction < 1:
-        return max(0, fraction - half), min(1, fraction + half)
-    spread = half**2 / (fraction * (1 - fraction))
-    middle, reach = fraction + spread / 2, math.sqrt(half**2 + spread**2 / 4)
-    return (middle - reach) / (1 + spread), (middle + reach) / (1 + spread)
+    """Make an interval lopsided, as a field with little of a rare phase also has a small error.
+
+    With s = half |1 - 2f| / (f (1 - f)), it reaches half (1 + s) towards 1/2, and half / (1 + s)
+    away from it. To second order that is the score interval, if the error is proportional to
+    f (1 - f), as it is when fields differ by the size of their features.
+
+    Parameters
+    ----------
+    fraction
+        f, from 0 to 1.
+    half
+        The half-width of the symmetric interval.
+
+    Returns
+    -------
+    tuple of float
+        Within 0 to 1.
+    """
+    stretch = 1.0
+    if 0 < fraction < 1:
+        stretch += half * abs(1 - 2 * fraction) / (fraction * (1 - fraction))
+    if fraction > 0.5:
+        stretch = 1 / stretch
+    return max(0.0, fraction - half / stretch), min(1.0, fraction + half * stretch)
 
 
 def requirement(
     value: float, half: float, shape: Shape, precision: float | None
 ) -> Requirement | None:
-    """By equation 11 the interval narrows as the root of the area. A mean of 0 has no relative precision."""
+    """Find the size for a precision: the interval narrows as the root of the area (equation 11).
+
+    Parameters
+    ----------
+    value, half
+        The estimate, and the half-width of its interval.
+    shape
+        Of the field that gave them.
+    precision
+        The half-width that is wanted, over the value.
+
+    Returns
+    -------
+    Requirement or None
+        None if no precision is asked, or if the value is 0.
+    """
     if precision is None or value == 0:
         return None
     achieved = half / abs(value)
     times = (achieved / precision) ** 2
     sides = tuple(math.ceil(length * times ** (1 / len(shape))) for length in shape)
     return Requirement(precision, achieved, max(1, math.ceil(times)), sides)
+
+
+def _standard_error(texture: Texture) -> tuple[float, float]:
+    spectrum = texture.spectrum
+    freedom = degrees_of_freedom(UNEQUAL_FEATURES * spectrum.zero_variance)
+    if texture.channel.is_constant:
+        return 0.0, freedom
+    return math.sqrt(spectrum.zero / texture.modes.total), freedom
+
+
+def _in_metres(estimate: Estimate, pixel_size: tuple[float, ...] | None) -> Estimate:
+    if pixel_size is None:
+        return estimate
+    pairs = zip(estimate.correlation_length, pixel_size, strict=True)
+    lengths = tuple(None if length is None else length * size for length, size in pairs)
+    volume = estimate.integral_range * math.prod(pixel_size)
+    return replace(estimate, physical=PhysicalRanges(volume, lengths))

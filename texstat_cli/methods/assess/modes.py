@@ -11,22 +11,57 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, Shape, grid_shape, outer, transform
 from texstat_cli.engine.cells import Cells
 
-# By dimension, the radial index of the last cosine in the trend: it holds 90% of a step or a patch.
+# By dimension, the radial index of the trend's last cosine. It holds 90% of a step or a patch.
 TREND_RADIUS = {1: 5.1, 2: 3.2, 3: 2.3}
 # By dimension, the radial index of the last cosine that the trend is compared with.
-REFERENCE_RADIUS = {1: 256, 2: 48, 3: 14}
-# A pattern that keeps less of its energy than this, once the earlier ones are taken out, repeats them.
-LEAST_NEW_TREND, LEAST_NEW_POLYNOMIAL, LEAST_NEW_REFERENCE = 0.02, 1e-6, 0.4
+COMPARISON_RADIUS = {1: 256, 2: 48, 3: 14}
+# A pattern repeats the earlier ones if less of its energy than this is left once they are gone.
+LEAST_NEW_TREND = 0.02
+LEAST_NEW_POLYNOMIAL = 1e-6
+LEAST_NEW_COMPARISON = 0.4
+# Along an axis of fewer cells, a polynomial would use up cosines that the comparison needs.
+SHORTEST_FOR_POLYNOMIAL = 12
+FEWEST_COMPARISON = 8
 
-FEWEST_REFERENCE = 8
+
+@dataclass(frozen=True)
+class Coefficients:
+    """Channels, one a row, on the trend's basis and on the comparison modes.
+
+    They are scaled so that their variance is the spectral density S.
+    """
+
+    trend: Array
+    comparison: Array
+
+    @classmethod
+    def joined(cls, parts: list[Coefficients]) -> Coefficients:
+        """Stack the channels of several."""
+        trend = np.vstack([part.trend for part in parts])
+        comparison = np.vstack([part.comparison for part in parts])
+        return cls(trend, comparison)
 
 
 @dataclass(frozen=True, eq=False)
 class Modes:
-    """`basis` is orthonormal over the valid pixels: a constant, the tested cosines, then polynomials.
+    """The cosines cos(pi k x) of one grid.
 
-    `tested` and `reference` hold cosine indices, one row a mode. Coefficients are scaled so that their
-    variance is the spectral density: σ² times the integral range, at low frequencies.
+    Attributes
+    ----------
+    pixels
+        Each cell's weight.
+    positions, spans
+        Along each axis, the cells' centres from 0 to 1, and how many cells are in use.
+    basis
+        Orthonormal under the weights: a constant, the tested cosines, then polynomials.
+    tested, comparison
+        The cosines' indices k, one row a mode, slowest first.
+    cosines, picks
+        Each axis's cosines, and which of their products are the comparison modes.
+    absorbed, scales
+        What the basis takes from each comparison mode, and what restores its norm.
+    independence
+        The share of the modes that are independent. A mask makes them overlap.
     """
 
     pixels: Array
@@ -34,73 +69,104 @@ class Modes:
     spans: list[int]
     basis: Array
     tested: Array
-    reference: Array
+    comparison: Array
     cosines: tuple[Array, ...]
     picks: Array
     absorbed: Array
     scales: Array
     independence: float
 
-    @functools.cached_property
-    def total(self) -> float:
-        return float(self.pixels.sum(dtype=float))
-
-    @functools.cached_property
-    def monomials(self) -> Array:
-        """1, each axis's squared index, and their products: what a smooth, even spectrum is made of."""
-        return even_powers(self.reference)
-
-    @functools.cached_property
-    def slow_monomials(self) -> Array:
-        """The same at zero, then at the tested modes."""
-        return even_powers(np.vstack([np.zeros(self.pixels.ndim), self.tested]))
-
-    @functools.cached_property
-    def monomial_products(self) -> Array:
-        return (self.monomials[:, :, None] * self.monomials[:, None]).reshape(
-            len(self.reference), -1
-        )
-
-    @functools.cached_property
-    def single(self) -> Modes:
-        """In float32, for channels that are: half as much to fetch from memory."""
-        basis, pixels, *cosines = (
-            array.astype(np.float32) for array in (self.basis, self.pixels, *self.cosines)
-        )
-        return replace(self, basis=basis, pixels=pixels, cosines=tuple(cosines))
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return self.pixels.ndim
 
     @property
     def suffice(self) -> bool:
-        return len(self.reference) >= FEWEST_REFERENCE and len(self.tested) > 0
+        """Whether there is a trend to test, and something to compare it with."""
+        return len(self.comparison) >= FEWEST_COMPARISON and len(self.tested) > 0
+
+    @functools.cached_property
+    def total(self) -> float:
+        """N, the sum of the weights."""
+        return float(self.pixels.sum(dtype=float))
+
+    @functools.cached_property
+    def slow(self) -> Array:
+        """The indices of the constant, then of the tested modes."""
+        return np.vstack([np.zeros(self.ndim, int), self.tested])
+
+    @functools.cached_property
+    def monomials(self) -> Array:
+        """The terms of a smooth, even log spectrum at each comparison mode."""
+        return _even_powers(self.comparison)
+
+    @functools.cached_property
+    def slow_monomials(self) -> Array:
+        """The same terms at the `slow` modes."""
+        return _even_powers(self.slow)
+
+    @functools.cached_property
+    def monomial_products(self) -> Array:
+        """Every product of two terms, from which weighted information matrices are summed."""
+        products = self.monomials[:, :, None] * self.monomials[:, None]
+        return products.reshape(len(self.comparison), -1)
+
+    @functools.cached_property
+    def single(self) -> Modes:
+        """The same in float32, for channels that are: half as much to fetch from memory."""
+        return replace(
+            self,
+            basis=self.basis.astype(np.float32),
+            pixels=self.pixels.astype(np.float32),
+            cosines=tuple(cosine.astype(np.float32) for cosine in self.cosines),
+        )
+
+    @functools.cached_property
+    def polynomials_first(self) -> Array:
+        """A rotation of the basis whose first patterns are the ramps, then the bowls."""
+        polynomials = np.array([np.ones(self.pixels.shape), *_polynomials(self.positions)])
+        leading = self.project(polynomials).T
+        return np.asarray(np.linalg.qr(leading, mode="complete")[0].T)
+
+    def average(self, grid: Array) -> float:
+        """Average a grid over the valid pixels."""
+        return float(grid.ravel() @ self.pixels.ravel()) / self.total
 
     def project(self, channels: Array) -> Array:
-        """Each channel's coefficients on the basis."""
-        return np.asarray((self.basis @ (channels * self.pixels).reshape(len(channels), -1).T).T)
+        """Find each channel's coefficients on the basis."""
+        weighted = (channels * self.pixels).reshape(len(channels), -1)
+        return np.asarray((self.basis @ weighted.T).T)
 
     def expand(self, coefficients: Array) -> Array:
+        """Turn coefficients on the basis back into grids."""
         flat: Array = coefficients.astype(self.basis.dtype) @ self.basis
         return flat.reshape(*coefficients.shape[:-1], *self.pixels.shape)
 
-    def reference_coefficients(self, channels: Array, trend: Array) -> Array:
-        """Those of what is left of each channel once its trend is taken out."""
+    def split(self, channels: Array) -> Coefficients:
+        """Find each channel's trend, and the comparison modes of what the trend leaves."""
+        trend = self.project(channels)
         spectrum = transform(channels * self.pixels, self.cosines).reshape(len(channels), -1)
-        return np.asarray((spectrum.take(self.picks, 1) - trend @ self.absorbed) * self.scales)
-
-
-def even_powers(indices: Array) -> Array:
-    squares = indices.T.astype(float) ** 2
-    return np.column_stack(
-        [np.ones(len(indices)), *squares, *(a * b for a in squares for b in squares)]
-    )
+        comparison = (spectrum.take(self.picks, 1) - trend @ self.absorbed) * self.scales
+        return Coefficients(trend.astype(float), comparison)
 
 
 def modes_of(cells: Cells, pixels: Array | None = None) -> Modes:
-    """`pixels` weights the cells in place of their own counts. A batch of one size and mask shares its modes."""
-    return _modes(
-        cells.shape,
-        cells.side,
-        (cells.sums.pixels if pixels is None else pixels).astype(float).tobytes(),
-    )
+    """Make the modes of a grid. A batch of one size and mask shares them.
+
+    Parameters
+    ----------
+    cells
+        The grid.
+    pixels
+        Weights, in place of the cells' own counts of valid pixels.
+
+    Returns
+    -------
+    Modes
+    """
+    weights = cells.sums.pixels if pixels is None else pixels
+    return _modes(cells.shape, cells.side, weights.astype(float).tobytes())
 
 
 @functools.lru_cache(maxsize=8)
@@ -108,13 +174,14 @@ def _modes(shape: Shape, side: Shape, weights: bytes) -> Modes:
     pixels = np.frombuffer(weights).reshape(grid_shape(shape, side))
     ndim = len(shape)
     positions = tuple(_positions(pixels, axis, shape[axis], side[axis]) for axis in range(ndim))
-    spans = [int(((x > 0) & (x < 1)).sum()) for x in positions]
+    spans = [_span(centres) for centres in positions]
     cosines = tuple(
-        np.cos(np.pi * np.outer(np.arange(min(span, REFERENCE_RADIUS[ndim] + 1)), x))
-        for span, x in zip(spans, positions, strict=True)
+        np.cos(np.pi * np.outer(np.arange(min(span, COMPARISON_RADIUS[ndim] + 1)), centres))
+        for span, centres in zip(spans, positions, strict=True)
     )
     indices = np.indices([len(cosine) for cosine in cosines]).reshape(ndim, -1).T
     radius = np.sqrt((indices**2).sum(1))
+
     # A thin axis keeps most of its few cosines for comparison.
     slow = (radius <= TREND_RADIUS[ndim]) & (3 * indices <= spans).all(1)
     candidates = indices[slow][np.argsort(radius[slow], kind="stable")]
@@ -122,58 +189,77 @@ def _modes(shape: Shape, side: Shape, weights: bytes) -> Modes:
         outer(cosine[k] for cosine, k in zip(cosines, index, strict=True)) for index in candidates
     ]
     basis, kept = _orthonormal(patterns, pixels, LEAST_NEW_TREND)
-    basis, _ = _orthonormal(_polynomials(positions, spans), pixels, LEAST_NEW_POLYNOMIAL, basis)
+    basis, _ = _orthonormal(_polynomials(positions), pixels, LEAST_NEW_POLYNOMIAL, basis)
 
     energy = transform(pixels, [cosine**2 for cosine in cosines]).ravel()
-    absorbed = transform(basis.reshape(-1, *pixels.shape) * pixels, cosines).reshape(len(basis), -1)
+    absorbed = transform(basis.reshape(-1, *pixels.shape) * pixels, cosines)
+    absorbed = absorbed.reshape(len(basis), -1)
     left = energy - (absorbed**2).sum(0)
-    picks = np.flatnonzero(
-        ~slow & (radius <= REFERENCE_RADIUS[ndim]) & (left > LEAST_NEW_REFERENCE * energy)
-    )
+    within_reach = radius <= COMPARISON_RADIUS[ndim]
+    picks = np.flatnonzero(~slow & within_reach & (left > LEAST_NEW_COMPARISON * energy))
     picks = picks[np.argsort(radius[picks], kind="stable")]
-    independence = float(pixels.sum() ** 2 / (pixels**2).sum() / np.prod(spans))
     return Modes(
-        pixels,
-        positions,
-        spans,
-        basis,
-        candidates[kept][1:],
-        indices[picks],
-        cosines,
-        picks,
-        absorbed[:, picks],
-        left[picks] ** -0.5,
-        independence,
+        pixels=pixels,
+        positions=positions,
+        spans=spans,
+        basis=basis,
+        tested=candidates[kept][1:],
+        comparison=indices[picks],
+        cosines=cosines,
+        picks=picks,
+        absorbed=absorbed[:, picks],
+        scales=left[picks] ** -0.5,
+        independence=_independence(pixels, spans),
     )
+
+
+def _independence(pixels: Array, spans: list[int]) -> float:
+    """Kish's effective number of cells, over the number in their box."""
+    return float(pixels.sum() ** 2 / (pixels**2).sum() / np.prod(spans))
+
+
+def _even_powers(indices: Array) -> Array:
+    """List 1, each axis's squared index, and every product of two of those."""
+    squares = indices.T.astype(float) ** 2
+    products = [first * second for first in squares for second in squares]
+    return np.column_stack([np.ones(len(indices)), *squares, *products])
 
 
 def _positions(pixels: Array, axis: int, length: int, side: int) -> Array:
-    """The cells' centres, scaled so that the valid ones lie between 0 and 1."""
+    """Scale the cells' centres so that the valid ones lie between 0 and 1."""
     edges = np.minimum(np.arange(pixels.shape[axis] + 1) * side, length)
     used = np.flatnonzero(np.moveaxis(pixels, axis, 0).reshape(pixels.shape[axis], -1).any(1))
-    low, high = edges[used[0]], edges[used[-1] + 1]
+    low = edges[used[0]]
+    high = edges[used[-1] + 1]
     return np.asarray(((edges[1:] + edges[:-1]) / 2 - low) / (high - low))
 
 
-def _polynomials(positions: tuple[Array, ...], spans: list[int]) -> list[Array]:
-    """Cosines are flat at the border, so alone they would leave the ends of a strong ramp or bowl."""
-    powers = (p for p in itertools.product(range(3), repeat=len(spans)) if 0 < sum(p) <= 2)
+def _span(centres: Array) -> int:
+    return int(((centres > 0) & (centres < 1)).sum())
+
+
+def _polynomials(positions: tuple[Array, ...]) -> list[Array]:
+    """List the ramps, then the bowls. Cosines are flat at the border, and would miss their ends."""
+    long_enough = [_span(centres) >= SHORTEST_FOR_POLYNOMIAL for centres in positions]
+    powers = sorted(itertools.product(range(3), repeat=len(positions)), key=sum)
     return [
-        outer((2 * x - 1) ** k for x, k in zip(positions, power, strict=True))
+        outer((2 * centres - 1) ** k for centres, k in zip(positions, power, strict=True))
         for power in powers
-        if all(k == 0 or span >= 12 for k, span in zip(power, spans, strict=True))
+        if 0 < sum(power) <= 2 and all(itertools.compress(long_enough, power))
     ]
 
 
 def _orthonormal(
     patterns: list[Array], pixels: Array, least: float, start: Array | None = None
 ) -> tuple[Array, list[int]]:
-    """Gram-Schmidt, weighted by the pixels. Also says which patterns added something."""
-    weights, kept = pixels.ravel(), []
+    """Apply Gram-Schmidt, weighted by the pixels, and say which patterns added something."""
+    weights = pixels.ravel()
     basis = np.empty((0, weights.size)) if start is None else start
+    kept = []
     for index, pattern in enumerate(map(np.ravel, patterns)):
         new = pattern - (basis @ (weights * pattern)) @ basis
-        if (energy := weights @ new**2) > least * (weights @ pattern**2):
+        energy = weights @ new**2
+        if energy > least * (weights @ pattern**2):
             basis = np.vstack([basis, new / np.sqrt(energy)])
             kept.append(index)
     return basis, kept

@@ -9,36 +9,54 @@ from texstat_cli.results.place import Place
 
 AXES = "zyx"
 ENDS = (("first slices", "last slices"), ("top", "bottom"), ("left", "right"))
-# The extreme is located by the part of the field that comes within this share of the trend's range of it.
+SERIES_ENDS = (("start", "end"),)
+# An extreme is the part of the field that comes within this share of the trend's range of it.
 EXTREME = 0.2
 
 
 def locate(trend: Array) -> Place:
-    """`trend` is NaN where the field is not valid."""
-    low, high = np.nanmin(trend), np.nanmax(trend)
+    """Name the places of a trend's extremes, which are never the same.
+
+    Parameters
+    ----------
+    trend
+        A grid, with NaN where the field is not valid.
+
+    Returns
+    -------
+    Place
+    """
+    low = np.nanmin(trend)
+    high = np.nanmax(trend)
     margin = EXTREME * (high - low)
-    valid, filled = ~np.isnan(trend), np.nan_to_num(trend - np.nanmean(trend))
+    highest = _name(trend >= high - margin)
+    lowest = _name(trend <= low + margin)
+    names = (highest, lowest)
+    if highest == lowest or ("edges" in names and "middle" not in names):
+        highest = _name(trend == high)
+        lowest = _name(trend == low)
+    return Place(highest, "elsewhere" if lowest == highest else lowest, _main_axis(trend))
+
+
+def _main_axis(trend: Array) -> str:
+    """Name the axis whose profile holds most of the trend."""
+    valid = ~np.isnan(trend)
+    centred = np.nan_to_num(trend - np.nanmean(trend))
     spreads = []
     for axis in range(trend.ndim):
         others = tuple(other for other in range(trend.ndim) if other != axis)
-        spreads.append((filled.sum(others) ** 2 / np.maximum(valid.sum(others), 1)).sum())
-    names = [_name(trend >= high - margin), _name(trend <= low + margin)]
-    if names[0] == names[1] or ("edges" in names and "middle" not in names):
-        names = [_name(trend == high), _name(trend == low)]
-    return Place(names[0], names[1], AXES[-trend.ndim :][np.argmax(spreads)])
+        spreads.append((centred.sum(others) ** 2 / np.maximum(valid.sum(others), 1)).sum())
+    return AXES[-trend.ndim :][np.argmax(spreads)]
 
 
 def _name(part: Array) -> str:
-    offsets = [
-        (2 * indices + 1) / length - 1
-        for indices, length in zip(np.nonzero(part), part.shape, strict=True)
-    ]
-    ends = (("start", "end"),) if part.ndim == 1 else ENDS[-part.ndim :]
+    offsets = (2 * np.argwhere(part) + 1) / part.shape - 1
+    ends = SERIES_ENDS if part.ndim == 1 else ENDS[-part.ndim :]
     words = [
-        pair[int(offset.mean() > 0)]
-        for offset, pair in zip(offsets, ends, strict=True)
-        if abs(offset.mean()) > 1 / 3
+        pair[int(offset > 0)]
+        for offset, pair in zip(offsets.mean(0), ends, strict=True)
+        if abs(offset) > 1 / 3
     ]
     if words:
-        return ", ".join(words) if part.ndim == 3 else " ".join(words)
-    return "edges" if np.abs(offsets).max(0).mean() > 2 / 3 else "middle"
+        return (", " if part.ndim == 3 else " ").join(words)
+    return "edges" if np.abs(offsets).max(1).mean() > 2 / 3 else "middle"

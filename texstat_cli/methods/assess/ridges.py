@@ -11,124 +11,157 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.assess.modes import REFERENCE_RADIUS, Modes
+from texstat_cli.methods.assess.modes import COMPARISON_RADIUS, Modes
 
 # Directions in a quarter turn: neighbours are under one index apart where a ridge is measured.
 DIRECTIONS = 61
-# A ridge is measured out to this index. Much less would let a sharp step explain itself away as a ridge.
+# A ridge is measured out to this index. Much less would let a sharp step pass for a ridge.
 REACH = 30
-# Standard errors of excess along a line. Chance reaches it in about 3% of channels, at little cost.
-EVIDENCE, SUSTAINED, PLAIN = 3.7, 1.0, 6.0
-# Power is clipped at this times its expectation, which leaves a chi-square variate this mean and variance.
-CLIP, CLIPPED_MEAN, CLIPPED_VARIANCE = 5.0, 0.9555, 1.49
+# Standard errors of excess along a line that make it a ridge. Chance gives them in about 3% of
+# channels, at little cost.
+EVIDENCE = 3.7
+# Shared ridges: one with this much evidence in one channel is fitted in the others too.
+SHARED_EVIDENCE = 6.0
+# Power is clipped at this times its expectation, which leaves this mean and this variance.
+CLIP = 5.0
+CLIPPED_MEAN = 0.9555
+CLIPPED_VARIANCE = 1.49
+# The variance of a scoring step with clipped power, in units of its inverse information.
+STEP_VARIANCE = 2.2
 # A ridge's crest is the modes with at least this share of its greatest power.
 CREST = 0.3
+# Modes across a ridge repeat each other, so it has only about this many independent ones.
+RIDGE_MODES = 0.6 * REACH
 
 
 @dataclass(frozen=True)
 class Ridges:
-    """The power that unit ridges give to each reference mode, and to zero and the tested modes (`slow`)."""
+    """Ridges of unit height, one a row.
+
+    Attributes
+    ----------
+    directions
+        Their numbers among the DIRECTIONS of an image, or the axes and planes of a volume.
+    comparison, slow
+        The power that each gives to the comparison modes, and to zero and the tested modes.
+    near
+        Marks the comparison modes within REACH.
+    covariances
+        The covariance that each gives to the tested modes.
+    """
 
     directions: tuple[int, ...]
-    reference: Array
+    comparison: Array
     slow: Array
     near: Array
     covariances: Array
 
     @classmethod
     def none(cls, modes: Modes) -> Ridges:
+        """Make the empty set."""
         tested = len(modes.tested)
         return cls(
-            (),
-            np.empty((0, len(modes.reference))),
-            np.empty((0, tested + 1)),
-            np.empty(0),
-            np.empty((0, tested, tested)),
+            directions=(),
+            comparison=np.empty((0, len(modes.comparison))),
+            slow=np.empty((0, tested + 1)),
+            near=np.empty(0),
+            covariances=np.empty((0, tested, tested)),
         )
 
     @classmethod
     def along(cls, directions: tuple[int, ...], modes: Modes) -> Ridges:
-        slow = np.vstack([np.zeros(modes.pixels.ndim, int), modes.tested])
-        covariances = np.array([_covariance(direction, modes.tested) for direction in directions])
-        chosen = list(directions)
+        """Make ridges in these directions."""
         return cls(
-            directions,
-            _power(modes.reference)[chosen],
-            _power(slow)[chosen],
-            _near(modes),
-            covariances,
+            directions=directions,
+            comparison=_power(modes.comparison)[list(directions)],
+            slow=_power(modes.slow)[list(directions)],
+            near=_near(modes),
+            covariances=np.array([_covariance(each, modes.tested) for each in directions]),
         )
 
     def refit(
         self, heights: Array, power: Array, smooth: Array, inside: Array
     ) -> tuple[Array, Array]:
-        """One scoring step for the ridges' heights, and their variances."""
-        crests = (self.reference > CREST * self.reference.max(1, keepdims=True)) & self.near
+        """Take one scoring step for the heights, and give them with their variances."""
+        crests = (self.comparison > CREST * self.comparison.max(1, keepdims=True)) & self.near
         if not heights.any():
-            heights = np.array(
-                [
-                    np.median(power[crest] / shape[crest])
-                    for crest, shape in zip(crests, self.reference, strict=True)
-                ]
-            )
-        expected = smooth + heights @ self.reference
+            pairs = zip(crests, self.comparison, strict=True)
+            heights = np.array([np.median(power[crest] / shape[crest]) for crest, shape in pairs])
+        expected = smooth + heights @ self.comparison
         beyond_guard = inside.cumsum() > 0
-        slopes = (
-            self.near * np.maximum(inside, crests.any(0) & beyond_guard) * self.reference / expected
-        )
+        used = self.near * np.maximum(inside, crests.any(0) & beyond_guard)
+        slopes = used * self.comparison / expected
         information = (slopes**2).sum(1) + 1e-12
         step = slopes @ (np.minimum(power / expected, CLIP) - CLIPPED_MEAN) / information
         heights = np.maximum(heights + step, heights / 5)
-        # Modes across an oblique ridge repeat each other, so only its length counts.
-        lengths = REACH * 0.6 if self.covariances.any() else np.inf
-        return heights, np.maximum(2.2 / information, 2.2 * heights**2 / lengths)
+        variances = STEP_VARIANCE / information
+        if self.covariances.any():
+            variances = np.maximum(variances, STEP_VARIANCE * heights**2 / RIDGE_MODES)
+        return heights, variances
 
     def independent_modes(self, heights: Array, expected: Array) -> float:
-        """Satterthwaite's count: one ridge moves several modes together."""
-        correlation = np.tensordot(heights, self.covariances, 1) / np.sqrt(
-            np.outer(expected, expected)
-        )
+        """Count the tested modes as Satterthwaite does: one ridge moves several together."""
+        covariance = np.tensordot(heights, self.covariances, 1)
+        correlation = covariance / np.sqrt(np.outer(expected, expected))
         np.fill_diagonal(correlation, 1)
         return float(len(expected) ** 2 / (correlation**2).sum())
 
 
 def strongest_ridges(ratios: Array, inside: Array, modes: Modes) -> list[int | None]:
-    """For each channel's power over its fit, the direction with clear excess, if any."""
-    if modes.pixels.ndim == 1:
+    """Find in each channel the direction, if any, along which the power clearly exceeds its fit.
+
+    Parameters
+    ----------
+    ratios
+        Power over its fit, one row a channel.
+    inside
+        1 for the modes that each fit used.
+    modes
+        Their modes.
+
+    Returns
+    -------
+    list of int or None
+        A direction for `Ridges.along`, for each channel.
+    """
+    if modes.ndim == 1:
         return [None] * len(ratios)
-    near = _shapes(modes).shape[1]
-    shapes, inside = _shapes(modes), inside[:, :near]
-    excess, weights = (
-        inside * (np.minimum(ratios[:, :near], CLIP) - CLIPPED_MEAN),
-        CLIPPED_VARIANCE * inside,
-    )
-    halves = (np.s_[: near // 3], np.s_[near // 3 :])
-    sums = np.array([excess[:, half] @ shapes[:, half].T for half in halves])
-    variances = np.array([weights[:, half] @ shapes[:, half].T ** 2 for half in halves]) + 0.5
-    # A harmonic's peak raises one stretch of a line; a ridge raises all of it that is in the fit.
-    sustained = ((sums > SUSTAINED * np.sqrt(variances)) | (variances < 2)).all(0)
+    shapes = _shapes(modes)
+    near = shapes.shape[1]
+    inside = inside[:, :near]
+    excess = inside * (np.minimum(ratios[:, :near], CLIP) - CLIPPED_MEAN)
+    stretches = (np.s_[: near // 3], np.s_[near // 3 :])
+    sums = np.array([excess[:, part] @ shapes[:, part].T for part in stretches])
+    weights = np.array([inside[:, part] @ shapes[:, part].T ** 2 for part in stretches])
+    variances = CLIPPED_VARIANCE * weights + 0.5
     evidence = sums.sum(0) / np.sqrt(variances.sum(0))
+
+    # A harmonic raises one stretch of a line; a ridge raises all of it that is in the fit.
+    sustained = ((sums > np.sqrt(variances)) | (weights < 1)).all(0)
     clear = sustained * evidence
-    # What is plain in one channel of an image is likely in the others, and takes less evidence there.
     common = int(clear.max(0).argmax())
-    faint = (evidence[:, common] > 0) & (clear.max() > PLAIN)
-    return [
-        int(row.argmax()) if row.max() > EVIDENCE else common if shared else None
-        for row, shared in zip(clear, faint, strict=True)
-    ]
+    found: list[int | None] = []
+    for own, faint in zip(clear, evidence[:, common], strict=True):
+        if own.max() > EVIDENCE:
+            found.append(int(own.argmax()))
+        elif faint > 0 and clear.max() > SHARED_EVIDENCE:
+            found.append(common)
+        else:
+            found.append(None)
+    return found
 
 
 @functools.lru_cache(2)
 def _shapes(modes: Modes) -> Array:
-    return np.ascontiguousarray(_power(modes.reference[_near(modes)]))
+    return np.ascontiguousarray(_power(modes.comparison[_near(modes)]))
 
 
 def _near(modes: Modes) -> Array:
-    return np.asarray((modes.reference**2).sum(1) <= REACH**2)
+    return np.asarray((modes.comparison**2).sum(1) <= REACH**2)
 
 
 def _power(indices: Array) -> Array:
-    """One row a direction. In a volume these are the axes (layers) and the planes across them (fibres)."""
+    """Give one row a direction. A volume has its axes (layers) and the planes across (fibres)."""
     if indices.shape[1] == 2:
         return np.asarray(_atlas()[:, indices[:, 0], indices[:, 1]])
     flat = (indices == 0).T
@@ -137,38 +170,33 @@ def _power(indices: Array) -> Array:
 
 def _covariance(direction: int, indices: Array) -> Array:
     if indices.shape[1] != 2:
-        return np.zeros((len(indices),) * 2)
-    down, across = (
-        _response(frequencies, indices[:, axis])
-        for axis, frequencies in enumerate(_line(direction))
-    )
-    responses = down * across
+        return np.zeros((len(indices), len(indices)))
+    down, across = _line(direction)
+    responses = _response(down, indices[:, 0]) * _response(across, indices[:, 1])
     return np.asarray((responses @ responses.conj().T).real)
 
 
 def _line(direction: int) -> tuple[Array, Array]:
-    """Frequencies along a ridge, as cosine indices, close enough to sum to the integral."""
-    angle, distance = (
-        direction / (DIRECTIONS - 1) * np.pi / 2,
-        np.arange(0.5, 1.3 * REFERENCE_RADIUS[2]),
-    )
+    """List frequencies along a ridge, as cosine indices, close enough to sum to the integral."""
+    angle = direction / (DIRECTIONS - 1) * np.pi / 2
+    distance = np.arange(0.5, 1.3 * COMPARISON_RADIUS[2])
     return distance * np.sin(angle), distance * np.cos(angle)
 
 
 def _response(frequencies: Array, indices: Array) -> Array:
-    """The Fourier transform of each unit cosine, about the middle of the field."""
+    """Take the Fourier transform of each unit cosine, about the middle of the field."""
     k = indices[:, None]
-    even = np.sinc((frequencies - k) / 2) + (1 - 2 * (k % 2)) * np.sinc((frequencies + k) / 2)
-    return np.asarray(even * 1j**k * np.where(k == 0, 0.5, 0.5**0.5))
+    parity = 1 - 2 * (k % 2)
+    lobes = np.sinc((frequencies - k) / 2) + parity * np.sinc((frequencies + k) / 2)
+    return np.asarray(lobes * 1j**k * np.where(k == 0, 0.5, 0.5**0.5))
 
 
 @functools.cache
 def _atlas() -> Array:
-    indices, fine = np.arange(REFERENCE_RADIUS[2] + 1), 16
-    table = (
-        np.abs(_response(np.arange(1.3 * REFERENCE_RADIUS[2] * fine + 1) / fine, indices)).T ** 2
-    )
-    down, across = table[
-        np.rint(fine * np.array([_line(d) for d in range(DIRECTIONS)])).astype(int).swapaxes(0, 1)
-    ]
+    """Tabulate the power of a unit ridge by direction and mode."""
+    steps = 16
+    frequencies = np.arange(1.3 * COMPARISON_RADIUS[2] * steps + 1) / steps
+    table = np.abs(_response(frequencies, np.arange(COMPARISON_RADIUS[2] + 1))).T ** 2
+    lines = np.array([_line(direction) for direction in range(DIRECTIONS)])
+    down, across = table[np.rint(steps * lines).astype(int).swapaxes(0, 1)]
     return np.asarray(down.mT @ across)

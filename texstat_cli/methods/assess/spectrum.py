@@ -1,55 +1,48 @@
-"""What a texture's own spectrum predicts at the lowest frequencies, and how sure that is.
-
-The spectrum is smooth and even, so its logarithm is fitted as a polynomial in the squared indices, by
-Whittle's likelihood, inside an ellipse that shrinks until the polynomial is trustworthy.
-"""
+"""What a texture's own spectrum predicts at the lowest frequencies, and how sure that is."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.assess.modes import REFERENCE_RADIUS, Modes
+from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.ridges import Ridges, strongest_ridges
+from texstat_cli.methods.assess.whittle import ROUNDS, Fit, fit_log_spectra, smooth_spectrum
 
-# A mode with more than this times the expected power is a harmonic. Chance gives one in 600.
-CLIP = 10.0
-# The mean of a chi-square variate clipped there, and of its logarithm.
-CLIPPED_MEAN, LOG_MEAN = 0.9971, -1.2704
-# The most that the log spectrum may change inside the ellipse. Beyond it, discs' spectra bend too much.
-LARGEST_FALL = 1.5
-# The ellipse shrinks by at most this a round, for at most so many rounds, and keeps at least so many modes.
-SHRINK, ROUNDS, FEWEST_MODES = 0.6, 5, 48
-# It starts within this share of the cells along an axis, as towards Nyquist aliasing flattens the spectrum.
-# An axis of few cells keeps up to so many.
-WIDEST, NARROWEST = 0.42, 16
-# A fit stands once no radius would shrink below this share.
-SETTLED = 0.95
-# The ellipse also shrinks when its innermost modes exceed the fit by this many standard errors: a texture
-# with a second, coarser scale.
-INNER_MODES, INNER_EXCESS = 48, 2.5
-# There they are clipped harder, so that a few on a ridge do not count. This leaves them a variance of 1.
-INNER_CLIP, INNER_MEAN = 3.0, 0.8604
-# By dimension, how far a strong drift leaks. An ellipse with plenty of other modes leaves these out, or the
-# drift would pass for a coarse texture. A texture confined to them has under 50 integral ranges in view.
-GUARD_RADIUS, PLENTY = {1: 12, 2: 8.5, 3: 5}, 6
-# Prior standard deviations of the quadratic and quartic terms at the ellipse's edge. They steady a small fit.
-QUADRATIC_SPREAD, QUARTIC_SPREAD = 4.0, 1.0
-# Scoring steps that bring a fit within a few percent of its limit, without and with ridges.
-SMOOTH_STEPS, RIDGE_STEPS = 2, 6
 MOST_RIDGES = 3
-# No real ridge is so straight that it spares the modes beside it: they get at least this share of the mean.
-LEAK = 0.01
+# Ridge spill: no ridge is so straight that it spares the modes beside it. They get at least this
+# share of the tested modes' mean power.
+RIDGE_SPILL = 0.01
+# The cusp allowance: by dimension, the slowest modes whose excess over the fit is passed on to
+# the trend's. The first so many standard errors of it are taken for chance.
+CUSP_MODES = {1: 16, 2: 60, 3: 60}
+CUSP_CHANCE = 0.5
+# Their power is clipped at this times the fit, which leaves this mean and this variance.
+CUSP_CLIP = 4.0
+CUSP_MEAN = 0.9204
+CUSP_VARIANCE = 1.232
+# That mean moves by this much for each unit of the power.
+CUSP_RESPONSE = 0.7385
+# Thin axes: one of fewer cells than this, in a field so many times as long, is levelled.
+THIN = 16
+LONG = 3
 
 
 @dataclass(frozen=True)
 class Spectrum:
-    """One channel's expected power in each tested mode and at zero, with the variances of their logarithms.
+    """One channel's expected power at the lowest frequencies.
 
-    `independent` counts the tested modes, less for those that a ridge ties together. `fall` is how far
-    the fitted log spectrum drops across the reference modes.
+    Attributes
+    ----------
+    tested, tested_variance
+        S in each tested mode, and the variance of its logarithm.
+    independent
+        The number of tested modes, less for those that a ridge ties together.
+    zero, zero_variance
+        S(0), and the variance of its logarithm.
     """
 
     tested: Array
@@ -57,152 +50,115 @@ class Spectrum:
     independent: float
     zero: float
     zero_variance: float
-    fall: float
-
-
-@dataclass(frozen=True)
-class Fit:
-    """Several channels' fits, one a row. `polynomial` and `covariance` refer to the modes' monomials."""
-
-    inside: Array
-    polynomial: Array
-    covariance: Array
-    expected: Array
-    heights: Array
-    height_variances: Array
 
 
 def fit_spectra(coefficients: Array, modes: Modes, *, rounds: int = ROUNDS) -> list[Spectrum]:
-    """Fit all channels at once. Few have a ridge; those are then refitted one by one."""
-    units = (coefficients**2).mean(1) + 1e-250
-    power = coefficients**2 / units[:, None] + 1e-12
-    together = _adapt(power, modes, Ridges.none(modes), rounds)
+    """Predict each channel's power in the slow modes from its power in the comparison modes.
+
+    Parameters
+    ----------
+    coefficients
+        Of the comparison modes, one row a channel.
+    modes
+        Their modes.
+    rounds
+        The most fits to make. With 1, the fit is that of the fine texture over all the modes.
+
+    Returns
+    -------
+    list of Spectrum
+        One for each channel.
+    """
+    power = coefficients**2
+    levels, slow_levels, level_variance = _levels(power, modes)
+    power = power / levels + 1e-12
+
+    # All channels are fitted at once. Few have a ridge; those are then refitted one by one.
+    no_ridges = Ridges.none(modes)
+    together = fit_log_spectra(power, modes, no_ridges, rounds)
+    spectra = _predict(together, power, no_ridges, modes, slow_levels)
     suspects = strongest_ridges(power / together.expected, together.inside, modes)
-    spectra = _predict(together, Ridges.none(modes), modes, units)
     for channel, suspect in enumerate(suspects):
+        own = power[channel, None]
         directions: tuple[int, ...] = ()
-        while suspect is not None and len(directions) < MOST_RIDGES and suspect not in directions:
+        while suspect is not None and suspect not in directions and len(directions) < MOST_RIDGES:
             directions = (*directions, suspect)
             ridges = Ridges.along(directions, modes)
-            fit = _adapt(power[channel, None], modes, ridges, rounds)
-            (spectra[channel],) = _predict(fit, ridges, modes, units[channel, None])
-            (suspect,) = strongest_ridges(power[channel] / fit.expected, fit.inside, modes)
-    return spectra
+            fit = fit_log_spectra(own, modes, ridges, rounds)
+            (spectra[channel],) = _predict(fit, own, ridges, modes, slow_levels[channel, None])
+            (suspect,) = strongest_ridges(own / fit.expected, fit.inside, modes)
+    return [
+        replace(spectrum, tested_variance=spectrum.tested_variance + level_variance)
+        for spectrum in spectra
+    ]
 
 
-def _adapt(power: Array, modes: Modes, ridges: Ridges, rounds: int) -> Fit:
-    squares = modes.monomials[:, 1 : 1 + modes.pixels.ndim]
-    starts = (
-        min(REFERENCE_RADIUS[modes.pixels.ndim], max(WIDEST * span, min(span, NARROWEST)))
-        for span in modes.spans
-    )
-    radii = np.tile(np.fromiter(starts, float), (len(power), 1))
-    log_power = np.log(power) - LOG_MEAN
-    for _ in range(rounds):
-        fit = _fit(power, log_power, radii, modes, ridges)
-        factors = _shrinkage(fit, power, radii, modes)
-        if factors.min() > SETTLED:
-            break
-        for _ in range(2):  # take as much of the step as leaves enough modes
-            factors[((radii * factors) ** -2.0 @ squares.T <= 1).sum(1) < FEWEST_MODES] **= 0.5
-        factors[((radii * factors) ** -2.0 @ squares.T <= 1).sum(1) < FEWEST_MODES] = 1
-        if factors.min() > SETTLED:
-            break
-        radii = radii * factors
-    return fit
+def _levels(power: Array, modes: Modes) -> tuple[Array, Array, float]:
+    """Find the mean power at each index of the thin axes, whose few cosines follow no polynomial.
+
+    The levels are given at the comparison modes and at the slow ones, with the variance of their
+    logarithm. With no thin axis there is one level, which the fit then replaces.
+    """
+    groups = _thin_groups(modes)
+    if groups is None:
+        mean = power.mean(1, keepdims=True) + 1e-250
+        return mean, mean, 0.0
+    members, slow_members = groups
+    counts = members.sum(1)
+    means = power @ members.T / counts + 1e-250
+    return means @ members, means @ slow_members, float(np.mean(2 / counts @ slow_members))
 
 
-def _shrinkage(fit: Fit, power: Array, radii: Array, modes: Modes) -> Array:
-    ndim = radii.shape[1]
-    quadratic = fit.polynomial[:, 1 : 1 + ndim] * radii**2
-    quartic = fit.polynomial[:, 1 + ndim :: ndim + 1] * radii**4
-    fall = np.maximum(np.abs(quadratic + quartic), np.abs(quadratic / 2 + quartic / 4) * 4 / 3)
-    factors = np.clip(np.sqrt(LARGEST_FALL / (fall + 1e-9)), SHRINK, 1)
-    ring = fit.inside * (fit.inside.cumsum(1) <= INNER_MODES)
-    excess = (ring * (np.minimum(power / fit.expected, INNER_CLIP) - INNER_MEAN)).sum(1)
-    bent = excess > INNER_EXCESS * np.sqrt(ring.sum(1) / modes.independence)
-    factors[bent & (factors.min(1) > 0.8)] = SHRINK
-    return np.asarray(factors)
+@functools.lru_cache(4)
+def _thin_groups(modes: Modes) -> tuple[Array, Array] | None:
+    """Mark the comparison modes, and the slow ones, that share each index on the thin axes."""
+    spans = np.array(modes.spans)
+    thin = (spans < THIN) & (LONG * spans <= spans.max())
+    if not thin.any():
+        return None
+    keys = np.unique(modes.comparison[:, thin], axis=0)[:, None]
+    members = (keys == modes.comparison[:, thin]).all(2)
+    slow_members = (keys == modes.slow[:, thin]).all(2)
+    if not slow_members.any(0).all():
+        return None
+    return members.astype(float), slow_members.astype(float)
 
 
-def _fit(power: Array, log_power: Array, radii: Array, modes: Modes, ridges: Ridges) -> Fit:
-    """A regression of the logarithms, which harmonics hardly move, then Fisher's scoring."""
-    channels, ndim = radii.shape
-    monomials, size = modes.monomials, modes.monomials.shape[1]
-    inside = (radii**-2.0 @ monomials[:, 1 : 1 + ndim].T <= 1).astype(float)
-    guarded = int((monomials[:, 1 : 1 + ndim].sum(1) < GUARD_RADIUS[ndim] ** 2).sum())
-    inside[inside.sum(1) > PLENTY * guarded, :guarded] = 0
-    terms = np.zeros((channels, size, ndim + 3))
-    terms[:, 0, 0] = 1
-    terms[:, 1 + np.arange(ndim), 1 + np.arange(ndim)] = radii**-2.0
-    terms[:, 1 + ndim :, -1] = (radii[:, :, None] * radii[:, None]).reshape(channels, -1) ** -2.0
-    # An oblique texture is higher between the axes than along them.
-    terms[:, 1 + ndim :, -2] = terms[:, 1 + ndim :, -1] * (1 - np.eye(ndim).ravel())
-    prior = 2 * np.diag([1e-3, *[QUADRATIC_SPREAD**-2] * ndim, *[QUARTIC_SPREAD**-2] * 2])
+def _cusp_allowance(fit: Fit, power: Array, modes: Modes) -> Array:
+    """Find the factor by which the slowest modes exceed the fit, beyond chance.
 
-    def inverse_information(weights: Array) -> Array:
-        products = (weights @ modes.monomial_products).reshape(channels, size, size)
-        return np.asarray(np.linalg.inv(terms.mT @ products @ terms + prior))
-
-    def score(weighted: Array) -> Array:
-        return np.asarray(terms.mT @ (weighted @ monomials)[..., None])
-
-    def smooth_part(beta: Array) -> Array:
-        return np.asarray(np.exp(np.clip((terms @ beta)[..., 0] @ monomials.T, -40, 20)))
-
-    inverse = inverse_information(inside)
-    beta = inverse @ score(inside * log_power)
-    heights, height_variances = np.zeros((2, len(ridges.directions)))
-    smooth = expected = smooth_part(beta)
-    for _ in range(RIDGE_STEPS if ridges.directions else SMOOTH_STEPS):
-        share = inside
-        if ridges.directions:
-            heights, height_variances = ridges.refit(heights, power[0], smooth[0], inside[0])
-            expected = smooth + heights @ ridges.reference
-            share = inside * smooth / expected
-            inverse = inverse_information(share**2)
-        step = inverse @ (
-            score(share * (np.minimum(power / expected, CLIP) - CLIPPED_MEAN)) - prior @ beta
-        )
-        beta = beta + step / np.maximum(1, np.abs(step).max(1, keepdims=True))
-        smooth = smooth_part(beta)
-        expected = smooth + heights @ ridges.reference if ridges.directions else smooth
-    return Fit(
-        inside,
-        (terms @ beta)[..., 0],
-        2 * terms @ inverse @ terms.mT,
-        expected,
-        heights,
-        height_variances,
-    )
+    Fibres, and textures with a second scale, have a cusp at zero that no quartic follows.
+    """
+    count = min(CUSP_MODES[modes.ndim], power.shape[1] // 2)
+    ratios = np.minimum(power[:, :count] / fit.expected[:, :count], CUSP_CLIP)
+    excess = (ratios.mean(1) - CUSP_MEAN) / CUSP_RESPONSE
+    error = np.sqrt(CUSP_VARIANCE / (count * modes.independence)) / CUSP_RESPONSE
+    return np.asarray(1 + np.maximum(excess - CUSP_CHANCE * error, 0))
 
 
-def _predict(fit: Fit, ridges: Ridges, modes: Modes, units: Array) -> list[Spectrum]:
-    smooth = np.exp(np.clip(fit.polynomial @ modes.slow_monomials.T, -40, 20))
+def _predict(fit: Fit, power: Array, ridges: Ridges, modes: Modes, levels: Array) -> list[Spectrum]:
+    smooth = smooth_spectrum(fit.polynomial, modes.slow_monomials)
     expected = smooth + fit.heights @ ridges.slow
 
-    def log_variances(chosen: slice) -> list[float]:
-        slopes = (
-            (smooth / expected)[:, chosen] @ modes.slow_monomials[chosen] / smooth[0, chosen].size
-        )
-        from_ridges = (ridges.slow / expected[0])[:, chosen].mean(1) ** 2 @ fit.height_variances
-        return list(
-            (np.einsum("ci,cij,cj->c", slopes, fit.covariance, slopes) + from_ridges)
-            / modes.independence
-        )
+    def log_variances(chosen: slice) -> Array:
+        """Carry the parameters' variance to the mean log power, by the delta method."""
+        shares = (smooth / expected)[:, chosen]
+        slopes = shares @ modes.slow_monomials[chosen] / shares.shape[1]
+        of_polynomial = np.einsum("ci,cij,cj->c", slopes, fit.covariance, slopes)
+        of_ridges = (ridges.slow / expected[0])[:, chosen].mean(1) ** 2 @ fit.height_variances
+        return np.asarray((of_polynomial + of_ridges) / modes.independence)
 
-    tested = (
-        np.maximum(expected[:, 1:], LEAK * expected[:, 1:].mean(1, keepdims=True)) * units[:, None]
-    )
-    independent = [ridges.independent_modes(fit.heights, expected[0, 1:])] * len(units)
-    falls = fit.polynomial[:, 0] - (fit.polynomial @ modes.monomials.T).min(1)
-    columns = (
-        log_variances(np.s_[1:]),
-        independent,
-        expected[:, 0] * units,
-        log_variances(np.s_[:1]),
-        falls,
-    )
+    tested_variances = log_variances(np.s_[1:])
+    zero_variances = log_variances(np.s_[:1])
+    independent = ridges.independent_modes(fit.heights, expected[0, 1:])
+    predicted = expected * levels * _cusp_allowance(fit, power, modes)[:, None]
     return [
-        Spectrum(row, *map(float, values)) for row, *values in zip(tested, *columns, strict=True)
+        Spectrum(
+            tested=np.maximum(row[1:], RIDGE_SPILL * row[1:].mean()),
+            tested_variance=float(tested_variances[channel]),
+            independent=independent,
+            zero=float(row[0]),
+            zero_variance=float(zero_variances[channel]),
+        )
+        for channel, row in enumerate(predicted)
     ]

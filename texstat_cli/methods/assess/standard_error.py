@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.cells import Cells
-from texstat_cli.methods.assess.drift import Split, degrees_of_freedom
+from texstat_cli.methods.assess.drift import degrees_of_freedom
 from texstat_cli.methods.assess.modes import modes_of
 from texstat_cli.methods.assess.spectrum import fit_spectra
 
@@ -36,7 +36,7 @@ def standard_errors(channels: Array, cells: Cells) -> list[StandardError]:
         One for each channel. Slow drift does not widen it.
     """
     modes = modes_of(cells)
-    spectra = fit_spectra(Split.of(channels, modes).reference, modes)
+    spectra = fit_spectra(modes.split(channels).comparison, modes)
     return [
         StandardError(
             math.sqrt(spectrum.zero / modes.total), degrees_of_freedom(spectrum.zero_variance)

@@ -1,7 +1,7 @@
-"""The structure check: do the features' size and shape drift? Blanc et al. leave this as future work.
+"""The structure check: do the features' size and shape drift? Blanc et al. leave it for later.
 
-Size is gradient energy against the variance, and shape is the traceless part of the structure tensor against
-the energy: in an image, about the log of the elongation. Gain cancels from both.
+Size is gradient energy against the variance. Shape is the traceless part of the structure tensor
+against the energy: in an image, about the log of the elongation. Gain cancels from both.
 """
 
 from __future__ import annotations
@@ -15,17 +15,20 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.differences import axis_pairs
-from texstat_cli.methods.assess.channels import Detrended, average
-from texstat_cli.methods.assess.checks import Finding, scalar_finding, shape_finding
-from texstat_cli.methods.assess.drift import Split
+from texstat_cli.methods.assess.detrend import Detrended
+from texstat_cli.methods.assess.drift import excess_power, f_test
+from texstat_cli.methods.assess.findings import Finding, find_drift
 from texstat_cli.methods.assess.modes import Modes, modes_of
-from texstat_cli.methods.assess.spectrum import fit_spectra
+from texstat_cli.methods.assess.spectrum import Spectrum, fit_spectra
 
-# The finest scale counts if differences could be taken over the first share of the pixels. As all scales are
-# judged over the same cells, the others need the second.
+# Each scale counts if differences could be taken over this share of the pixels. All are judged
+# over the same cells, so a coarse one must not take too many from the finest.
 LEAST_COVERAGE = (0.1, 0.55, 0.55)
 # The fitted variance that divides the channels is kept above this share of its mean.
 LEAST_VARIANCE = 0.1
+# The allowance for products, which have heavier tails than a normal variate. It is added to the
+# variance of their log spectrum.
+PRODUCT_VARIANCE = 0.012
 
 
 @dataclass(frozen=True)
@@ -36,70 +39,122 @@ class Scale:
     typical: Array
 
 
-def structure_findings(parts: Sequence[Detrended], whole: Modes) -> list[Finding]:
-    """A segmented image has one part for each phase; their sum does not depend on the labels' values."""
-    squares, gradients = np.sum([part.squares for part in parts], 0), parts[0].cells.gradients
+def structure_findings(
+    parts: Sequence[Detrended], whole: Modes, *, contrast_drifts: bool
+) -> list[Finding]:
+    """Test the features' size and shape, at up to three scales.
+
+    Parameters
+    ----------
+    parts
+        The grey levels; or each phase's indicator, whose sum does not depend on the labels.
+    whole
+        Their modes.
+    contrast_drifts
+        Whether to divide by the variance's trend first, so that the noise is the same everywhere.
+
+    Returns
+    -------
+    list of Finding
+        Empty if too few pixels have neighbours.
+    """
+    gradients = parts[0].cells.gradients
     usable = [
-        i for i, scale in enumerate(gradients) if average(scale.share, whole) >= LEAST_COVERAGE[i]
+        index
+        for index, scale in enumerate(gradients)
+        if whole.average(scale.share) >= LEAST_COVERAGE[index]
     ]
-    if not usable or (variance := average(squares, whole)) <= 0:
+    squares = np.sum([part.squares for part in parts], 0)
+    variance = whole.average(squares)
+    if not usable or variance <= 0:
         return []
+
     # Cells at the border have no differences. Left in as zeros, they would spread every ridge.
-    modes = modes_of(
-        parts[0].cells,
-        whole.pixels * functools.reduce(np.minimum, (gradients[i].share for i in usable)),
-    )
-    # Once they are relative to the variance, single precision is ample, and twice as fast.
-    modes, squares = modes.single, (squares / variance).astype(np.float32)
-    level = np.maximum(modes.expand(modes.project(squares[None]))[0], LEAST_VARIANCE)
-    squares, weights = squares / level, modes.pixels / modes.total
-    tensors = (
-        functools.reduce(np.add, (_tensor(part, i, variance) for part in parts)) / level
-        for i in usable
-    )
-    scales = [scale for tensor in tensors if (scale := _at_scale(tensor, squares, weights.ravel()))]
+    covered = functools.reduce(np.minimum, (gradients[index].share for index in usable))
+    # Once the channels are relative to the variance, single precision is ample, and twice as fast.
+    modes = modes_of(parts[0].cells, whole.pixels * covered).single
+    squares = (squares / variance).astype(np.float32)
+    level = _variance_trend(squares, modes) if contrast_drifts else np.ones(1, np.float32)
+    weights = modes.pixels.ravel() / modes.total
+    scales = []
+    for index in usable:
+        tensor = functools.reduce(np.add, (_tensor(part, index, variance) for part in parts))
+        if scale := _at_scale(tensor / level, squares / level, weights):
+            scales.append(scale)
     if not scales or not modes.suffice:
         return []
-    split = Split.of(np.concatenate([scale.grids for scale in scales]), modes)
-    spectra, size, findings = fit_spectra(split.reference, modes), len(scales[0].grids), []
-    for first, scale in zip(range(0, len(spectra), size), scales, strict=True):
-        findings.append(scalar_finding("coarseness", split.trend[first], spectra[first], 1, modes))
-        if size > 1:
-            rest = slice(first + 1, first + size)
-            findings.append(shape_finding(split.trend[rest], spectra[rest], scale.typical, modes))
+    return _findings(scales, modes)
+
+
+def _variance_trend(squares: Array, modes: Modes) -> Array:
+    return np.asarray(np.maximum(modes.expand(modes.project(squares[None]))[0], LEAST_VARIANCE))
+
+
+def _findings(scales: list[Scale], modes: Modes) -> list[Finding]:
+    coefficients = modes.split(np.concatenate([scale.grids for scale in scales]))
+    spectra = fit_spectra(coefficients.comparison, modes)
+    channels = len(scales[0].grids)
+    findings = []
+    for number, scale in enumerate(scales):
+        own = slice(number * channels, (number + 1) * channels)
+        trend = coefficients.trend[own]
+        size, *shape = spectra[own]
+        findings.append(
+            find_drift("coarseness", trend[0], size, modes, extra_variance=PRODUCT_VARIANCE)
+        )
+        if shape:
+            findings.append(_shape_finding(trend[1:], shape, scale.typical, modes))
     return findings
+
+
+def _shape_finding(trend: Array, spectra: list[Spectrum], typical: Array, modes: Modes) -> Finding:
+    """Name a change along the typical shape elongation, and one across it direction."""
+    main = np.linalg.eigh(trend[:, 1:] @ trend[:, 1:].T)[1][:, -1]
+    stretched = (main @ typical) ** 2 > 0.5 * typical @ typical
+    positive = main @ typical if stretched else main[np.abs(main).argmax()]
+    return Finding(
+        quantity="elongation" if stretched else "direction",
+        test=f_test(trend, spectra, PRODUCT_VARIANCE),
+        drift=math.sqrt(sum(map(excess_power, trend, spectra)) / modes.total),
+        chance=float(np.mean([spectrum.tested for spectrum in spectra])) / modes.total,
+        trend=math.copysign(1, positive) * main @ trend,
+        modes=modes,
+    )
 
 
 def _at_scale(tensor: Array, squares: Array, weights: Array) -> Scale | None:
     flat = tensor.reshape(len(tensor), -1)
-    energy = np.array([a == b for a, b in axis_pairs(squares.ndim)], np.float32) @ flat
-    mean_energy, mean_square = energy @ weights, squares.ravel() @ weights
+    trace = np.array([first == second for first, second in axis_pairs(squares.ndim)], np.float32)
+    energy = trace @ flat
+    mean_energy = energy @ weights
+    mean_square = squares.ravel() @ weights
     if min(mean_energy, mean_square) <= 1e-9:
         return None
     size = squares.ravel() / (2 * mean_square) - energy / (2 * mean_energy)
     traceless = _traceless(squares.ndim).astype(np.float32) / mean_energy @ flat
     typical = traceless @ weights
     shape = traceless - np.outer(typical / mean_energy, energy)
-    # Along its principal axes the shape's components are uncorrelated, so that their evidence adds.
+    # Along its principal axes the shape's components are uncorrelated, so their evidence adds.
     turn = np.linalg.eigh(np.einsum("ai,bi->ab", shape * weights, shape))[1].T
     return Scale(np.vstack([size, turn @ shape]).reshape(-1, *squares.shape), turn @ typical)
 
 
-def _tensor(part: Detrended, scale: int, unit: float) -> Array:
-    """Mean products of differences, less what the trend in the mean adds to them."""
+def _tensor(part: Detrended, scale: int, variance: float) -> Array:
+    """Average the products of differences, less what the trend in the mean adds to them."""
     gradients = part.cells.gradients[scale]
     steps = [
-        (2 * bins / unit**0.5 * slope).astype(np.float32)
+        (2 * bins / math.sqrt(variance) * slope).astype(np.float32)
         for bins, slope in zip(gradients.bins, part.slopes, strict=True)
     ]
-    tensor = (gradients.products * (1 / unit / np.maximum(gradients.count, 1))).astype(np.float32)
-    for products, (a, b) in zip(tensor, axis_pairs(len(steps)), strict=True):
-        products -= steps[a] * steps[b]
+    weights = 1 / variance / np.maximum(gradients.count, 1)
+    tensor = (gradients.products * weights).astype(np.float32)
+    for products, (first, second) in zip(tensor, axis_pairs(len(steps)), strict=True):
+        products -= steps[first] * steps[second]
     return np.asarray(tensor)
 
 
 def _traceless(ndim: int) -> Array:
-    """Rows that take a tensor, listed as `axis_pairs` does, to coordinates that rotate rigidly."""
+    """Give rows that take a tensor, listed as `axis_pairs`, to coordinates that rotate rigidly."""
     if ndim == 1:
         return np.empty((0, 1))
     if ndim == 2:

@@ -1,116 +1,189 @@
-"""From a field to its verdict."""
+"""From a field to its verdict: channels, textures, evidence, causes, checks and estimates."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.errors import InputError
-from texstat_cli.methods.assess.checks import judge
-from texstat_cli.methods.assess.estimate import in_physical_units
-from texstat_cli.methods.assess.measure import Measured, measure
+from texstat_cli.methods.assess.cause import Thresholded
+from texstat_cli.methods.assess.channels import Channel, Channels, channels_of, indicator
+from texstat_cli.methods.assess.checks import judge, judge_light
+from texstat_cli.methods.assess.estimate import estimate_mean, estimate_phases
+from texstat_cli.methods.assess.evidence import evenly_lit_contrast, find_evidence, find_shares
+from texstat_cli.methods.assess.features import is_layered, shortfall
+from texstat_cli.methods.assess.findings import Finding
 from texstat_cli.methods.assess.modes import modes_of
+from texstat_cli.methods.assess.phases import otsu
 from texstat_cli.methods.assess.slope_rule import slope_checks
-from texstat_cli.methods.assess.subject import Subject, prepare
+from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.assess.wold import diagnose
 from texstat_cli.methods.curve import curve_at, fit_range, fitted_sides
-from texstat_cli.results.assess import FEWEST_RANGES, AssessResult, Check, Grid, Verdict
+from texstat_cli.methods.labels import labels_of
+from texstat_cli.results.assess import AssessResult, Check, Grid, Light, Verdict
 from texstat_cli.results.curve import CurveResult
-from texstat_cli.settings import CHECKS, AssessSettings, CurveSettings
+from texstat_cli.settings.assess import CHECKS, AssessSettings
+from texstat_cli.settings.curve import CurveSettings
 
 
-def assess_field(field: Field, settings: AssessSettings) -> AssessResult:
-    subject = prepare(field, settings)
-    modes = modes_of(subject.cells)
+def assess_field(
+    field: Field,
+    settings: AssessSettings,
+    *,
+    labels: Array | None = None,
+    source: Thresholded | None = None,
+) -> AssessResult:
+    """Judge whether a field is stationary, and estimate its mean or its phases.
+
+    Parameters
+    ----------
+    field
+        The specimen, grey or segmented.
+    settings
+        How to judge it.
+    labels
+        The phases to report, even if absent. By default they are found from the field.
+    source
+        The grey field that this one was cut from, if its lighting was not removed first.
+
+    Returns
+    -------
+    AssessResult
+
+    Raises
+    ------
+    InputError
+        If the field is constant, has too few pixels, or allows none of the chosen checks.
+    """
+    if settings.threshold is not None and labels is None:
+        level = otsu(field) if isinstance(settings.threshold, str) else settings.threshold
+        cut = lambda grey: indicator(grey, lambda band: band > level)  # noqa: E731
+        if len(labels_of(cut(field))) == 1:
+            raise InputError(f"lies wholly on one side of the threshold {level:g}.")
+        source = Thresholded(field, cut)
+        result = assess_field(cut(field), settings, labels=np.arange(2), source=source)
+        return replace(result, threshold=level)
+    channels = channels_of(field, settings, labels)
+    whole = channels.whole
+    modes = modes_of(whole.cells)
     if not modes.suffice:
-        raise InputError(
-            f"has too few pixels to assess ({round(modes.total)} in {describe_shape(field.shape)})."
-        )
-    measured = measure(subject, modes, settings)
-    if not measured.findings:
-        raise InputError(
-            f"allows none of the chosen checks: {_skipped(settings.checks[0], subject, settings).reason}."
-        )
-    curve = _curve(subject, settings)
-    reason = _too_small(measured, field.ndim)
-    if settings.rule == "slope":
-        judged = slope_checks(curve, measured.findings)
-    else:
-        judged = {
-            name: judge(name, findings, settings, len(measured.findings))
-            for name, findings in measured.findings.items()
-        }
-    if reason:
-        judged = {
-            name: Check("inconclusive", drift=check.drift, trend=check.trend)
-            for name, check in judged.items()
-        }
-    verdict = _overall(judged)
-    mean, variance, structure = (
-        judged.get(name) or _skipped(name, subject, settings) for name in CHECKS
+        size = f"{round(modes.total)} in {describe_shape(field.shape)}"
+        raise InputError(f"has too few pixels to assess ({size}).")
+    grey = channels.labels is None
+    others = [] if whole is channels.tested[0] else [whole]
+    fitted, contrast = fit_textures(
+        [*channels.tested, *channels.colours, *others], modes, contrast=grey
     )
+    textures = fitted[: len(channels.tested)]
+    colours = fitted[1:] if grey else []
+
+    curve = _curve(whole, settings)
+    made, lighting, reason = _judge(channels, textures, colours, contrast, curve, source, settings)
+    checks = {name: made.get(name) or _skipped(name, settings) for name in CHECKS}
+    p_values = [check.p_value for check in made.values() if check.p_value is not None]
+    phases = None
+    if channels.labels is not None:
+        phases = estimate_phases(channels.labels, textures, settings.precision)
+    means = whole.cells.centre + whole.cells.sums.means
     return AssessResult(
-        verdict=verdict,
-        p_value=min(
-            (check.p_value for check in judged.values() if check.p_value is not None), default=None
-        ),
-        reason=reason
-        or ("too small for a slope to be fitted" if verdict == "inconclusive" else None),
-        mean=replace(mean, slope=curve.mean.slope),
-        variance=replace(variance, slope=curve.variance.slope),
-        structure=structure,
-        estimate=in_physical_units(measured.estimate, field.pixel_size),
-        phases=measured.phases,
-        threshold=subject.threshold,
-        diagnosis=diagnose(subject.field) if settings.diagnose else None,
-        grid=Grid(subject.field.origin, subject.cells.side, subject.field.shape),
+        verdict=_overall(made),
+        p_value=min(p_values, default=None),
+        reason=reason,
+        mean=replace(checks["mean"], slope=curve.mean.slope),
+        variance=replace(checks["variance"], slope=curve.variance.slope),
+        structure=checks["structure"],
+        lighting=lighting,
+        estimate=estimate_mean(fitted[-1 if others else 0], settings.precision),
+        phases=phases,
+        diagnosis=diagnose(whole.field) if settings.diagnose else None,
+        grid=Grid(whole.field.origin, whole.cells.side, whole.field.shape),
         curve=curve,
+        left_out=whole.field.left_out,
+        cell_means=np.where(modes.pixels > 0, means, np.nan),
     )
 
 
-def _overall(judged: dict[str, Check]) -> Verdict:
-    verdicts = {check.verdict for check in judged.values()}
-    return (
-        "nonstationary"
-        if "nonstationary" in verdicts
-        else "stationary"
-        if verdicts == {"stationary"}
-        else "inconclusive"
-    )
+def _judge(
+    channels: Channels,
+    textures: list[Texture],
+    colours: list[Texture],
+    contrast: Finding | None,
+    curve: CurveResult,
+    source: Thresholded | None,
+    settings: AssessSettings,
+) -> tuple[dict[str, Check], Light | None, str | None]:
+    """Make the checks, and give the light and any reason that they are inconclusive."""
+    textures = [texture for texture in textures if not texture.channel.is_constant]
+    if not textures:
+        return {"mean": Check("stationary", p_value=1.0, drift=0.0)}, None, None
+    ndim = textures[0].modes.ndim
+    missing = shortfall(textures)
+    layered = missing is not None and any(map(is_layered, textures))
+    if layered:
+        textures = [texture.against_fine_scales() for texture in textures]
+    evidence = find_evidence(channels, textures, colours, contrast, settings)
+    if not evidence:
+        why = _skipped(settings.checks[0], settings).reason
+        raise InputError(f"allows none of the chosen checks: {why}.")
+
+    lighting = None
+    conclusive = missing is None or layered
+    if conclusive and settings.rule == "test" and "mean" in evidence:
+        shares = find_shares(evidence["mean"], channels, textures + colours, source, settings)
+        evidence["mean"] = replace(evidence["mean"], shares=shares)
+        if "variance" in evidence:
+            evenly_lit = evenly_lit_contrast(shares, textures[0])
+            evidence["variance"] = replace(evidence["variance"], evenly_lit=evenly_lit)
+        if ndim > 1 and (channels.labels is None or source is not None):
+            lighting = judge_light(evidence["mean"])
+
+    if settings.rule == "slope":
+        made = slope_checks(curve, evidence)
+    else:
+        made = {
+            name: judge(name, found, settings.alpha, _tolerance(name, settings, ndim))
+            for name, found in evidence.items()
+        }
+    verdict = _overall(made)
+    if missing is not None and not (layered and verdict == "nonstationary"):
+        return {name: _withheld(check) for name, check in made.items()}, None, missing.reason(ndim)
+    reason = "too small for a slope to be fitted" if verdict == "inconclusive" else None
+    return made, lighting, reason
 
 
-def _too_small(measured: Measured, ndim: int) -> str | None:
-    if measured.ranges_in_view >= FEWEST_RANGES:
-        return None
-    # Detrending flatters the count in so small a field, so aim well past the limit.
-    wider = math.ceil((4 * FEWEST_RANGES / max(measured.ranges_in_view, 1)) ** (1 / ndim))
-    larger = "wider" if ndim > 1 else "longer"
-    found = (
-        f"{int(measured.ranges_in_view)} integral ranges in view, and {FEWEST_RANGES} are needed"
-    )
-    return f"too small for its texture: {found}. To be safe, take a field {wider} times {larger}"
+def _tolerance(name: str, settings: AssessSettings, ndim: int) -> float | None:
+    """Give a series, which has no lighting and no phases to measure, the pure test."""
+    if settings.tolerance is None:
+        return 0.0 if ndim == 1 else None
+    return settings.tolerance.get(name, 0.0)
 
 
-def _skipped(name: str, subject: Subject, settings: AssessSettings) -> Check:
+def _withheld(check: Check) -> Check:
+    return Check("inconclusive", drift=check.drift, range=check.range, trend=check.trend)
+
+
+def _overall(made: dict[str, Check]) -> Verdict:
+    verdicts = {check.verdict for check in made.values()}
+    if "nonstationary" in verdicts:
+        return "nonstationary"
+    return "stationary" if verdicts == {"stationary"} else "inconclusive"
+
+
+def _skipped(name: str, settings: AssessSettings) -> Check:
     if name not in settings.checks:
         return Check("skipped", reason="not chosen")
     if name == "variance":
         return Check("skipped", reason="its variance follows from its phase fractions")
-    return Check(
-        "skipped",
-        reason="not part of the slope rule"
-        if settings.rule == "slope"
-        else "too few neighbouring pixels",
-    )
+    if settings.rule == "slope":
+        return Check("skipped", reason="not part of the slope rule")
+    return Check("skipped", reason="too few neighbouring pixels differ")
 
 
-def _curve(subject: Subject, settings: AssessSettings) -> CurveResult:
-    shape, chosen = subject.field.shape, CurveSettings(fit=settings.fit)
-    return curve_at(
-        subject.field,
-        fitted_sides(shape, settings.fit),
-        fit_range(shape, chosen),
-        chosen,
-        subject.cells,
-    )
+def _curve(whole: Channel, settings: AssessSettings) -> CurveResult:
+    shape = whole.field.shape
+    chosen = CurveSettings(fit=settings.fit)
+    sides = fitted_sides(shape, settings.fit)
+    return curve_at(whole.field, sides, fit_range(shape, chosen), chosen, whole.cells)

@@ -1,0 +1,162 @@
+"""Gather each check's findings, and what the light explains of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from texstat_cli.methods.assess.cause import (
+    Shares,
+    Thresholded,
+    contrast_under_even_light,
+    grey_shares,
+    threshold_shares,
+)
+from texstat_cli.methods.assess.channels import Channels
+from texstat_cli.methods.assess.findings import Finding
+from texstat_cli.methods.assess.limits import severity
+from texstat_cli.methods.assess.structure import structure_findings
+from texstat_cli.methods.assess.texture import Texture
+from texstat_cli.methods.distributions import any_of
+from texstat_cli.settings.assess import AssessSettings
+
+# Under this p-value the contrast drifts, and the structure's channels are divided by its trend.
+CONTRAST_DRIFTS = 1e-3
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One check's findings.
+
+    Attributes
+    ----------
+    findings
+        The drift as it is seen.
+    trials
+        How many tests share alpha, over all checks, if each had as many as this one.
+    shares
+        For the mean, the light's and the material's part in the significant findings.
+    evenly_lit
+        For the contrast, the same finding without the light's gain.
+    """
+
+    findings: list[Finding]
+    trials: int
+    shares: tuple[Shares, ...] = ()
+    evenly_lit: Finding | None = None
+
+    def p_value(self, finding: Finding) -> float:
+        """Allow for the other tests, by Šidák's rule."""
+        return any_of(finding.test.p_value, self.trials)
+
+    def significant(self, findings: list[Finding], alpha: float) -> list[Finding]:
+        """Keep the findings whose p-values are under alpha."""
+        return [finding for finding in findings if self.p_value(finding) < alpha]
+
+
+def find_evidence(
+    channels: Channels,
+    textures: list[Texture],
+    colours: list[Texture],
+    contrast: Finding | None,
+    settings: AssessSettings,
+) -> dict[str, Evidence]:
+    """Test the mean, the variance and the structure.
+
+    Parameters
+    ----------
+    channels
+        The field.
+    textures, colours, contrast
+        Its grey levels or phases, its colour differences, and the drift in its contrast.
+    settings
+        Which checks to make.
+
+    Returns
+    -------
+    dict
+        By name, the chosen checks that the field allows.
+    """
+    if channels.labels is None:
+        # A faint tint is weighed against the whole texture, not against its own small variance.
+        variance = sum(texture.variance for texture in (*textures, *colours))
+        mean = [textures[0].mean_finding("brightness")]
+        mean += [colour.mean_finding("colour", variance) for colour in colours]
+    else:
+        mean = [texture.mean_finding("phase") for texture in textures]
+    variance_findings = [] if contrast is None else [contrast]
+    # The contrast of phases follows from their fractions.
+    drifts = any(each.test.p_value < CONTRAST_DRIFTS for each in variance_findings or mean)
+    parts = [texture.detrended for texture in textures]
+    findings = {
+        "mean": mean,
+        "variance": variance_findings,
+        "structure": structure_findings(parts, textures[0].modes, contrast_drifts=drifts),
+    }
+    made = {name: found for name, found in findings.items() if found and name in settings.checks}
+    return {name: Evidence(found, len(made) * len(found)) for name, found in made.items()}
+
+
+def find_shares(
+    mean: Evidence,
+    channels: Channels,
+    textures: list[Texture],
+    source: Thresholded | None,
+    settings: AssessSettings,
+) -> tuple[Shares, ...]:
+    """Estimate the light, but only on channels whose mean drifts.
+
+    Parameters
+    ----------
+    mean
+        The findings of the mean.
+    channels, textures
+        The field, and the texture behind each finding.
+    source
+        What a segmented field was cut from, if the light may have moved that cut.
+    settings
+        With alpha.
+
+    Returns
+    -------
+    tuple of Shares
+        The grey levels' first, then the most drifting colour's. Labels and series have none.
+    """
+    drifting = [
+        (texture, finding)
+        for texture, finding in zip(textures, mean.findings, strict=True)
+        if mean.p_value(finding) < settings.alpha
+    ]
+    modes = textures[0].modes
+    if not drifting or modes.ndim == 1:
+        return ()
+    if channels.labels is not None:
+        if source is None:
+            return ()
+        worst = max((finding for _, finding in drifting), key=severity)
+        return (threshold_shares(source, worst, np.array(channels.labels), settings, modes),)
+    grey = [pair for pair in drifting if pair[1].quantity == "brightness"]
+    colours = [pair for pair in drifting if pair[1].quantity == "colour"]
+    colours.sort(key=lambda pair: -pair[1].drift)
+    return tuple(grey_shares(*pair) for pair in (*grey, *colours[:1]))
+
+
+def evenly_lit_contrast(shares: tuple[Shares, ...], grey: Texture) -> Finding | None:
+    """Test the contrast again without the light's gain, if any light was found.
+
+    Parameters
+    ----------
+    shares
+        From `find_shares`.
+    grey
+        The grey levels.
+
+    Returns
+    -------
+    Finding or None
+    """
+    for share in shares:
+        if share.whole.quantity == "brightness" and not share.lighting.shading.is_flat:
+            return contrast_under_even_light(grey, share.lighting)
+    return None

@@ -1,0 +1,39 @@
+"""How much drift would change a measurement: what fails when no tolerance is stated."""
+
+from __future__ import annotations
+
+from texstat_cli.methods.assess.findings import Finding
+from texstat_cli.results.assess import Quantity
+
+# Of the light, in standard deviations of the texture. Nearly every microscope has 0.15 to 0.5.
+LIGHTING_LIMIT = 0.7
+# Of the material. A phase's is relative to its fraction, so 0.125 is a ramp from 16% to 24%. The
+# others are in the units of `drift`.
+MATERIAL_LIMITS: dict[Quantity, float] = {
+    "brightness": 0.2,
+    "colour": 0.2,
+    "phase": 0.125,
+    "contrast": 0.15,
+    "coarseness": 0.1,
+    "elongation": 0.1,
+    "direction": 0.1,
+}
+
+
+def severity(finding: Finding) -> float:
+    """Weigh a drift in the material against its limit.
+
+    Parameters
+    ----------
+    finding
+        Of any quantity.
+
+    Returns
+    -------
+    float
+        Over 1 if it would change a measurement.
+    """
+    size = finding.drift
+    if finding.quantity == "phase":
+        size *= finding.unit / min(finding.level, 1 - finding.level)
+    return size / MATERIAL_LIMITS[finding.quantity]

@@ -1,0 +1,107 @@
+"""A channel as a slow trend on a stationary texture, and the drift in its mean and contrast."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.assess.channels import Channel
+from texstat_cli.methods.assess.detrend import Detrended, detrend
+from texstat_cli.methods.assess.findings import Finding, find_drift
+from texstat_cli.methods.assess.modes import Modes
+from texstat_cli.methods.assess.spectrum import Spectrum, fit_spectra
+from texstat_cli.results.assess import Quantity
+
+
+@dataclass(frozen=True)
+class Texture:
+    """A channel, what its trend leaves, and the spectrum of that."""
+
+    channel: Channel
+    detrended: Detrended
+    spectrum: Spectrum
+    modes: Modes
+
+    @property
+    def mean(self) -> float:
+        """The mean of the valid pixels."""
+        return self.channel.cells.centre + self.modes.average(self.detrended.means)
+
+    @property
+    def variance(self) -> float:
+        """The variance about the trend, with the share that detrending took by chance put back."""
+        taken = float(self.spectrum.tested.mean()) * len(self.modes.basis) / self.modes.total
+        return self.detrended.variance + taken
+
+    @property
+    def ranges_in_view(self) -> float:
+        """N over the integral range, which is S(0) over the variance (Blanc, equations 10-11)."""
+        return self.modes.total * self.variance / self.spectrum.zero
+
+    def against_fine_scales(self) -> Texture:
+        """Fit the spectrum over all its modes, so that a coarse pattern counts as drift."""
+        (spectrum,) = fit_spectra(self.detrended.coefficients.comparison, self.modes, rounds=1)
+        return replace(self, spectrum=spectrum)
+
+    def mean_finding(self, quantity: Quantity, variance: float | None = None) -> Finding:
+        """Test the mean. Its drift is in units of the root of `variance`, or else of its own."""
+        trend = self.detrended.coefficients.trend[0]
+        unit = math.sqrt(variance or self.variance)
+        finding = find_drift(quantity, trend, self.spectrum, self.modes, level=self.mean, unit=unit)
+        if quantity != "phase":
+            return finding
+        rest, own = self.channel.ends
+        if finding.level <= 0.5 or rest == own:
+            return replace(finding, phase=own)
+        # Of two phases, people measure the rarer.
+        return replace(finding, phase=rest, level=1 - finding.level, trend=-finding.trend)
+
+    def contrast_finding(self, squares: Array, spectrum: Spectrum | None = None) -> Finding:
+        """Test squared residuals. The standard deviation drifts by half as much as they do."""
+        coefficients = self.modes.split(squares[None])
+        spectrum = spectrum or fit_spectra(coefficients.comparison, self.modes)[0]
+        return find_drift(
+            "contrast",
+            coefficients.trend[0],
+            spectrum,
+            self.modes,
+            level=self.variance,
+            unit=2 * self.variance,
+        )
+
+
+def fit_textures(
+    channels: list[Channel], modes: Modes, *, contrast: bool = False
+) -> tuple[list[Texture], Finding | None]:
+    """Detrend channels, and fit all their spectra in one go.
+
+    Parameters
+    ----------
+    channels
+        On one grid.
+    modes
+        That grid's modes.
+    contrast
+        Whether to test the first channel's contrast too.
+
+    Returns
+    -------
+    textures : list of Texture
+        One for each channel.
+    contrast : Finding or None
+    """
+    parts = [detrend(channel.cells, modes) for channel in channels]
+    rows = [part.coefficients.comparison for part in parts]
+    if contrast:
+        rows.append(modes.split(parts[0].squares[None]).comparison)
+    spectra = fit_spectra(np.vstack(rows), modes)
+    textures = [
+        Texture(channel, part, spectrum, modes)
+        for channel, part, spectrum in zip(channels, parts, spectra, strict=False)
+    ]
+    if not contrast:
+        return textures, None
+    return textures, textures[0].contrast_finding(parts[0].squares, spectra[-1])
