@@ -78,6 +78,7 @@ class Intercept:
 class Phase:
     """One phase's share of the specimen.
 
+    `name` is the label as the file shows it: a number, or a colour.
     `interval` includes `doubt`: how far another fair threshold could lower and raise the
     fraction. `sampling_interval` is the part that more fields would narrow.
     """
@@ -89,6 +90,7 @@ class Phase:
     degrees_of_freedom: float
     integral_range: float
     required: Requirement | None = None
+    name: str = ""
     sampling_interval: Interval | None = None
     doubt: Interval | None = None
     intercept: Intercept | None = None
@@ -123,7 +125,7 @@ class Profile:
     """
 
     axis: str
-    phase: float | None
+    phase: str | None
     position: tuple[float, ...]
     value: tuple[float, ...]
     low: tuple[float, ...]
@@ -137,7 +139,7 @@ class Limit:
     verdict: Literal["within", "outside", "undecided"]
     low: float | None
     high: float | None
-    phase: float | None
+    phase: str | None
     value: float
     interval: Interval
 

@@ -24,7 +24,9 @@ DIRECTIONS = {2: 90, 3: 400}
 LARGEST_ANISOTROPY = 100.0
 
 
-def mean_intercepts(field: Field, labels: Sequence[float]) -> list[Intercept | None]:
+def mean_intercepts(
+    field: Field, labels: Sequence[float], *, between_crossings: bool = False
+) -> list[Intercept | None]:
     """Measure L = 2 V / P: twice a phase's fraction over its boundary's crossings per length.
 
     The chance of a crossing in a step h is fitted as sqrt(h' M h), with the mean intercept length
@@ -36,6 +38,8 @@ def mean_intercepts(field: Field, labels: Sequence[float]) -> list[Intercept | N
         A segmented image or volume, trimmed to its valid pixels.
     labels
         The phases to measure.
+    between_crossings
+        Count the passages outside the phase too, which gives L = 1 / P.
 
     Returns
     -------
@@ -53,6 +57,8 @@ def mean_intercepts(field: Field, labels: Sequence[float]) -> list[Intercept | N
         chances = _totals(crossings) / pairs
         if not chances.any():
             continue
+        if between_crossings:
+            area = counts.pixels / 2
         fraction = float(area.sum() / counts.pixels.sum())
         tensor = _tensor(counts.steps, chances)
         measured[phase] = (fraction, tensor)

@@ -1,0 +1,154 @@
+"""Compare two specimens, quantity by quantity."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from texstat_cli.errors import InputError
+from texstat_cli.methods.distributions import f_tail, t_critical
+from texstat_cli.methods.measure import combine
+from texstat_cli.methods.measure.combine import Combined
+from texstat_cli.methods.measure.digest import Digest, phase_names, require_one_kind
+from texstat_cli.methods.measure.pool import require_poolable
+from texstat_cli.results.compare import CompareResult, Quantity, Verdict
+
+# A doubt is the half-width of a 95% interval, and this many standard errors. It is not estimated
+DOUBT_ERRORS = 1.96
+# from a sample, so its degrees of freedom are as good as infinite.
+DOUBT_FREEDOM = 1e4
+
+
+@dataclass(frozen=True)
+class _Pair:
+    """One quantity on both sides. `doubt` is the variance that unshared thresholds add."""
+
+    name: str
+    unit: Literal["fraction", "level", "px", "m"]
+    a: Combined
+    b: Combined
+    doubt: float = 0.0
+
+
+def compare_fields(
+    first: Sequence[Digest], second: Sequence[Digest], alpha: float, margin: float | None
+) -> CompareResult:
+    """Test each quantity by Welch's t = (b - a) / sqrt(var a + var b).
+
+    Parameters
+    ----------
+    first, second
+        The fields of specimens A and B.
+    alpha
+        The chance of calling like specimens different, over all quantities (Bonferroni).
+        With a margin, that of calling them equivalent when they are not (two one-sided tests).
+    margin
+        The difference that does not matter, as a share of A's value.
+
+    Returns
+    -------
+    CompareResult
+        A quantity is `different` if its interval excludes 0, or lies wholly beyond the margin.
+
+    Raises
+    ------
+    InputError
+        If a side has no field or cannot be pooled, or the two sides cannot be compared.
+    """
+    _require_comparable(first, second)
+    pairs = list(_pairs(first, second))
+    miss = alpha / len(pairs) if margin is None else 2 * alpha
+    quantities = tuple(_quantity(pair, miss, margin, len(pairs)) for pair in pairs)
+    verdicts = {quantity.verdict for quantity in quantities}
+    worst_first: tuple[Verdict, ...] = ("different", "undecided", "equivalent", "alike")
+    verdict = next(verdict for verdict in worst_first if verdict in verdicts)
+    return CompareResult(verdict, quantities, 1 - miss, margin, (len(first), len(second)))
+
+
+def _require_comparable(first: Sequence[Digest], second: Sequence[Digest]) -> None:
+    for name, side in (("A", first), ("B", second)):
+        if not side:
+            raise InputError(f"specimen {name} has no field that could be analysed.")
+        require_poolable(side)
+    if (first[0].pixel_size is None) != (second[0].pixel_size is None):
+        known, unknown = (first, second) if first[0].pixel_size else (second, first)
+        raise InputError(
+            f"{known[0].name} has a pixel size and {unknown[0].name} has none, so their sizes "
+            "cannot be compared. If they were taken alike, give --pixel-size."
+        )
+    require_one_kind([*first, *second], "compared")
+
+
+def _pairs(first: Sequence[Digest], second: Sequence[Digest]) -> Iterator[_Pair]:
+    both = [*first, *second]
+    names = phase_names(both)
+    if not names:
+        yield _Pair("mean", "level", combine.combined_mean(first), combine.combined_mean(second))
+        yield from _sizes("size of the texture", "", first, second, (0.0, 0.0))
+    if len(names) == 2:
+        # Each is the rest of the other, and a margin is tighter on the rarer.
+        names = [min(names, key=lambda name: combine.combined_fraction(both, name).mean)]
+    for name in names:
+        a = combine.combined_fraction(first, name)
+        b = combine.combined_fraction(second, name)
+        doubts = [0.0, 0.0]
+        if any(field.own_thresholds for field in both):
+            doubts = [max(combine.combined_doubt(side, name) or [0]) for side in (first, second)]
+        variance = (doubts[0] ** 2 + doubts[1] ** 2) / DOUBT_ERRORS**2
+        yield _Pair(f"fraction of phase {name}", "fraction", a, b, variance)
+        relative = (doubts[0] / (a.mean or 1), doubts[1] / (b.mean or 1))
+        yield from _sizes(f"intercept of phase {name}", name, first, second, relative)
+
+
+def _sizes(
+    title: str,
+    name: str,
+    first: Sequence[Digest],
+    second: Sequence[Digest],
+    relative_doubts: tuple[float, float],
+) -> Iterator[_Pair]:
+    physical = first[0].pixel_size is not None
+    a = combine.combined_intercept(first, name, physical=physical)
+    b = combine.combined_intercept(second, name, physical=physical)
+    if a is not None and b is not None:
+        doubt = math.hypot(a.mean * relative_doubts[0], b.mean * relative_doubts[1])
+        yield _Pair(title, "m" if physical else "px", a, b, (doubt / DOUBT_ERRORS) ** 2)
+
+
+def _terms(pair: _Pair) -> list[tuple[float, float]]:
+    """A lone field cannot show how fields scatter, so it is taken to do as the other side's do."""
+    few, many = sorted((pair.a, pair.b), key=lambda side: len(side.values))
+    doubt = (pair.doubt, DOUBT_FREEDOM)
+    if len(few.values) > 1:
+        return [*few.terms, *many.terms, doubt]
+    within, (extra, freedom) = many.terms
+    return [few.terms[0], within, (extra + many.between, freedom), doubt]
+
+
+def _quantity(pair: _Pair, miss: float, margin: float | None, trials: int) -> Quantity:
+    variance, freedom = combine.total_variance(_terms(pair))
+    difference = pair.b.mean - pair.a.mean
+    half = t_critical(miss, freedom) * math.sqrt(variance)
+    p_value = f_tail(difference**2 / variance, 1, freedom) if variance else float(not difference)
+    verdict: Verdict = "different" if abs(difference) > half else "alike"
+    if margin is not None:
+        allowed = margin * abs(pair.a.mean)
+        verdict = "undecided"
+        if abs(difference) + half <= allowed:
+            verdict = "equivalent"
+        elif abs(difference) - half > allowed:
+            verdict = "different"
+    return Quantity(
+        name=pair.name,
+        unit=pair.unit,
+        verdict=verdict,
+        a=pair.a.mean,
+        b=pair.b.mean,
+        difference=difference,
+        interval=(difference - half, difference + half),
+        p_value=min(1.0, trials * p_value),
+        a_fields=tuple(pair.a.values.tolist()),
+        b_fields=tuple(pair.b.values.tolist()),
+    )

@@ -1,0 +1,72 @@
+"""Hold a measurement against its specification."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+from texstat_cli.errors import InputError
+from texstat_cli.results.measurement import Interval, Limit
+from texstat_cli.settings.measure import Bounds
+
+
+def judge_limit(bounds: Bounds, phase: str | None, value: float, interval: Interval) -> Limit:
+    """Say whether an interval lies within limits, outside them, or across one.
+
+    Parameters
+    ----------
+    bounds
+        The limits, of which one may be missing.
+    phase
+        The name of the phase whose fraction is judged; None for the mean.
+    value, interval
+        The measurement.
+
+    Returns
+    -------
+    Limit
+        An end that just touches a limit is within it.
+
+    Raises
+    ------
+    InputError
+        If a percentage is held against a grey level, or a number over 1 against a fraction.
+    """
+    if phase is None and bounds.percent:
+        raise InputError(
+            "is not segmented, so a limit in % means nothing. Add --threshold auto and --phase."
+        )
+    if phase is not None and max(bounds.low or 0, bounds.high or 0) > 1:
+        raise InputError("has fractions, which lie between 0 and 1. Write the limit with %.")
+    low = -math.inf if bounds.low is None else bounds.low
+    high = math.inf if bounds.high is None else bounds.high
+    verdict: Literal["within", "outside", "undecided"] = "undecided"
+    if low <= interval[0] and interval[1] <= high:
+        verdict = "within"
+    elif interval[1] < low or high < interval[0]:
+        verdict = "outside"
+    return Limit(verdict, bounds.low, bounds.high, phase, value, interval)
+
+
+def limited_phase(names: Sequence[str]) -> str | None:
+    """Choose what a limit is held against.
+
+    Parameters
+    ----------
+    names
+        Those of the phases that were measured: one after `--phase`, and none for grey levels.
+
+    Returns
+    -------
+    str or None
+        The phase's name, or None for the mean. The mean of labels 0 and 1 is the fraction of 1.
+
+    Raises
+    ------
+    InputError
+        If there are several phases, whose labels' mean would mean nothing.
+    """
+    if len(names) < 2 or list(names) == ["0", "1"]:
+        return names[-1] if names else None
+    raise InputError(f"has phases {', '.join(names)}. Say with --phase which the limit is for.")

@@ -1,0 +1,152 @@
+"""Several fields of one specimen: the combined estimate, and whether the fields agree."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from texstat_cli.errors import InputError
+from texstat_cli.methods.assess.estimate import MISS, fraction_interval
+from texstat_cli.methods.distributions import any_of, f_tail, t_critical
+from texstat_cli.methods.measure import combine
+from texstat_cli.methods.measure.combine import Combined
+from texstat_cli.methods.measure.digest import Digest, one_pixel_size, phase_names, require_one_kind
+from texstat_cli.methods.measure.independence import require_independent
+from texstat_cli.methods.measure.intervals import length_with_doubt, with_doubt
+from texstat_cli.methods.measure.limit import judge_limit, limited_phase
+from texstat_cli.methods.measure.shared_drift import shared_drift
+from texstat_cli.results.measurement import Length
+from texstat_cli.results.pool import PooledEstimate, PooledIntercept, PoolResult
+from texstat_cli.settings.measure import Bounds
+
+
+def pool_fields(
+    fields: Sequence[Digest], alpha: float, precision: float | None, limit: Bounds | None = None
+) -> PoolResult:
+    """Combine independent fields of one specimen.
+
+    Parameters
+    ----------
+    fields
+        Two or more.
+    alpha
+        The chance of calling fields that agree inconsistent.
+    precision
+        A relative half-width, for which the number of fields is worked out.
+    limit
+        What the pooled value is held against.
+
+    Returns
+    -------
+    PoolResult
+        Its intervals include any scatter between the fields.
+
+    Raises
+    ------
+    InputError
+        If the fields are too few, of different kinds, or not independent.
+    """
+    if len(fields) < 2:
+        raise InputError("pooling needs at least two fields that could be analysed.")
+    require_poolable(fields)
+    grey = _estimate(fields, combine.combined_mean(fields), 1, alpha, precision)
+    phases = tuple(_phase(fields, name, alpha, precision) for name in phase_names(fields))
+    p_value = min(estimate.p_value for estimate in phases or [grey])
+    judged = None
+    if limit is not None:
+        name = limited_phase(phase_names(fields))
+        held = next((phase for phase in phases if phase.name == name), grey)
+        judged = judge_limit(limit, name, held.mean, held.interval)
+    return PoolResult(
+        fields=len(fields),
+        verdict="inconsistent" if p_value < alpha else "consistent",
+        p_value=p_value,
+        estimate=grey,
+        phases=phases or None,
+        shared_drift=shared_drift(fields),
+        limit=judged,
+    )
+
+
+def require_poolable(fields: Sequence[Digest]) -> None:
+    """Raise an `InputError` unless the fields are of one kind, and independent."""
+    require_one_kind(fields, "pooled")
+    names = [field.name for field in fields]
+    require_independent(names, [field.fingerprint for field in fields], fields[0].ndim)
+
+
+def _half_width(combined: Combined) -> float:
+    variance, freedom = combine.total_variance(combined.terms)
+    return t_critical(MISS, freedom) * math.sqrt(variance)
+
+
+def _estimate(
+    fields: Sequence[Digest], combined: Combined, trials: int, alpha: float, precision: float | None
+) -> PooledEstimate:
+    count = len(fields)
+    mean = combined.mean
+    half = _half_width(combined)
+    p_value = any_of(combined.p_value, trials)
+    deviation = float(combined.values.std(ddof=1))
+    plain_half = t_critical(MISS, count - 1) * deviation / math.sqrt(count)
+    plain_mean = abs(float(combined.values.mean()))
+    required = math.ceil(count * (half / (precision * mean)) ** 2) if precision and mean else None
+    return PooledEstimate(
+        label=None,
+        mean=mean,
+        interval=(mean - half, mean + half),
+        p_value=p_value,
+        between_fields=math.sqrt(combined.between),
+        outliers=_outliers(fields, combined, alpha) if p_value < alpha else (),
+        fields_required=required,
+        standard_deviation=deviation,
+        relative_accuracy=plain_half / plain_mean if plain_mean else None,
+    )
+
+
+def _outliers(fields: Sequence[Digest], combined: Combined, alpha: float) -> tuple[str, ...]:
+    departures = (combined.values - np.median(combined.values)) ** 2
+    ratios = departures * combined.weights / combined.within
+    return tuple(
+        field.name
+        for field, ratio in zip(fields, ratios, strict=True)
+        if any_of(f_tail(ratio, 1, combined.within_freedom), len(fields)) < alpha
+    )
+
+
+def _phase(
+    fields: Sequence[Digest], name: str, alpha: float, precision: float | None
+) -> PooledEstimate:
+    fullest = max(fields, key=lambda field: len(field.phases))
+    # Two phases are one test, as each is the rest of the other.
+    trials = len(fullest.phases) if len(fullest.phases) > 2 else 1
+    combined = combine.combined_fraction(fields, name)
+    sampling = fraction_interval(combined.mean, _half_width(combined))
+    doubt = combine.combined_doubt(fields, name)
+
+    def length(*, physical: bool) -> Length | None:
+        intercept = combine.combined_intercept(fields, name, physical=physical)
+        if intercept is None:
+            return None
+        factor = math.exp(_half_width(intercept) / intercept.mean)
+        interval = (intercept.mean / factor, intercept.mean * factor)
+        widened = length_with_doubt(intercept.mean, interval, combined.mean, doubt)
+        return Length(intercept.mean, widened)
+
+    in_pixels = length(physical=False) if one_pixel_size(fields) else None
+    in_metres = length(physical=True)
+    intercept = PooledIntercept(
+        in_pixels and in_pixels.length, in_pixels and in_pixels.interval, in_metres
+    )
+    return replace(
+        _estimate(fields, combined, trials, alpha, precision),
+        label=fullest.phases[name].label,
+        name=name,
+        interval=with_doubt(combined.mean, sampling, doubt),
+        sampling_interval=sampling,
+        doubt=doubt,
+        intercept=intercept if in_pixels or in_metres else None,
+    )

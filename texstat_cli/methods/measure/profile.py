@@ -1,0 +1,119 @@
+"""The fraction or the mean along an axis, with a band that allows for correlation."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, cell_overlaps, ratio
+from texstat_cli.engine.cells import Cells, Sums, band_sums, cell_side
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import band_height, mapped
+from texstat_cli.errors import InputError
+from texstat_cli.methods.assess.estimate import MISS, fraction_interval
+from texstat_cli.methods.assess.modes import modes_of
+from texstat_cli.methods.assess.standard_error import standard_errors
+from texstat_cli.methods.distributions import t_critical
+from texstat_cli.methods.measure.intervals import with_doubt
+from texstat_cli.results.measurement import Estimate, Interval, Phase, Profile
+
+MOST_STRIPS = 32
+# A strip with fewer features of a phase than this cannot show how much they scatter.
+FEWEST_FEATURES = 10
+
+
+def profile_of(field: Field, axis_name: str, estimate: Estimate, phase: Phase | None) -> Profile:
+    """Average a field in strips across an axis.
+
+    A strip's error comes from its own spectrum at zero, along its length, so that each layer of a
+    coating gets its own. Where it has too little to show that, the whole field's integral range A
+    stands in: the variance of a mean over n pixels is σ² A / n.
+
+    Parameters
+    ----------
+    field
+        Trimmed to its valid pixels.
+    axis_name
+        `x`, `y` or `z`.
+    estimate
+        Of the whole field.
+    phase
+        The phase whose fraction is wanted; None for the mean.
+
+    Returns
+    -------
+    Profile
+        Of up to 32 strips. Those with no valid pixel are left out.
+
+    Raises
+    ------
+    InputError
+        If the field has no such axis.
+    """
+    axis = field.ndim - 1 - "xyz".index(axis_name)
+    if axis < 0:
+        raise InputError(f"has no {axis_name} axis. Use --profile {'y' if field.ndim > 1 else 'x'}.")
+    if phase is not None:
+        label = np.array(phase.label).astype(field.values.dtype)
+        inside = mapped(field.values, lambda rows: (rows == label).view(np.uint8))
+        field = replace(field, values=inside, mask=field.validity(), colour=None)
+    thickness = math.ceil(field.shape[axis] / MOST_STRIPS)
+    across = field.shape[:axis] + field.shape[axis + 1 :]
+    side = cell_side(across) if across else ()
+    sums = _cell_sums(field, (*side[:axis], thickness, *side[axis:]))
+    widths = cell_overlaps(field.shape[axis], thickness, 0, field.shape[axis])
+    rows = []
+    for index, width in enumerate(widths):
+        strip = Cells(across, side, field.centre, Sums(*(part.take(index, axis) for part in sums)))
+        if strip.sums.pixels.any():
+            value, interval = _strip(strip, estimate, phase)
+            rows.append((field.origin[axis] + index * thickness + width / 2, value, *interval))
+    position, values, low, high = (tuple(map(float, part)) for part in zip(*rows, strict=True))
+    return Profile(axis_name, phase and phase.name, position, values, low, high)
+
+
+def _cell_sums(field: Field, side: tuple[int, ...]) -> Sums:
+    """Bands never straddle cells, and are never taller than memory allows."""
+    slab = max(n for n in range(1, min(side[0], band_height(field.shape)) + 1) if side[0] % n == 0)
+
+    def measure(start: int, stop: int) -> Array:
+        return np.array(band_sums(field.centred(start, stop), (slab, *side[1:])), float)
+
+    slabs = np.concatenate(list(field.sweep(measure, band_height(field.shape, slab))), 1)
+    return Sums(*np.add.reduceat(slabs, np.arange(0, slabs.shape[1], side[0] // slab), 1))
+
+
+def _strip(strip: Cells, whole: Estimate, phase: Phase | None) -> tuple[float, Interval]:
+    pixels = float(strip.sums.pixels.sum())
+    value = strip.centre + float(strip.sums.total.sum()) / pixels
+    half = _own_half_width(strip)
+    if phase is None:
+        if half is None:
+            error = whole.standard_error * math.sqrt(whole.pixels / pixels)
+            half = t_critical(MISS, whole.degrees_of_freedom) * error
+        return value, (value - half, value + half)
+    # Rounding must not leave an empty strip a hair from 0.
+    value = round(value * pixels) / pixels
+    ranges = pixels / max(phase.integral_range, 1)
+    if half is None or min(value, 1 - value) * ranges < FEWEST_FEATURES:
+        spread = t_critical(MISS, phase.degrees_of_freedom) ** 2 / ranges
+        if value in (0, 1):
+            # Wilson's interval at its end.
+            reach = spread / (1 + spread)
+            return value, (max(0.0, value - reach), min(1.0, value + reach))
+        half = math.sqrt(spread * value * (1 - value))
+    sampling = fraction_interval(value, half)
+    if phase.doubt is None:
+        return value, sampling
+    # Doubt lies along boundaries, which are about as plentiful as the rarer side.
+    scale = value * (1 - value) / (phase.fraction * (1 - phase.fraction))
+    return value, with_doubt(value, sampling, (scale * phase.doubt[0], scale * phase.doubt[1]))
+
+
+def _own_half_width(strip: Cells) -> float | None:
+    if not strip.shape or not modes_of(strip).suffice:
+        return None
+    (error,) = standard_errors(ratio(strip.sums.total, strip.sums.pixels)[None], strip)
+    return t_critical(MISS, error.degrees_of_freedom) * error.value
