@@ -13,6 +13,7 @@ _HOMES = {
     "TexstatError": "errors",
     "Texture": "settings.textures",
     "assess": "api.assess",
+    "compare": "api.compare",
     "correct": "api.correct",
     "curve": "api.curve",
     "load_field": "io.documents",
@@ -30,6 +31,7 @@ _HOMES = {
 if TYPE_CHECKING:
     from texstat_cli.api.assess import assess as assess
     from texstat_cli.api.assess import pool as pool
+    from texstat_cli.api.compare import compare as compare
     from texstat_cli.api.correct import correct as correct
     from texstat_cli.api.correct import shared_field as shared_field
     from texstat_cli.api.curve import curve as curve

@@ -9,11 +9,16 @@ from numpy.typing import ArrayLike
 
 from texstat_cli.api.fields import Image, PixelSize, as_field
 from texstat_cli.engine.field import Field
-from texstat_cli.methods.assess.pool import Digest, pool_fields
+from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.verdict import assess_field
+from texstat_cli.methods.measure.digest import Digest
+from texstat_cli.methods.measure.pool import pool_fields
+from texstat_cli.methods.measure.stages import as_uniform, with_limit, with_profile, with_segmentation, with_sizes
+from texstat_cli.methods.segment.stages import Group, Segmented, segment
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.pool import PoolResult
-from texstat_cli.settings.assess import CHECKS, AssessSettings, CheckName, Rule, Threshold
+from texstat_cli.settings.assess import CHECKS, AssessSettings, CheckName, Rule
+from texstat_cli.settings.measure import Axis, Bounds, Limits, Threshold
 
 
 def assess(
@@ -28,9 +33,11 @@ def assess(
     rule: Rule = AssessSettings.rule,
     fit: tuple[int, int] | None = None,
     threshold: Threshold | None = None,
-    phase: float | None = None,
+    phase: float | str | None = None,
     grey: bool = False,
     precision: float | None = None,
+    profile: Axis | None = None,
+    limit: Limits | None = None,
     diagnose: bool = False,
 ) -> AssessResult:
     """Test whether an image is stationary, and measure its mean or its phase fractions.
@@ -57,13 +64,17 @@ def assess(
     fit
         The lowest and highest block side that slopes are fitted over.
     threshold
-        Segment first, at this level or at Otsu's.
+        Segment first: "auto", "auto:3" for three phases, "otsu", a level, or rising levels.
     phase
-        Judge and measure only the phase with this label.
+        Judge and measure only the phase with this label, or this colour, such as "#ff0000".
     grey
         Read an image with few levels as grey, not as labels.
     precision
         Say how much to image for this relative precision, such as 0.02.
+    profile
+        Give the fraction or the mean along the axis "x", "y" or "z".
+    limit
+        Hold the fraction of `phase`, or the mean, against this: ":2%", or (None, 0.02).
     diagnose
         Name the stochastic, harmonic and evanescent components.
 
@@ -89,14 +100,65 @@ def assess(
         phase=phase,
         grey=grey,
         precision=precision,
+        profile=profile,
+        limit=limit,
         diagnose=diagnose,
     )
-    return analyse(as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop), settings)
+    field = as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop)
+    return analyse(field, settings)[0]
 
 
-def analyse(field: Field, settings: AssessSettings) -> AssessResult:
-    """Do the work of `assess`, on a field from `as_field`."""
-    return replace(assess_field(field, settings), left_out=field.left_out)
+def analyse(
+    field: Field, settings: AssessSettings, group: Group | None = None
+) -> tuple[AssessResult, Segmented | None]:
+    """Do the work of `assess`, on a field from `as_field`: segment, judge, then measure.
+
+    Parameters
+    ----------
+    field, settings
+        What to assess, and how.
+    group
+        Given if the field is one of several that are pooled or compared.
+
+    Returns
+    -------
+    tuple
+        The result, and the segmentation if there was a threshold.
+    """
+    rule = settings.threshold_rule
+    if rule is None:
+        segmented = None
+        measured = field.trimmed()
+        result = with_sizes(assess_field(field, settings), measured)
+    else:
+        segmented = segment(field, rule, group.common if group else None)
+        measured = segmented.field.trimmed()
+        result = _assess_phases(segmented, settings, among_others=group is not None)
+        result = with_segmentation(with_sizes(result, measured), segmented)
+    if settings.profile is not None:
+        result = with_profile(result, measured, settings.profile)
+    if settings.limit is not None:
+        result = with_limit(result, Bounds.of(settings.limit))
+    result = replace(result, left_out=field.left_out, depth=field.depth, spacing=field.pixel_size)
+    return result, segmented
+
+
+def _assess_phases(
+    segmented: Segmented, settings: AssessSettings, *, among_others: bool
+) -> AssessResult:
+    """Alone, a field that lacks a phase points to a wrong threshold. Among others, it counts."""
+    settings = replace(settings, threshold=None, limit=None)
+    present = segmented.present()
+    if len(present) > 1 and settings.phase in (None, *present):
+        return assess_field(segmented.field, settings)
+    if not among_others:
+        levels = ", ".join(f"{level:g}" for level in segmented.record.thresholds)
+        if len(present) == 1:
+            raise InputError(f"lies wholly on one side of the threshold {levels}.")
+        raise InputError(f"has no pixel of phase {settings.phase:g} at the thresholds {levels}.")
+    grey = assess_field(segmented.source, replace(settings, phase=None, grey=True))
+    wanted = range(segmented.classifier.phases) if settings.phase is None else [settings.phase]
+    return as_uniform(grey, list(map(int, wanted)), present[0] if len(present) == 1 else None)
 
 
 def pool(
@@ -104,6 +166,7 @@ def pool(
     *,
     alpha: float = AssessSettings.alpha,
     precision: float | None = None,
+    limit: Limits | None = None,
 ) -> PoolResult:
     """Combine fields of one specimen.
 
@@ -115,6 +178,8 @@ def pool(
         The chance of calling fields inconsistent when they are not.
     precision
         Say how many fields give this relative precision, such as 0.02.
+    limit
+        Hold the pooled value against this, as `assess` does one field's.
 
     Returns
     -------
@@ -124,13 +189,14 @@ def pool(
     Raises
     ------
     TexstatError
-        If there are fewer than two results, or they are not of one kind.
+        If there are fewer than two results, or they are not of one kind, or not independent.
     """
     named = results.items() if isinstance(results, Mapping) else enumerate(results)
     digests = [Digest.of(str(name), result) for name, result in named]
-    return combine(digests, AssessSettings(alpha=alpha, precision=precision))
+    return combine(digests, AssessSettings(alpha=alpha, precision=precision, limit=limit))
 
 
 def combine(digests: Sequence[Digest], settings: AssessSettings) -> PoolResult:
     """Do the work of `pool`, on what a batch keeps of each result."""
-    return pool_fields(digests, settings.alpha, settings.precision)
+    bounds = None if settings.limit is None else Bounds.of(settings.limit)
+    return pool_fields(digests, settings.alpha, settings.precision, bounds)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -94,6 +95,11 @@ class Phase:
     sampling_interval: Interval | None = None
     doubt: Interval | None = None
     intercept: Intercept | None = None
+
+
+def rarest(phases: Sequence[Phase]) -> Phase:
+    """The phase that stands for a result: pores are what people measure, and not their matrix."""
+    return min(phases, key=lambda phase: phase.fraction)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from texstat_cli.settings import parsers
+from texstat_cli.settings.measure import MEASUREMENT, Axis, Limits, MeasureSettings, limit_option
 from texstat_cli.settings.option import (
     BETWEEN_0_AND_1,
     Check,
@@ -22,10 +23,8 @@ from texstat_cli.settings.shared import AlphaFor, alpha_for_option, alpha_option
 
 Rule = Literal["test", "slope"]
 CheckName = Literal["mean", "variance", "structure"]
-Threshold = float | Literal["otsu"]
 
 CHECKS: tuple[CheckName, ...] = get_args(CheckName)
-MEASUREMENT = "Measurement"
 
 
 def _tolerance(text: str) -> dict[str, float]:
@@ -35,20 +34,12 @@ def _tolerance(text: str) -> dict[str, float]:
     return {name.strip(): parsers.share(value) for name, value in pairs}
 
 
-def _threshold(text: str) -> Threshold:
-    return "otsu" if text.lower() == "otsu" else parsers.finite(text)
-
-
 def _are_drifts(tolerance: Mapping[str, float]) -> bool:
     return all(0 <= drift < math.inf for drift in tolerance.values())
 
 
-def _is_threshold(value: object) -> bool:
-    return not isinstance(value, str) or value == "otsu"
-
-
 @dataclass(frozen=True, kw_only=True)
-class AssessSettings(Settings):
+class AssessSettings(MeasureSettings):
     """How one field is judged and measured. `tolerance` is None until the user states one."""
 
     alpha: float = alpha_option()
@@ -68,21 +59,6 @@ class AssessSettings(Settings):
     )
     rule: Rule = choice("test", Rule, "The calibrated test, or the rule of Blanc et al. on slopes.")
     fit: tuple[int, int] | None = fit_option()
-    threshold: Threshold | None = option(
-        None,
-        parsers.Parser("VALUE|OTSU", _threshold, "128 or otsu"),
-        "Segment first: higher values become phase 1.",
-        check=Check(_is_threshold, "be a number or otsu"),
-        group=MEASUREMENT,
-    )
-    phase: float | None = option(
-        None,
-        parsers.NUMBER,
-        "Judge and measure only this phase.",
-        metavar="LABEL",
-        group=MEASUREMENT,
-    )
-    grey: bool = flag("Read an image with few levels as grey, not as labels.", group=MEASUREMENT)
     precision: float | None = option(
         None,
         parsers.SHARE,
@@ -90,6 +66,10 @@ class AssessSettings(Settings):
         check=BETWEEN_0_AND_1,
         group=MEASUREMENT,
     )
+    profile: Axis | None = choice(
+        None, Axis, "Give the fraction or the mean along this axis.", group=MEASUREMENT
+    )
+    limit: Limits | None = limit_option()
     diagnose: bool = flag(
         "Name the stochastic, harmonic and evanescent components.", group=MEASUREMENT
     )
@@ -99,8 +79,10 @@ class AssessSettings(Settings):
         tolerance = self.tolerance or {}
         for name in (*self.checks, *tolerance):
             require_choice("a check", name, CHECKS)
-        segmenting = self.phase is not None or self.threshold is not None
-        require(not (self.grey and segmenting), "grey cannot be combined with phase or threshold.")
+        require(
+            self.limit is None or self.threshold is None or self.phase is not None,
+            "Say with --phase which phase the limit is for. Pores are dark, so usually 0.",
+        )
         if self.rule == "slope":
             require(
                 set(self.checks) != {"structure"},

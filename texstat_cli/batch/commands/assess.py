@@ -8,14 +8,15 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from texstat_cli.api.assess import analyse, combine
+from texstat_cli.batch import measuring
 from texstat_cli.batch.batch import open_batch
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.preview import preview
 from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
-from texstat_cli.methods.assess.pool import Digest
-from texstat_cli.report.outcome import Conclusion, Layout, Outcome, Status, View
+from texstat_cli.methods.measure.digest import Digest
+from texstat_cli.methods.segment.stages import Group
+from texstat_cli.report.outcome import Conclusion, Layout, Outcome, View
 from texstat_cli.report.text import reading_flags
 from texstat_cli.report.views import assess as view
 from texstat_cli.report.views import pool as pool_view
@@ -29,7 +30,7 @@ LAYOUT = Layout(
     command="assess",
     title="Uniformity of the images",
     columns=view.COLUMNS,
-    suffixes=tuple(f".{name}-trend.{kind}" for name in CHECKS for kind in ("tif", "npy")),
+    suffixes=(*(f".{name}-trend.{kind}" for name in CHECKS for kind in ("tif", "npy")), *measuring.SUFFIXES),
     result=AssessResult,
     conclusions={"pooled": PoolResult},
 )
@@ -40,7 +41,7 @@ def run(request: Request, asked: AssessSettings, across: AssessBatchSettings) ->
     with open_batch(request, LAYOUT) as batch:
         settings = replace(asked, alpha=batch.alpha_each(asked.alpha, across.alpha_for))
         return batch.run(
-            AssessTask(settings, across.pool),
+            AssessTask(settings, measuring.group_in(batch, settings) if across.pool else None),
             vars(settings) | {"alpha_for": across.alpha_for, "pool": across.pool},
             false_alarms=settings.alpha if settings.rule == "test" else None,
             allow_inconclusive=across.allow_inconclusive,
@@ -49,34 +50,29 @@ def run(request: Request, asked: AssessSettings, across: AssessBatchSettings) ->
 
 
 def _pooled(settings: AssessSettings, outcomes: list[Outcome]) -> Conclusion:
-    digests = [Digest(**outcome.digest) for outcome in outcomes if outcome.digest]
+    digests = [Digest.from_plain(outcome.digest) for outcome in outcomes if outcome.digest]
     try:
         pooled = combine(digests, settings)
     except InputError as error:
         return Conclusion("pooled", None, View("error", "error"), error=str(error))
-    status: Status = "passed" if pooled.verdict == "consistent" else "failed"
-    described = View(status, pooled.verdict, page=pool_view.describe(pooled))
-    return Conclusion("pooled", plain(pooled), described)
+    return Conclusion("pooled", plain(pooled), pool_view.describe(pooled))
 
 
 @dataclass(frozen=True)
 class AssessTask:
-    """`assess` on one picture. With `pool`, it leaves a digest."""
+    """`assess` on one picture. One of a `group` leaves a digest, for pooling."""
 
     settings: AssessSettings
-    pool: bool = False
+    group: Group | None = None
 
     def run(self, picture: Picture, outputs: Outputs) -> tuple[AssessResult, View]:
         """Judge the picture, write its maps and figure, and describe it."""
         field = picture.field
-        if self.pool and picture.stored.sliced:
-            raise InputError(
-                "is a volume, whose slices are not independent fields. "
-                "For its interval, drop --slices."
-            )
-        result = analyse(
-            field, replace(self.settings, precision=None) if self.pool else self.settings
-        )
+        settings = self.settings
+        if self.group is not None:
+            measuring.refuse_slices(picture)
+            settings = replace(settings, precision=None, limit=None)
+        result, segmented = analyse(field, settings, self.group)
         if outputs.wanted.out:
             _write_trends(result, field, outputs)
         if outputs.wanted.plot:
@@ -85,8 +81,9 @@ class AssessTask:
             outputs.plot("assess", assess_figure(result, field, outputs.name))
         if outputs.wanted.thumbnails:
             outputs.pictures |= _thumbnails(result, field)
-        if self.pool:
-            outputs.digest = asdict(Digest.of(outputs.name, result, field.depth))
+        measuring.write(result, field, segmented, outputs)
+        if self.group is not None:
+            outputs.digest = asdict(Digest.of(outputs.name, result))
         return result, view.describe(
             result, field, [outputs.item.path, *reading_flags(outputs.read)]
         )
@@ -105,7 +102,7 @@ def _thumbnails(result: AssessResult, field: Field) -> dict[str, str]:
     from texstat_cli.report import thumbnails
 
     pictures = {
-        "Image": thumbnails.picture(preview(field, thumbnails.SIDE)),
+        **measuring.image_picture(field),
         thumbnails.CURVES: thumbnails.curves(result.curve),
     }
     ranked = sorted(

@@ -18,7 +18,7 @@ from texstat_cli.settings.assess import AssessBatchSettings, AssessSettings
     short_help="Say whether an image is uniform and large enough.",
     epilog=examples(
         "assess micrographs",
-        "assess pores.png --threshold otsu --precision 2%",
+        "assess sinter --threshold auto --phase 0 --limit :4%",
         "assess fields --pool --report fields.html",
     ),
 )
@@ -28,7 +28,8 @@ def assess(**given: Any) -> int:
     It also gives the mean or the phase fractions, with a 95% interval.
 
     INPUTS are files or folders; - reads their paths from standard input. The exit status is 0 if
-    all are stationary, 1 if any is not or is inconclusive, and 2 if any could not be analysed.
+    all are stationary and within any limit, 1 if any is not or is inconclusive, and 2 if any could
+    not be analysed.
     """
     from texstat_cli.batch.commands.assess import run
 

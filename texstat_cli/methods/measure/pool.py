@@ -54,6 +54,11 @@ def pool_fields(
     require_poolable(fields)
     grey = _estimate(fields, combine.combined_mean(fields), 1, alpha, precision)
     phases = tuple(_phase(fields, name, alpha, precision) for name in phase_names(fields))
+    if phases and not any(0 < phase.mean < 1 for phase in phases):
+        raise InputError("no field has more than one phase. Check the threshold.")
+    if phases and phases[-1].doubt and (len(phases) == 1 or phase_names(fields) == ["0", "1"]):
+        # The mean of these labels is that phase's fraction.
+        grey = replace(grey, interval=phases[-1].interval)
     p_value = min(estimate.p_value for estimate in phases or [grey])
     judged = None
     if limit is not None:

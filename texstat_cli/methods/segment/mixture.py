@@ -8,8 +8,8 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.segment.histogram import Histogram, class_means, clear_peaks
+from texstat_cli.settings.measure import MOST_PHASES
 
-MOST_PHASES = 6
 # Otsu's classes of the counts raised to these powers start the fit. Low powers favour rare phases.
 START_POWERS = (1.0, 0.4, 0.1)
 ROUNDS = 30

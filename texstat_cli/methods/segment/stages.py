@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
+from texstat_cli.engine.rows import Pixels, Rows, shared_rows
 from texstat_cli.errors import InputError
 from texstat_cli.methods.lighting import estimate_lighting, remove_lighting
 from texstat_cli.methods.segment.calibrate import Calibration, calibrate, histogram_of
@@ -17,17 +20,20 @@ from texstat_cli.methods.segment.filters import denoised
 from texstat_cli.methods.segment.histogram import Histogram
 from texstat_cli.methods.segment.otsu import otsu
 from texstat_cli.methods.segment.sample import tiles_of
-from texstat_cli.methods.segment.shared import taken_alike
+from texstat_cli.methods.segment.shared import common_calibration, taken_alike
 from texstat_cli.results.measurement import Segmentation
+from texstat_cli.settings.measure import ThresholdRule
+
+
+# In a saved segmentation, the pixels that were not measured.
+LEFT_OUT = 255
 
 
 @dataclass(frozen=True)
-class Threshold:
-    """How to segment: at `given` levels, by Otsu's rule, or by finding so many `phases`."""
+class Group:
+    """Says that a field is measured among others, and what they have in common, if anything."""
 
-    method: str
-    phases: int = 2
-    given: tuple[float, ...] = ()
+    common: Calibration | None = None
 
 
 @dataclass(frozen=True)
@@ -48,15 +54,41 @@ class Segmented:
         """That of the values that the thresholds divide."""
         return histogram_of(_signal(tiles_of(self.source.trimmed()), self.classifier))
 
+    def present(self) -> list[int]:
+        """The numbers of the phases that have any pixel. It reads no more than it must."""
+        missing = set(range(self.classifier.phases))
+        for start, stop in self.field.spans():
+            values = self.field.band(start, stop).kept()
+            missing = {number for number in missing if not (values == number).any()}
+            if not missing:
+                break
+        return [number for number in range(self.classifier.phases) if number not in missing]
 
-def segment(field: Field, threshold: Threshold, common: Calibration | None = None) -> Segmented:
+    def picture(self) -> Pixels:
+        """The phase numbers in the shape of the whole picture, and 255 where there are none."""
+        field = self.field
+        rows, *across = field.box
+
+        def read(start: int, stop: int) -> Array:
+            numbers = np.full((stop - start, *field.frame[1:]), LEFT_OUT, np.uint8)
+            shared = shared_rows(start, stop, rows)
+            if shared is not None:
+                values, valid = field.band(shared[1].start, shared[1].stop)
+                place = numbers[(shared[0], *across)]
+                np.copyto(place, values, where=True if valid is None else valid)
+            return numbers
+
+        return Rows(field.frame, np.dtype(np.uint8), read)
+
+
+def segment(field: Field, rule: ThresholdRule, common: Calibration | None = None) -> Segmented:
     """Turn grey levels into phases, numbered from 0, darkest first.
 
     Parameters
     ----------
     field
         Of any size. Only its valid pixels count.
-    threshold
+    rule
         The method. Only `auto` takes out the lighting, filters noise, or looks at colour.
     common
         What other fields use. This one does too, if it was taken alike.
@@ -71,26 +103,26 @@ def segment(field: Field, threshold: Threshold, common: Calibration | None = Non
     InputError
         If `auto` finds nothing but noise.
     """
-    if threshold.method == "given":
-        classifier = Classifier(threshold.given)
-        record = Segmentation("given", threshold.given)
+    if rule.method == "given":
+        classifier = Classifier(rule.given)
+        record = Segmentation("given", rule.given)
         return Segmented(classify(field, classifier), record, None, field, classifier)
-    source = _source(field, threshold)
+    source = _source(field, rule)
     sample = tiles_of(source.trimmed())
     shared = common is not None and taken_alike(_signal(sample, common.classifier), common)
-    calibration = common if common and shared else _calibration(source, sample, threshold)
+    calibration = common if common and shared else _calibration(source, sample, rule)
     if calibration.featureless:
         raise InputError(
             "shows only one phase: it varies no more than its noise. Give --threshold a grey "
             "level, or --pool it with fields that show the others."
         )
     classifier = calibration.classifier
-    if threshold.method == "otsu":
+    if rule.method == "otsu":
         movable = _doubt_of_otsu(sample, classifier)
     else:
         movable = movable_shares(_signal(sample, classifier), classifier, calibration.noise)
     record = Segmentation(
-        method=threshold.method,
+        method=rule.method,
         thresholds=classifier.thresholds,
         levels=classifier.levels,
         smoothing=classifier.smoothing,
@@ -104,34 +136,44 @@ def segment(field: Field, threshold: Threshold, common: Calibration | None = Non
     return Segmented(classify(source, classifier), record, doubts, source, classifier)
 
 
-def calibration_of(field: Field, threshold: Threshold) -> Calibration:
-    """Find what `segment` would use on this field alone, for `common_calibration`.
+def group_of(
+    rule: ThresholdRule | None,
+    over_fields: Callable[[Callable[[Field], Calibration]], Iterable[Calibration]],
+) -> Group:
+    """Find the thresholds that several fields are to share.
 
     Parameters
     ----------
-    field
-        Of any size.
-    threshold
-        With the method `otsu` or `auto`.
+    rule
+        Unless texstat chooses the thresholds, no field is read.
+    over_fields
+        Applies a function to each field, perhaps in other processes.
 
     Returns
     -------
-    Calibration
-        A few numbers.
+    Group
+        To pass on with each field.
     """
-    source = _source(field, threshold)
-    return _calibration(source, tiles_of(source.trimmed()), threshold)
+    if rule is None or rule.method == "given":
+        return Group()
+    calibrations = over_fields(functools.partial(_own_calibration, rule))
+    return Group(common_calibration(list(calibrations)))
 
 
-def _source(field: Field, threshold: Threshold) -> Field:
-    if threshold.method == "auto" and field.ndim > 1:
+def _own_calibration(rule: ThresholdRule, field: Field) -> Calibration:
+    source = _source(field, rule)
+    return _calibration(source, tiles_of(source.trimmed()), rule)
+
+
+def _source(field: Field, rule: ThresholdRule) -> Field:
+    if rule.method == "auto" and field.ndim > 1:
         return remove_lighting(field, estimate_lighting(field))
     return field
 
 
-def _calibration(source: Field, sample: Field, threshold: Threshold) -> Calibration:
-    if threshold.method == "auto":
-        return calibrate(sample, threshold.phases)
+def _calibration(source: Field, sample: Field, rule: ThresholdRule) -> Calibration:
+    if rule.method == "auto":
+        return calibrate(sample, rule.phases)
     fitted = calibrate(replace(sample, colour=None), 2)
     return replace(fitted, classifier=otsu(source), featureless=False)
 

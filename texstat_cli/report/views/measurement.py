@@ -1,116 +1,170 @@
-"""The measurement in words: the value with its error bar, and the size that it takes."""
+"""The measurement in words: the value with its error bar, the sizes, the profile and the limit."""
 
 from __future__ import annotations
 
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
-from texstat_cli.results.assess import AssessResult, Component
-from texstat_cli.results.measurement import Requirement
+from texstat_cli.report.outcome import Cell
+from texstat_cli.report.views import quantities, segmentation, texture
+from texstat_cli.results.assess import AssessResult
+from texstat_cli.results.measurement import Measurement, Phase, Profile, Requirement, rarest
 
+COLUMNS = (
+    *("mean", "low", "high", "integral_range", "ranges_in_view", "fields_required"),
+    *("phase", "fraction", "fraction_low", "fraction_high", "phase_name"),
+    *("sampling_low", "sampling_high", "intercept", "intercept_low", "intercept_high"),
+    *("intercept_m", "anisotropy", "limit"),
+)
 CAVEATS = {
-    "nonstationary": "The intervals hold for this field's average only: another field may differ by more.",
+    "nonstationary": "The intervals hold for this field's average: another may differ by more.",
     "inconclusive": "With so few features in view, the intervals are probably too narrow.",
 }
-SLOPES = {
-    "harmonic": "A harmonic makes the curves fall faster than -1, in notches.",
-    "evanescent": "An evanescent part lets the variance's curve fall as slowly as -0.5.",
-}
 
 
-def cell(result: AssessResult) -> dict[str, str]:
-    """Of several phases the table has room for the last. The notes name them all."""
+def cell(result: Measurement) -> dict[str, str]:
+    """Fill a batch's table: the mean, or one named phase, and the verdict on any limit."""
+    estimate = result.estimate
     if not result.phases:
-        return {"Value (95%)": text.with_error(result.estimate.mean, result.estimate.interval)}
-    phase = result.phases[-1]
-    return {
-        "Value (95%)": text.with_error(100 * phase.fraction, [100 * end for end in phase.interval])
-        + "%"
-    }
+        cells = {"Mean (95%)": text.with_error(estimate.mean, estimate.interval)}
+    elif len(result.phases) == 1:
+        (phase,) = result.phases
+        cells = {f"Phase {phase.name} (95%)": quantities.percent(phase.fraction, phase.interval)}
+    else:
+        limited = [p for p in result.phases if result.limit and p.name == result.limit.phase]
+        phase = rarest(limited or result.phases)
+        fraction = quantities.percent(phase.fraction, phase.interval)
+        cells = {"Phase (95%)": f"{phase.name}: {fraction}"}
+    if result.limit is not None:
+        cells["Limit"] = quantities.LIMIT_WORDS[result.limit.verdict]
+    return cells
 
 
 def entries(result: AssessResult, field: Field) -> dict[str, str]:
-    page = (
-        {}
-        if result.threshold is None
-        else {"Threshold": f"{result.threshold:g}: higher values are phase 1"}
-    )
-    if result.phases:
-        page |= {
-            f"Phase {p.label:g}": f"{text.percent_range(p.fraction, p.interval)} at 95% confidence"
-            for p in result.phases
-        }
-    else:
-        page["Mean value"] = (
-            f"{text.with_error(result.estimate.mean, result.estimate.interval)} at 95% confidence"
-        )
-    ranges = f"{int(result.estimate.ranges_in_view):,}"
-    if result.verdict in CAVEATS:
-        page["Caution"] = CAVEATS[result.verdict]
-    page["Image"] = f"{text.dimensions(field.shape, field.pixel_size)}: {ranges} integral ranges"
-    page["Texture"] = _texture(result, field)
-    if needs := _requirements(result, field):
-        page["Precision"] = "\n".join(needs)
-    if result.diagnosis:
-        page["Components"] = "\n".join(_components(result.diagnosis, field))
-    return page
+    """Fill the page of a lone field, by label."""
+    page = {}
+    if result.segmentation is not None:
+        page["Threshold"] = segmentation.describe(result.segmentation)
+    for phase in result.phases or ():
+        page[f"Phase {phase.name}"] = "\n".join(_phase_lines(phase))
+    if not result.phases:
+        value = text.with_error(result.estimate.mean, result.estimate.interval)
+        page["Mean value"] = f"{value} at 95% confidence"
+    if result.limit is not None:
+        page["Limit"] = quantities.limit_sentence(result.limit)
+    if result.profile is not None:
+        page["Profile"] = _profile(result.profile, field)
+    caveats = [CAVEATS[result.verdict]] if result.verdict in CAVEATS else []
+    page["Caution"] = "\n".join([*caveats, *segmentation.cautions(result)])
+    ranges = f"{int(result.estimate.ranges_in_view):,} integral ranges"
+    page["Image"] = f"{text.dimensions(field.shape, field.pixel_size)}: {ranges}"
+    page["Texture"] = texture.ranges(result.estimate, field)
+    page["Precision"] = "\n".join(_requirements(result, field))
+    page["Components"] = "\n".join(texture.components(result.diagnosis or (), field))
+    return {label: words for label, words in page.items() if words}
 
 
 def notes(result: AssessResult, field: Field) -> list[str]:
-    fractions = [
-        f"phase {p.label:g}: {text.percent_range(p.fraction, p.interval)}"
-        for p in result.phases or ()
+    """List what a batch says of a field below its table."""
+    lines = []
+    if result.limit is not None and result.limit.verdict != "within":
+        lines.append(quantities.limit_sentence(result.limit))
+    if result.phases and len(result.phases) > 2:
+        fractions = (
+            f"phase {phase.name}: {text.percent_range(phase.fraction, phase.interval)}"
+            for phase in result.phases
+        )
+        lines.append("; ".join(fractions).capitalize() + ".")
+    if result.profile is not None:
+        lines.append(_profile(result.profile, field))
+    return [
+        *lines,
+        *segmentation.cautions(result),
+        *_requirements(result, field),
+        *texture.components(result.diagnosis or (), field),
     ]
-    listed = ["; ".join(fractions).capitalize() + "."] if fractions else []
-    return [*listed, *_requirements(result, field), *_components(result.diagnosis or (), field)]
 
 
-def _unit(field: Field) -> str:
-    return "px" if field.ndim > 1 else "values"
-
-
-def _length(pixels: float, field: Field, axis: int = -1) -> str:
-    return (
-        text.metric(pixels * field.pixel_size[axis])
-        if field.pixel_size
-        else f"{text.number(pixels, 3)} {_unit(field)}"
-    )
-
-
-def _texture(result: AssessResult, field: Field) -> str:
+def data(result: Measurement) -> list[dict[str, Cell]]:
+    """Fill `COLUMNS` of the CSV: a row for each phase, or one for grey levels."""
     estimate = result.estimate
-    size = f"{text.number(estimate.integral_range)} {_unit(field)}{text.POWERS[field.ndim]}"
-    if estimate.physical:
-        size = text.metric(estimate.physical.integral_range, field.ndim)
-    lengths = [
-        f"{'over half the field' if length is None else _length(length, field, axis)} along {'zyx'[axis - field.ndim]}"
-        for axis, length in enumerate(estimate.correlation_length)
-    ]
-    return f"integral range {size}; correlation length {', '.join(reversed(lengths))}".removesuffix(
-        " along x"
-    )
+    row: dict[str, Cell] = {
+        "mean": estimate.mean,
+        "low": estimate.interval[0],
+        "high": estimate.interval[1],
+        "integral_range": estimate.integral_range,
+        "ranges_in_view": estimate.ranges_in_view,
+        "fields_required": estimate.required.fields if estimate.required else None,
+        "limit": result.limit.verdict if result.limit else None,
+    }
+    return [row | _phase_data(phase) for phase in result.phases or ()] or [row]
 
 
-def _requirements(result: AssessResult, field: Field) -> list[str]:
-    def sentence(name: str, need: Requirement) -> str:
+def _phase_data(phase: Phase) -> dict[str, Cell]:
+    sampling = phase.sampling_interval or phase.interval
+    row: dict[str, Cell] = {
+        "phase": phase.label,
+        "phase_name": phase.name,
+        "fraction": phase.fraction,
+        "fraction_low": phase.interval[0],
+        "fraction_high": phase.interval[1],
+        "sampling_low": sampling[0],
+        "sampling_high": sampling[1],
+        "fields_required": phase.required.fields if phase.required else None,
+    }
+    size = phase.intercept
+    if size is not None:
+        row["intercept"] = size.length
+        row["intercept_low"], row["intercept_high"] = size.interval
+        row["intercept_m"] = size.physical.length if size.physical else None
+        row["anisotropy"] = size.anisotropy
+    return row
+
+
+def _phase_lines(phase: Phase) -> list[str]:
+    lines = [f"{text.percent_range(phase.fraction, phase.interval)} at 95% confidence"]
+    size = phase.intercept
+    if size is not None:
+        length = quantities.length(size.length, size.interval, size.physical)
+        lines.append(f"mean intercept {length}, {quantities.elongation(size)}")
+    return lines
+
+
+def _profile(profile: Profile, field: Field) -> str:
+    axis = field.ndim - 1 - "xyz".index(profile.axis)
+
+    def point(index: int) -> str:
+        value = profile.value[index]
+        interval = (profile.low[index], profile.high[index])
+        shown = text.with_error if profile.phase is None else quantities.percent
+        place = texture.length(profile.position[index], field, axis)
+        return f"{shown(value, interval)} at {profile.axis} = {place}"
+
+    subject = "The mean" if profile.phase is None else f"Phase {profile.phase}"
+    lowest = point(profile.value.index(min(profile.value)))
+    highest = point(profile.value.index(max(profile.value)))
+    return f"{subject} lies between {lowest} and {highest}, in {len(profile.value)} strips."
+
+
+def _requirements(result: Measurement, field: Field) -> list[str]:
+    def sentence(name: str, need: Requirement, doubt: float) -> str:
+        wanted = f"±{100 * need.precision:g}%"
+        if doubt > need.precision:
+            return (
+                f"{name} cannot be known to {wanted} of itself from any number of fields: the "
+                f"threshold alone leaves ±{text.number(100 * doubt, 2)}%."
+            )
         has = f"{name} is known to ±{text.number(100 * need.achieved, 2)}% of itself"
         if need.achieved <= need.precision:
-            return f"{has}: enough for ±{100 * need.precision:g}%."
+            return f"{has}: enough for {wanted}."
         more = f"{text.count_of(need.fields - 1, 'more field')} like this"
         size = text.dimensions(need.shape, field.pixel_size)
-        return f"{has}. ±{100 * need.precision:g}% takes {more}, or one of {size}."
+        return f"{has}. {wanted} takes {more}, or one of {size}."
 
-    needs = [(f"Phase {phase.label:g}", phase.required) for phase in result.phases or ()] or [
-        ("The mean", result.estimate.required)
-    ]
-    return [sentence(name, need) for name, need in needs if need]
-
-
-def _components(components: tuple[Component, ...], field: Field) -> list[str]:
-    lines = []
-    for part in components:
-        period = f", period {_length(part.period, field)}" if part.period else ""
-        direction = "" if part.direction is None else f", direction {part.direction:.0f}°"
-        lines.append(f"{part.share:.0%} of the variance is {part.kind}{period}{direction}.")
-    return lines + [
-        remark for kind, remark in SLOPES.items() if any(part.kind == kind for part in components)
+    if not result.phases:
+        need = result.estimate.required
+        return [sentence("The mean", need, 0)] if need else []
+    return [
+        sentence(f"Phase {p.name}", p.required, sum(p.doubt or ()) / 2 / p.fraction)
+        for p in result.phases
+        if p.required
     ]

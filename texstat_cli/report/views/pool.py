@@ -3,41 +3,75 @@
 from __future__ import annotations
 
 from texstat_cli.report import text
-from texstat_cli.report.views.checks import extremes
+from texstat_cli.report.outcome import View
+from texstat_cli.report.views import quantities, segmentation
+from texstat_cli.report.views.assess import extremes
 from texstat_cli.results.pool import PooledEstimate, PoolResult
 
 
-def describe(result: PoolResult) -> dict[str, str]:
+def describe(result: PoolResult) -> View:
+    """Give the pooled values. It fails if the fields disagree, or the limit is not met."""
     estimates = result.phases or (result.estimate,)
+    headline = min(estimates, key=lambda estimate: estimate.mean)
     page = {"Pooled": "\n".join(_estimate(estimate, result.fields) for estimate in estimates)}
-    if result.verdict == "consistent":
-        page["Fields"] = f"agree within their own error bars ({text.p_value(result.p_value)})."
-    else:
-        outliers = dict.fromkeys(name for estimate in estimates for name in estimate.outliers)
-        page["Fields"] = (
-            f"DIFFER by more than their error bars allow ({text.p_value(result.p_value)}). The interval includes that."
-        )
-        if outliers:
-            page["Stand out"] = ", ".join(outliers)
+    if result.limit is not None:
+        page["Limit"] = quantities.limit_sentence(result.limit)
+    page["Size"] = "\n".join(filter(None, map(_size, estimates)))
+    page["Fields"] = _agreement(result)
+    page["Scatter"] = _scatter(headline, result.fields)
+    page["Stand out"] = ", ".join(dict.fromkeys(name for e in estimates for name in e.outliers))
+    if segmentation.doubt_is_larger(headline.doubt, headline.sampling_interval):
+        page["Caution"] = f"Most of the interval is doubt about the threshold. {segmentation.REMEDY}"
     if result.shared_drift:
         page["Microscope"] = (
-            f"Most fields are {extremes(result.shared_drift, 'brightest', 'darkest')}. That is the microscope, "
-            "not the material: remove it with `texstat correct --shared`."
+            f"Most fields are {extremes(result.shared_drift, 'brightest', 'darkest')}. That is the "
+            "microscope, not the material: remove it with `texstat correct --shared`."
         )
-    return page
+    within = result.limit is None or result.limit.verdict == "within"
+    return View(
+        "passed" if result.verdict == "consistent" and within else "failed",
+        result.verdict,
+        page={label: words for label, words in page.items() if words},
+    )
+
+
+def _agreement(result: PoolResult) -> str:
+    p_value = text.p_value(result.p_value)
+    if result.verdict == "consistent":
+        return f"agree within their own error bars ({p_value})."
+    return f"DIFFER by more than their error bars allow ({p_value}). The interval includes that."
 
 
 def _estimate(estimate: PooledEstimate, fields: int) -> str:
-    if estimate.label is None:
-        value = f"mean {text.with_error(estimate.mean, estimate.interval)}"
-    else:
-        value = f"phase {estimate.label:g}: {text.percent_range(estimate.mean, estimate.interval)}"
+    value = f"mean {text.with_error(estimate.mean, estimate.interval)}"
+    if estimate.name is not None:
+        value = f"phase {estimate.name}: {text.percent_range(estimate.mean, estimate.interval)}"
     line = f"{value} at 95%, from {fields} fields."
     if estimate.fields_required is None:
         return line
     missing = estimate.fields_required - fields
+    part = " for the sampling" if estimate.doubt else ""
+    if missing <= 0:
+        return f"{line} That is precise enough{part}."
+    return f"{line} --precision takes {text.count_of(missing, 'more field')}{part}."
+
+
+def _size(estimate: PooledEstimate) -> str:
+    size = estimate.intercept
+    if size is None:
+        return ""
+    length = quantities.length(size.length, size.interval, size.physical)
+    return f"phase {estimate.name}: mean intercept {length}"
+
+
+def _scatter(estimate: PooledEstimate, fields: int) -> str:
+    if estimate.standard_deviation is None or estimate.relative_accuracy is None:
+        return ""
+    deviation = text.number(estimate.standard_deviation, 2)
+    if estimate.name is not None:
+        points = text.number(100 * estimate.standard_deviation, 2)
+        deviation = f"{points} points of phase {estimate.name}"
     return (
-        f"{line} That is precise enough."
-        if missing <= 0
-        else f"{line} --precision takes {text.count_of(missing, 'more field')}."
+        f"standard deviation {deviation} over {fields} fields; relative accuracy "
+        f"{text.number(100 * estimate.relative_accuracy, 2)}%, from that alone."
     )

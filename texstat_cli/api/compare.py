@@ -1,0 +1,112 @@
+"""`compare`: whether two specimens differ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from texstat_cli.api import assess
+from texstat_cli.api.fields import Image, PixelSize, as_field
+from texstat_cli.engine.field import Field
+from texstat_cli.errors import InputError
+from texstat_cli.methods.compare.grain import grain_of
+from texstat_cli.methods.compare.verdict import compare_fields
+from texstat_cli.methods.measure.digest import Digest
+from texstat_cli.methods.segment.stages import Group, Segmented, group_of
+from texstat_cli.results.assess import AssessResult
+from texstat_cli.results.compare import CompareResult
+from texstat_cli.settings.assess import AssessSettings
+from texstat_cli.settings.compare import CompareSettings
+from texstat_cli.settings.measure import Threshold
+
+
+def compare(
+    a: Image | Iterable[Image],
+    b: Image | Iterable[Image],
+    *,
+    mask: ArrayLike | None = None,
+    pixel_size: PixelSize = None,
+    no_crop: bool = False,
+    alpha: float = CompareSettings.alpha,
+    margin: float | None = None,
+    threshold: Threshold | None = None,
+    phase: float | str | None = None,
+    grey: bool = False,
+) -> CompareResult:
+    """Say whether two specimens differ in their fractions or mean, or in size.
+
+    Parameters
+    ----------
+    a, b
+        Each is one image, or a list of images: independent fields of one specimen.
+    mask, pixel_size, no_crop
+        As for `assess`, and for every field.
+    alpha
+        The chance of calling like specimens different or, with a margin, unlike ones equivalent.
+    margin
+        Ask whether `b` is shown to lie within this share of `a`, such as 0.1.
+    threshold, phase, grey
+        As for `assess`. Fields that were taken alike get the same thresholds.
+
+    Returns
+    -------
+    CompareResult
+        The verdict, and each quantity's difference with its interval.
+
+    Raises
+    ------
+    TexstatError
+        If an option is wrong, a field cannot be measured, or the two cannot be compared.
+    """
+    settings = CompareSettings(
+        alpha=alpha, margin=margin, threshold=threshold, phase=phase, grey=grey
+    )
+    sides = [
+        {
+            f"{side}[{index}]": as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop)
+            for index, image in enumerate(_images(specimen))
+        }
+        for side, specimen in (("a", a), ("b", b))
+    ]
+    fields = {**sides[0], **sides[1]}
+    group = group_of(settings.threshold_rule, lambda measure: map(measure, fields.values()))
+    digests = {}
+    for name, field in fields.items():
+        try:
+            digests[name] = analyse(name, field, settings, group)[0]
+        except InputError as error:
+            raise InputError(f"{name} {error}") from error
+    first, second = ([digests[name] for name in side] for side in sides)
+    return combine(first, second, settings)
+
+
+def analyse(
+    name: str, field: Field, settings: CompareSettings, group: Group
+) -> tuple[Digest, AssessResult, Segmented | None]:
+    """Measure one field from `as_field`, which has this name in messages."""
+    measuring = AssessSettings(
+        checks=("mean",), threshold=settings.threshold, phase=settings.phase, grey=settings.grey
+    )
+    result, segmented = assess.analyse(field, measuring, group)
+    digest = Digest.of(name, result)
+    if not result.phases:
+        digest = replace(digest, grain=grain_of(field))
+    return digest, result, segmented
+
+
+def combine(
+    first: Sequence[Digest], second: Sequence[Digest], settings: CompareSettings
+) -> CompareResult:
+    """Do the rest of `compare`, on what a batch keeps of each field."""
+    return compare_fields(first, second, settings.alpha, settings.margin)
+
+
+def _images(specimen: Image | Iterable[Image]) -> list[Image]:
+    """An array is one field, even a volume; so is a list of plain numbers, which is a series."""
+    if not isinstance(specimen, Iterable) or hasattr(specimen, "shape"):
+        return [specimen]  # type: ignore[list-item]
+    items = list(specimen)
+    return [specimen] if items and np.isscalar(items[0]) else items  # type: ignore[list-item, return-value]

@@ -1,0 +1,107 @@
+"""`compare` on files."""
+
+from __future__ import annotations
+
+import functools
+import os
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from texstat_cli.api.compare import analyse, combine
+from texstat_cli.batch import measuring
+from texstat_cli.batch.batch import Batch, open_batch
+from texstat_cli.batch.inputs import find_inputs
+from texstat_cli.batch.outputs import Outputs, write_figure
+from texstat_cli.batch.plan import OtherFiles
+from texstat_cli.errors import InputError
+from texstat_cli.io.read import Picture
+from texstat_cli.methods.measure.digest import Digest
+from texstat_cli.methods.segment.stages import Group
+from texstat_cli.report.outcome import Conclusion, Layout, Outcome, View
+from texstat_cli.report.views import compare as view
+from texstat_cli.results import plain
+from texstat_cli.results.assess import AssessResult
+from texstat_cli.results.compare import CompareResult
+from texstat_cli.settings.batch import Request
+from texstat_cli.settings.compare import CompareSettings
+from texstat_cli.settings.option import require
+
+LAYOUT = Layout(
+    command="compare",
+    title="Comparison of two specimens",
+    columns=view.COLUMNS,
+    suffixes=measuring.SUFFIXES,
+    result=AssessResult,
+    conclusions={"comparison": CompareResult},
+)
+
+
+@dataclass(frozen=True)
+class CompareTask:
+    """Measure one field. `sides` hold the real paths of A's inputs, and of B's."""
+
+    settings: CompareSettings
+    group: Group
+    sides: tuple[tuple[str, ...], ...]
+
+    def specimens_of(self, path: str | Path) -> list[str]:
+        """Name the sides that an input is on."""
+        real = os.path.realpath(path)
+        return [name for name, side in zip("AB", self.sides, strict=True) if real in side]
+
+    def run(self, picture: Picture, outputs: Outputs) -> tuple[AssessResult, View]:
+        """Measure the picture, write its segmentation, and leave its digest."""
+        measuring.refuse_slices(picture)
+        field = picture.field
+        digest, result, segmented = analyse(outputs.item.path, field, self.settings, self.group)
+        outputs.digest = asdict(digest)
+        if outputs.wanted.thumbnails:
+            outputs.pictures |= measuring.image_picture(field)
+        measuring.write(result, field, segmented, outputs)
+        specimens = self.specimens_of(outputs.wanted.base / outputs.item.path)
+        return result, view.describe_field(result, field, " and ".join(specimens))
+
+
+def run(request: Request, settings: CompareSettings) -> int:
+    """Measure the fields of both specimens, compare them, and return the exit status."""
+    require(
+        len(request.paths) == 2 and "-" not in request.paths,
+        "Give two specimens, A and B: each a file, or a folder of fields.",
+    )
+    sides = tuple(_real_paths(replace(request, paths=(path,))) for path in request.paths)
+    options = request.batch
+    figure = Path(options.out or "", f"comparison.{options.plot_format}") if options.plot else None
+    with open_batch(request, LAYOUT, OtherFiles(saved=[figure and str(figure)])) as batch:
+        task = CompareTask(settings, measuring.group_in(batch, settings), sides)
+        conclude = functools.partial(_compared, task, batch, figure)
+        return batch.run(task, vars(settings), conclude=conclude)
+
+
+def _real_paths(request: Request) -> tuple[str, ...]:
+    return tuple(os.path.realpath(item.path) for item in find_inputs(request).inputs)
+
+
+def _compared(
+    task: CompareTask, batch: Batch, figure: Path | None, outcomes: list[Outcome]
+) -> Conclusion:
+    fields: dict[str, list[Digest]] = {"A": [], "B": []}
+    for outcome in outcomes:
+        for specimen in task.specimens_of(outcome.record["input"]):
+            fields[specimen].append(Digest.from_plain(outcome.digest or {}))
+    try:
+        result = combine(fields["A"], fields["B"], task.settings)
+    except InputError as error:
+        return Conclusion("comparison", None, View("error", "error"), error=str(error))
+    names = batch.plan.request.paths
+    described = view.describe(result, names)
+    if figure is not None:
+        from texstat_cli.report.plots.comparison import comparison_figure
+
+        write_figure(figure, comparison_figure(result, names))
+        described = replace(described, page={**described.page, "Written": str(figure)})
+    pictures = {}
+    if batch.wanted.thumbnails:
+        from texstat_cli.report.measure_pictures import comparison_pictures
+
+        pictures = comparison_pictures(result)
+    return Conclusion("comparison", plain(result), described, pictures)

@@ -1,0 +1,85 @@
+"""What `assess` and `compare` share: thresholds across a batch, and a measurement's files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import get_args
+
+from texstat_cli.batch.batch import Batch
+from texstat_cli.batch.job import Failure
+from texstat_cli.batch.outputs import Outputs
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.preview import preview
+from texstat_cli.errors import InputError
+from texstat_cli.io.read import Picture
+from texstat_cli.methods.segment.calibrate import Calibration
+from texstat_cli.methods.segment.stages import Group, Segmented, group_of
+from texstat_cli.report.data import to_csv
+from texstat_cli.results.measurement import Measurement, Profile
+from texstat_cli.settings.batch import PlotFormat
+from texstat_cli.settings.measure import MeasureSettings
+
+SUFFIXES = (
+    *(f".segmentation.{kind}" for kind in ("tif", "npy")),
+    *(f".{name}.{kind}" for name in ("phases", "profile") for kind in get_args(PlotFormat)),
+    ".profile.csv",
+)
+
+
+def group_in(batch: Batch, settings: MeasureSettings) -> Group:
+    """Find the thresholds that a batch's fields share. One that fails is reported later."""
+
+    def over_fields(measure: Callable[[Field], Calibration]) -> Iterator[Calibration]:
+        return (found for _, found in batch.measure(measure) if not isinstance(found, Failure))
+
+    return group_of(settings.threshold_rule, over_fields)
+
+
+def refuse_slices(picture: Picture) -> None:
+    """Raise `InputError` if a picture is a slice of a volume."""
+    if picture.stored.sliced:
+        raise InputError(
+            "is a volume, whose slices are not independent fields. For its interval, drop --slices."
+        )
+
+
+def image_picture(field: Field) -> dict[str, str]:
+    """Make the report's picture of a field, under its caption."""
+    from texstat_cli.report import thumbnails
+
+    return {"Image": thumbnails.picture(preview(field, thumbnails.SIDE))}
+
+
+def write(result: Measurement, field: Field, segmented: Segmented | None, outputs: Outputs) -> None:
+    """Write what is wanted of a field's segmentation and profile: files, figures and pictures."""
+    if segmented is not None:
+        _write_segmentation(field, segmented, outputs)
+    if result.profile is not None:
+        _write_profile(result.profile, field, outputs)
+
+
+def _write_segmentation(field: Field, segmented: Segmented, outputs: Outputs) -> None:
+    if outputs.wanted.out:
+        outputs.write_map("segmentation", segmented.picture(), field.pixel_size)
+    if outputs.wanted.plot:
+        from texstat_cli.report.plots.measurement import segmentation_figure
+
+        outputs.plot("phases", segmentation_figure(field, segmented, outputs.name), "phases_plot")
+    if outputs.wanted.thumbnails:
+        from texstat_cli.report.measure_pictures import segmentation_pictures
+
+        outputs.pictures |= segmentation_pictures(field, segmented)
+
+
+def _write_profile(profile: Profile, field: Field, outputs: Outputs) -> None:
+    columns = ("position", "value", "low", "high")
+    rows = zip(*(getattr(profile, column) for column in columns), strict=True)
+    outputs.write_text("profile", ".profile.csv", lambda: to_csv([columns, *rows]))
+    if outputs.wanted.plot:
+        from texstat_cli.report.plots.measurement import profile_figure
+
+        outputs.plot("profile", profile_figure(profile, field, outputs.name), "profile_plot")
+    if outputs.wanted.thumbnails:
+        from texstat_cli.report.measure_pictures import profile_pictures
+
+        outputs.pictures |= profile_pictures(profile)

@@ -1,0 +1,142 @@
+"""The stages after the verdict: doubt, sizes, the profile and the limit."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from texstat_cli.engine.field import Field
+from texstat_cli.methods.labels import phase_name
+from texstat_cli.methods.measure.intercepts import mean_intercepts
+from texstat_cli.methods.measure.intervals import length_with_doubt, with_doubt
+from texstat_cli.methods.measure.limit import judge_limit, limited_phase
+from texstat_cli.methods.measure.profile import profile_of
+from texstat_cli.methods.segment.stages import Segmented
+from texstat_cli.results.assess import AssessResult
+from texstat_cli.results.measurement import Intercept, Interval, Phase, rarest
+from texstat_cli.settings.measure import Bounds
+
+
+def with_sizes(result: AssessResult, field: Field) -> AssessResult:
+    """Name the phases, and measure their intercepts.
+
+    Parameters
+    ----------
+    result
+        Of `field`.
+    field
+        Trimmed to its valid pixels.
+
+    Returns
+    -------
+    AssessResult
+        The same, if it has no phases. Those of a series get no intercept.
+    """
+    if not result.phases:
+        return result
+    labels = [phase.label for phase in result.phases]
+    intercepts = mean_intercepts(field, labels) if field.ndim > 1 else [None] * len(labels)
+    phases = tuple(
+        replace(
+            phase,
+            name=phase_name(field, phase.label),
+            sampling_interval=phase.interval,
+            intercept=intercept,
+        )
+        for phase, intercept in zip(result.phases, intercepts, strict=True)
+    )
+    return replace(result, phases=phases)
+
+
+def with_segmentation(result: AssessResult, segmented: Segmented) -> AssessResult:
+    """Record how the field was segmented, and widen its intervals by the doubt about that.
+
+    Parameters
+    ----------
+    result
+        From `with_sizes`.
+    segmented
+        What was assessed.
+
+    Returns
+    -------
+    AssessResult
+        Where `estimate` is a phase's fraction, it has that phase's interval.
+    """
+    thresholds = segmented.record.thresholds
+    threshold = thresholds[0] if len(thresholds) == 1 else None
+    result = replace(result, segmentation=segmented.record, threshold=threshold)
+    if segmented.doubts is None or not result.phases:
+        return result
+    phases = tuple(_doubted(phase, segmented.doubts[int(phase.label)]) for phase in result.phases)
+    estimate = result.estimate
+    if len(phases) == 1 or len(thresholds) == 1:
+        estimate = replace(estimate, interval=phases[-1].interval)
+    return replace(result, phases=phases, estimate=estimate)
+
+
+def with_profile(result: AssessResult, field: Field, axis: str) -> AssessResult:
+    """Add the profile along an axis: of the rarest phase that was measured, or of the mean."""
+    phase = rarest(result.phases) if result.phases else None
+    return replace(result, profile=profile_of(field, axis, result.estimate, phase))
+
+
+def with_limit(result: AssessResult, bounds: Bounds) -> AssessResult:
+    """Add the verdict on a limit. See `limited_phase` and `judge_limit` for the errors."""
+    phases = {phase.name: phase for phase in result.phases or ()}
+    name = limited_phase(list(phases))
+    if name is None:
+        limit = judge_limit(bounds, None, result.estimate.mean, result.estimate.interval)
+    else:
+        limit = judge_limit(bounds, name, phases[name].fraction, phases[name].interval)
+    return replace(result, limit=limit)
+
+
+def as_uniform(result: AssessResult, labels: list[int], present: float | None) -> AssessResult:
+    """Restate a grey field's result for a segmentation that left nothing to assess.
+
+    Parameters
+    ----------
+    result
+        Of the grey levels.
+    labels
+        The phases to report.
+    present
+        The one that fills the field; None if it is none of them.
+
+    Returns
+    -------
+    AssessResult
+        With fractions of 0 and 1, whose errors are unknown and given as 0.
+    """
+    fractions = [float(label == present) for label in labels]
+    phases = tuple(
+        Phase(float(label), fraction, (fraction, fraction), 0.0, 1.0, 1.0)
+        for label, fraction in zip(labels, fractions, strict=True)
+    )
+    mean = fractions[0] if len(labels) == 1 else float(present or 0)
+    estimate = replace(
+        result.estimate,
+        mean=mean,
+        interval=(mean, mean),
+        standard_error=0.0,
+        standard_deviation=0.0,
+    )
+    return replace(result, phases=phases, estimate=estimate)
+
+
+def _doubted(phase: Phase, doubt: Interval) -> Phase:
+    return replace(
+        phase,
+        interval=with_doubt(phase.fraction, phase.interval, doubt),
+        doubt=doubt,
+        intercept=phase.intercept and _doubted_intercept(phase.intercept, phase.fraction, doubt),
+    )
+
+
+def _doubted_intercept(size: Intercept, fraction: float, doubt: Interval) -> Intercept:
+    physical = size.physical
+    if physical is not None:
+        interval = length_with_doubt(physical.length, physical.interval, fraction, doubt)
+        physical = replace(physical, interval=interval)
+    interval = length_with_doubt(size.length, size.interval, fraction, doubt)
+    return replace(size, interval=interval, physical=physical)

@@ -1,0 +1,139 @@
+"""The options that say what is measured, which `assess` and `compare` share."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from texstat_cli.settings import parsers
+from texstat_cli.settings.option import Check, Settings, flag, option, require
+
+Threshold = float | str | Sequence[float]
+Limits = str | tuple[float | None, float | None]
+Axis = Literal["x", "y", "z"]
+
+MEASUREMENT = "Measurement"
+MOST_PHASES = 6
+MOST_THRESHOLDS = 11
+
+
+@dataclass(frozen=True)
+class ThresholdRule:
+    """How to segment: at `given` levels, by Otsu's rule, or by finding so many `phases`."""
+
+    method: Literal["given", "otsu", "auto"]
+    phases: int = 2
+    given: tuple[float, ...] = ()
+
+    @classmethod
+    def of(cls, threshold: Threshold) -> ThresholdRule:
+        """Read the value of `--threshold`, or raise `ValueError`."""
+        if not isinstance(threshold, str):
+            levels = tuple(map(float, threshold if isinstance(threshold, Iterable) else [threshold]))
+            rising = all(low < high for low, high in itertools.pairwise(levels))
+            if rising and 0 < len(levels) <= MOST_THRESHOLDS and math.isfinite(sum(levels)):
+                return cls("given", len(levels) + 1, levels)
+        elif threshold == "otsu":
+            return cls("otsu")
+        elif re.fullmatch(f"auto(:[2-{MOST_PHASES}])?", threshold):
+            return cls("auto", int(threshold.partition(":")[2] or 2))
+        raise ValueError(threshold)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The ends of a limit. `percent` says that one was written with %."""
+
+    low: float | None
+    high: float | None
+    percent: bool
+
+    @classmethod
+    def of(cls, limit: Limits) -> Bounds:
+        """Read the value of `--limit`, or raise `ValueError`."""
+        if isinstance(limit, str):
+            ends = [end.strip() for end in limit.split(":")]
+            low, high = (parsers.share(end) if end else None for end in ends)
+        else:
+            low, high = limit
+        stated = [end for end in (low, high) if end is not None]
+        if not stated or stated != sorted(stated) or not math.isfinite(sum(stated)):
+            raise ValueError(limit)
+        return cls(low, high, isinstance(limit, str) and "%" in limit)
+
+
+def _readable_by(read: Callable[[Any], object]) -> Callable[[Any], bool]:
+    def holds(value: Any) -> bool:
+        try:
+            read(value)
+        except ValueError:
+            return False
+        return True
+
+    return holds
+
+
+def _threshold(text: str) -> Threshold:
+    if text.lower().startswith(("otsu", "auto")):
+        return text.lower()
+    levels = tuple(map(parsers.finite, parsers.items(text)))
+    return levels if len(levels) > 1 else levels[0]
+
+
+def _phase(text: str) -> float | str:
+    return text.lower() if text.startswith("#") else parsers.finite(text)
+
+
+def limit_option() -> Limits | None:
+    """Declare `--limit`."""
+    return option(
+        None,
+        parsers.Parser("LOW:HIGH", str, ":2%"),
+        "Fail unless the fraction of --phase, or the mean, is shown to lie within these.",
+        check=Check(_readable_by(Bounds.of), "be LOW:HIGH, such as :2%, 1%:3% or 120:"),
+        group=MEASUREMENT,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasureSettings(Settings):
+    """Whether a field is measured as grey levels or as phases, and as which."""
+
+    threshold: Threshold | None = option(
+        None,
+        parsers.Parser("LEVELS", _threshold, "auto, auto:3, otsu, 128 or 60,130"),
+        "Segment first: auto, auto:N for N phases, otsu, or your own levels, such as 60,130. "
+        "Phases count from 0, darkest first.",
+        check=Check(
+            _readable_by(ThresholdRule.of),
+            f"be auto, auto:2 to auto:{MOST_PHASES}, otsu, a number or rising numbers",
+        ),
+        group=MEASUREMENT,
+    )
+    phase: float | str | None = option(
+        None,
+        parsers.Parser("LABEL", _phase, "1 or '#ff0000'"),
+        "Judge and measure only this phase.",
+        group=MEASUREMENT,
+    )
+    grey: bool = flag("Read an image with few levels as grey, not as labels.", group=MEASUREMENT)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        segmenting = self.phase is not None or self.threshold is not None
+        require(not (self.grey and segmenting), "grey cannot be combined with phase or threshold.")
+        rule = self.threshold_rule
+        if rule is not None and self.phase is not None:
+            require(
+                self.phase in range(rule.phases),
+                f"phase must be a number from 0 to {rule.phases - 1}, with this threshold.",
+            )
+
+    @property
+    def threshold_rule(self) -> ThresholdRule | None:
+        """How to segment, if at all."""
+        return None if self.threshold is None else ThresholdRule.of(self.threshold)
