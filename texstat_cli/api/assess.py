@@ -13,7 +13,13 @@ from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.verdict import assess_field
 from texstat_cli.methods.measure.digest import Digest
 from texstat_cli.methods.measure.pool import pool_fields
-from texstat_cli.methods.measure.stages import as_uniform, with_limit, with_profile, with_segmentation, with_sizes
+from texstat_cli.methods.measure.stages import (
+    as_uniform,
+    with_limit,
+    with_profile,
+    with_segmentation,
+    with_sizes,
+)
 from texstat_cli.methods.segment.stages import Group, Segmented, segment
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.pool import PoolResult

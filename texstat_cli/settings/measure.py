@@ -33,7 +33,9 @@ class ThresholdRule:
     def of(cls, threshold: Threshold) -> ThresholdRule:
         """Read the value of `--threshold`, or raise `ValueError`."""
         if not isinstance(threshold, str):
-            levels = tuple(map(float, threshold if isinstance(threshold, Iterable) else [threshold]))
+            levels = tuple(
+                map(float, threshold if isinstance(threshold, Iterable) else [threshold])
+            )
             rising = all(low < high for low, high in itertools.pairwise(levels))
             if rising and 0 < len(levels) <= MOST_THRESHOLDS and math.isfinite(sum(levels)):
                 return cls("given", len(levels) + 1, levels)

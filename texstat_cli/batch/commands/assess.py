@@ -30,7 +30,10 @@ LAYOUT = Layout(
     command="assess",
     title="Uniformity of the images",
     columns=view.COLUMNS,
-    suffixes=(*(f".{name}-trend.{kind}" for name in CHECKS for kind in ("tif", "npy")), *measuring.SUFFIXES),
+    suffixes=(
+        *(f".{name}-trend.{kind}" for name in CHECKS for kind in ("tif", "npy")),
+        *measuring.SUFFIXES,
+    ),
     result=AssessResult,
     conclusions={"pooled": PoolResult},
 )

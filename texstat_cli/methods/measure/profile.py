@@ -54,7 +54,9 @@ def profile_of(field: Field, axis_name: str, estimate: Estimate, phase: Phase | 
     """
     axis = field.ndim - 1 - "xyz".index(axis_name)
     if axis < 0:
-        raise InputError(f"has no {axis_name} axis. Use --profile {'y' if field.ndim > 1 else 'x'}.")
+        raise InputError(
+            f"has no {axis_name} axis. Use --profile {'y' if field.ndim > 1 else 'x'}."
+        )
     if phase is not None:
         label = np.array(phase.label).astype(field.values.dtype)
         inside = mapped(field.values, lambda rows: (rows == label).view(np.uint8))

@@ -24,7 +24,6 @@ from texstat_cli.methods.segment.shared import common_calibration, taken_alike
 from texstat_cli.results.measurement import Segmentation
 from texstat_cli.settings.measure import ThresholdRule
 
-
 # In a saved segmentation, the pixels that were not measured.
 LEFT_OUT = 255
 

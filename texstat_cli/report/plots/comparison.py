@@ -29,7 +29,10 @@ def comparison_figure(result: CompareResult, names: Sequence[str]) -> Figure:
 def _draw(axes: Axes, quantity: Quantity, result: CompareResult) -> None:
     factor, unit = scale_of(quantity)
     a = factor * quantity.a
-    sides = ((quantity.a, quantity.a_fields, MEAN_COLOUR), (quantity.b, quantity.b_fields, VARIANCE_COLOUR))
+    sides = (
+        (quantity.a, quantity.a_fields, MEAN_COLOUR),
+        (quantity.b, quantity.b_fields, VARIANCE_COLOUR),
+    )
     for place, (mean, fields, colour) in enumerate(sides):
         spread = np.linspace(-0.2, 0.2, len(fields) + 2)[1:-1]
         axes.plot(place + spread, factor * np.array(fields), "o", color=colour, ms=4, alpha=0.7)

@@ -21,7 +21,9 @@ def describe(result: PoolResult) -> View:
     page["Scatter"] = _scatter(headline, result.fields)
     page["Stand out"] = ", ".join(dict.fromkeys(name for e in estimates for name in e.outliers))
     if segmentation.doubt_is_larger(headline.doubt, headline.sampling_interval):
-        page["Caution"] = f"Most of the interval is doubt about the threshold. {segmentation.REMEDY}"
+        page["Caution"] = (
+            f"Most of the interval is doubt about the threshold. {segmentation.REMEDY}"
+        )
     if result.shared_drift:
         page["Microscope"] = (
             f"Most fields are {extremes(result.shared_drift, 'brightest', 'darkest')}. That is the "
