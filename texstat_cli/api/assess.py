@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from texstat_cli.api.fields import Image, PixelSize, as_field
+from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.errors import InputError
+from texstat_cli.methods.assess.cause import Thresholded
 from texstat_cli.methods.assess.verdict import assess_field
+from texstat_cli.methods.labels import labels_of
 from texstat_cli.methods.measure.digest import Digest
 from texstat_cli.methods.measure.pool import pool_fields
 from texstat_cli.methods.measure.stages import (
-    as_uniform,
     with_limit,
     with_profile,
     with_segmentation,
     with_sizes,
 )
+from texstat_cli.methods.segment.classify import classify
 from texstat_cli.methods.segment.stages import Group, Segmented, segment
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.pool import PoolResult
@@ -135,36 +139,33 @@ def analyse(
     if rule is None:
         segmented = None
         measured = field.trimmed()
-        result = with_sizes(assess_field(field, settings), measured)
+        labels = None if group is None else _labels_among_others(field, settings)
+        result = with_sizes(assess_field(field, settings, labels=labels), measured)
     else:
         segmented = segment(field, rule, group.common if group else None)
+        if group is None:
+            segmented.require_two_phases()
         measured = segmented.field.trimmed()
-        result = _assess_phases(segmented, settings, among_others=group is not None)
+        cut = functools.partial(classify, classifier=segmented.classifier)
+        source = None if rule.method == "auto" else Thresholded(field, cut)
+        labels = np.arange(rule.phases)
+        result = assess_field(segmented.field, settings, labels=labels, source=source)
         result = with_segmentation(with_sizes(result, measured), segmented)
     if settings.profile is not None:
         result = with_profile(result, measured, settings.profile)
     if settings.limit is not None:
         result = with_limit(result, Bounds.of(settings.limit))
-    result = replace(result, left_out=field.left_out, depth=field.depth, spacing=field.pixel_size)
-    return result, segmented
+    return replace(result, depth=field.depth, spacing=field.pixel_size), segmented
 
 
-def _assess_phases(
-    segmented: Segmented, settings: AssessSettings, *, among_others: bool
-) -> AssessResult:
-    """Alone, a field that lacks a phase points to a wrong threshold. Among others, it counts."""
-    settings = replace(settings, threshold=None, limit=None)
-    present = segmented.present()
-    if len(present) > 1 and settings.phase in (None, *present):
-        return assess_field(segmented.field, settings)
-    if not among_others:
-        levels = ", ".join(f"{level:g}" for level in segmented.record.thresholds)
-        if len(present) == 1:
-            raise InputError(f"lies wholly on one side of the threshold {levels}.")
-        raise InputError(f"has no pixel of phase {settings.phase:g} at the thresholds {levels}.")
-    grey = assess_field(segmented.source, replace(settings, phase=None, grey=True))
-    wanted = range(segmented.classifier.phases) if settings.phase is None else [settings.phase]
-    return as_uniform(grey, list(map(int, wanted)), present[0] if len(present) == 1 else None)
+def _labels_among_others(field: Field, settings: AssessSettings) -> Array | None:
+    """A field with no pores must count as 0%, or the others would overstate the porosity."""
+    labels = None if settings.grey else labels_of(field)
+    if labels is None or settings.phase is None or field.phase_names:
+        return labels
+    if isinstance(settings.phase, str) or np.isclose(labels, settings.phase, atol=0).any():
+        return labels
+    return np.sort(np.append(labels, settings.phase))
 
 
 def pool(

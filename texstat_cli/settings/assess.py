@@ -8,7 +8,14 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from texstat_cli.settings import parsers
-from texstat_cli.settings.measure import MEASUREMENT, Axis, Limits, MeasureSettings, limit_option
+from texstat_cli.settings.measure import (
+    IS_LIMIT,
+    LIMITS,
+    MEASUREMENT,
+    Axis,
+    Limits,
+    MeasureSettings,
+)
 from texstat_cli.settings.option import (
     BETWEEN_0_AND_1,
     Check,
@@ -69,7 +76,13 @@ class AssessSettings(MeasureSettings):
     profile: Axis | None = choice(
         None, Axis, "Give the fraction or the mean along this axis.", group=MEASUREMENT
     )
-    limit: Limits | None = limit_option()
+    limit: Limits | None = option(
+        None,
+        LIMITS,
+        "Fail unless the fraction of --phase, or the mean, is shown to lie within these.",
+        check=IS_LIMIT,
+        group=MEASUREMENT,
+    )
     diagnose: bool = flag(
         "Name the stochastic, harmonic and evanescent components.", group=MEASUREMENT
     )

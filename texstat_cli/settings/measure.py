@@ -90,15 +90,8 @@ def _phase(text: str) -> float | str:
     return text.lower() if text.startswith("#") else parsers.finite(text)
 
 
-def limit_option() -> Limits | None:
-    """Declare `--limit`."""
-    return option(
-        None,
-        parsers.Parser("LOW:HIGH", str, ":2%"),
-        "Fail unless the fraction of --phase, or the mean, is shown to lie within these.",
-        check=Check(_readable_by(Bounds.of), "be LOW:HIGH, such as :2%, 1%:3% or 120:"),
-        group=MEASUREMENT,
-    )
+LIMITS = parsers.Parser("LOW:HIGH", str, ":2%")
+IS_LIMIT = Check(_readable_by(Bounds.of), "be LOW:HIGH, such as :2%, 1%:3% or 120:")
 
 
 @dataclass(frozen=True, kw_only=True)

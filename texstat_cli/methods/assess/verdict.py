@@ -10,19 +10,17 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.cause import Thresholded
-from texstat_cli.methods.assess.channels import Channel, Channels, channels_of, indicator
+from texstat_cli.methods.assess.channels import Channel, Channels, channels_of
 from texstat_cli.methods.assess.checks import judge, judge_light
 from texstat_cli.methods.assess.estimate import estimate_mean, estimate_phases
 from texstat_cli.methods.assess.evidence import evenly_lit_contrast, find_evidence, find_shares
 from texstat_cli.methods.assess.features import is_layered, shortfall
 from texstat_cli.methods.assess.findings import Finding
 from texstat_cli.methods.assess.modes import modes_of
-from texstat_cli.methods.assess.phases import otsu
 from texstat_cli.methods.assess.slope_rule import slope_checks
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.assess.wold import diagnose
 from texstat_cli.methods.curve import curve_at, fit_range, fitted_sides
-from texstat_cli.methods.labels import labels_of
 from texstat_cli.results.assess import AssessResult, Check, Grid, Light, Verdict
 from texstat_cli.results.curve import CurveResult
 from texstat_cli.settings.assess import CHECKS, AssessSettings
@@ -58,14 +56,6 @@ def assess_field(
     InputError
         If the field is constant, has too few pixels, or allows none of the chosen checks.
     """
-    if settings.threshold is not None and labels is None:
-        level = otsu(field) if isinstance(settings.threshold, str) else settings.threshold
-        cut = lambda grey: indicator(grey, lambda band: band > level)  # noqa: E731
-        if len(labels_of(cut(field))) == 1:
-            raise InputError(f"lies wholly on one side of the threshold {level:g}.")
-        source = Thresholded(field, cut)
-        result = assess_field(cut(field), settings, labels=np.arange(2), source=source)
-        return replace(result, threshold=level)
     channels = channels_of(field, settings, labels)
     whole = channels.whole
     modes = modes_of(whole.cells)

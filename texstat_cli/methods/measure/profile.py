@@ -20,6 +20,9 @@ from texstat_cli.methods.measure.intervals import with_doubt
 from texstat_cli.results.measurement import Estimate, Interval, Phase, Profile
 
 MOST_STRIPS = 32
+# Strips thinner than this many correlation lengths repeat each other, but there must be some.
+THINNEST = 2.5
+FEWEST_STRIPS = 8
 # A strip with fewer features of a phase than this cannot show how much they scatter.
 FEWEST_FEATURES = 10
 
@@ -61,7 +64,7 @@ def profile_of(field: Field, axis_name: str, estimate: Estimate, phase: Phase | 
         label = np.array(phase.label).astype(field.values.dtype)
         inside = mapped(field.values, lambda rows: (rows == label).view(np.uint8))
         field = replace(field, values=inside, mask=field.validity(), colour=None)
-    thickness = math.ceil(field.shape[axis] / MOST_STRIPS)
+    thickness = _thickness(field.shape[axis], estimate.correlation_length[axis])
     across = field.shape[:axis] + field.shape[axis + 1 :]
     side = cell_side(across) if across else ()
     sums = _cell_sums(field, (*side[:axis], thickness, *side[axis:]))
@@ -74,6 +77,13 @@ def profile_of(field: Field, axis_name: str, estimate: Estimate, phase: Phase | 
             rows.append((field.origin[axis] + index * thickness + width / 2, value, *interval))
     position, values, low, high = (tuple(map(float, part)) for part in zip(*rows, strict=True))
     return Profile(axis_name, phase and phase.name, position, values, low, high)
+
+
+def _thickness(length: int, correlation_length: float | None) -> int:
+    wanted = min(THINNEST * (correlation_length or length), length / FEWEST_STRIPS)
+    least = math.ceil(max(wanted, length / MOST_STRIPS))
+    # Of those nearby, the one that leaves the last strip fullest.
+    return min(range(least, least + least // 4 + 1), key=lambda side: -length % side / side)
 
 
 def _cell_sums(field: Field, side: tuple[int, ...]) -> Sums:

@@ -91,39 +91,6 @@ def with_limit(result: AssessResult, bounds: Bounds) -> AssessResult:
     return replace(result, limit=limit)
 
 
-def as_uniform(result: AssessResult, labels: list[int], present: float | None) -> AssessResult:
-    """Restate a grey field's result for a segmentation that left nothing to assess.
-
-    Parameters
-    ----------
-    result
-        Of the grey levels.
-    labels
-        The phases to report.
-    present
-        The one that fills the field; None if it is none of them.
-
-    Returns
-    -------
-    AssessResult
-        With fractions of 0 and 1, whose errors are unknown and given as 0.
-    """
-    fractions = [float(label == present) for label in labels]
-    phases = tuple(
-        Phase(float(label), fraction, (fraction, fraction), 0.0, 1.0, 1.0)
-        for label, fraction in zip(labels, fractions, strict=True)
-    )
-    mean = fractions[0] if len(labels) == 1 else float(present or 0)
-    estimate = replace(
-        result.estimate,
-        mean=mean,
-        interval=(mean, mean),
-        standard_error=0.0,
-        standard_deviation=0.0,
-    )
-    return replace(result, phases=phases, estimate=estimate)
-
-
 def _doubted(phase: Phase, doubt: Interval) -> Phase:
     return replace(
         phase,

@@ -53,15 +53,20 @@ class Segmented:
         """That of the values that the thresholds divide."""
         return histogram_of(_signal(tiles_of(self.source.trimmed()), self.classifier))
 
-    def present(self) -> list[int]:
-        """The numbers of the phases that have any pixel. It reads no more than it must."""
-        missing = set(range(self.classifier.phases))
+    def require_two_phases(self) -> None:
+        """Raise `InputError` if one phase fills the field, as it does at a wrong threshold."""
+        seen: set[int] = set()
         for start, stop in self.field.spans():
             values = self.field.band(start, stop).kept()
-            missing = {number for number in missing if not (values == number).any()}
-            if not missing:
-                break
-        return [number for number in range(self.classifier.phases) if number not in missing]
+            if values.size:
+                seen |= {int(values.min()), int(values.max())}
+            if len(seen) > 1:
+                return
+        levels = ", ".join(f"{level:g}" for level in self.record.thresholds)
+        raise InputError(
+            f"lies wholly on one side of the threshold {levels}. If that is right, --pool counts "
+            "it with the specimen's other fields."
+        )
 
     def picture(self) -> Pixels:
         """The phase numbers in the shape of the whole picture, and 255 where there are none."""

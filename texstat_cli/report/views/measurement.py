@@ -66,8 +66,6 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
 def notes(result: AssessResult, field: Field) -> list[str]:
     """List what a batch says of a field below its table."""
     lines = []
-    if result.limit is not None and result.limit.verdict != "within":
-        lines.append(quantities.limit_sentence(result.limit))
     if result.phases and len(result.phases) > 2:
         fractions = (
             f"phase {phase.name}: {text.percent_range(phase.fraction, phase.interval)}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from texstat_cli.report import text
 from texstat_cli.report.outcome import View
 from texstat_cli.report.views import quantities, segmentation
-from texstat_cli.report.views.assess import extremes
+from texstat_cli.report.views.checks import extremes
 from texstat_cli.results.pool import PooledEstimate, PoolResult
 
 
