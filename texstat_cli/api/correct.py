@@ -12,7 +12,7 @@ from texstat_cli.api.fields import Image, as_field, as_fields, is_colour
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, mapped, whole
 from texstat_cli.methods.correct.flatten import flatten, shading_blocks
-from texstat_cli.methods.correct.shading import fit_shading
+from texstat_cli.methods.lighting.shared import fit_shading
 from texstat_cli.results.correct import CorrectResult, Shading
 from texstat_cli.settings.correct import CorrectMethod, CorrectSettings
 from texstat_cli.settings.option import require
@@ -25,6 +25,7 @@ def correct(
     mask: ArrayLike | None = None,
     no_crop: bool = False,
     method: CorrectMethod = CorrectSettings.method,
+    tiles: bool = False,
     window: int | None = None,
     rescale: bool = False,
     dtype: SampleType | None = None,
@@ -42,6 +43,8 @@ def correct(
         Seek no surround, frame or scale bar.
     method
         "auto" fits a smooth shading. "local" is the moving window of Blanc et al.
+    tiles
+        Also remove the shading that repeats in each tile of a stitched mosaic.
     window, rescale
         For "local": the window's side, and whether to rescale its variance as the paper does.
     dtype
@@ -59,7 +62,9 @@ def correct(
     TexstatError
         If an option is wrong, the shading does not fit, or the image is constant or segmented.
     """
-    settings = CorrectSettings(method=method, window=window, rescale=rescale, dtype=dtype)
+    settings = CorrectSettings(
+        method=method, tiles=tiles, window=window, rescale=rescale, dtype=dtype
+    )
     require(
         field is None or isinstance(field, Shading), "field comes from shared_field or load_field."
     )
@@ -80,6 +85,10 @@ def check_settings(settings: CorrectSettings, *, has_shading: bool) -> None:
         settings.method == "auto" or not has_shading,
         "method local has no shading to share, keep or apply.",
     )
+    require(
+        not (settings.tiles and has_shading),
+        "tiles finds each mosaic's own shading, which cannot be shared, kept or given.",
+    )
 
 
 def analyse(
@@ -94,7 +103,8 @@ def analyse(
     `samples` are the whole picture's, with channels last. Those of the given `channels` are
     corrected as they are read.
     """
-    return flatten(field, samples, channels, settings, shading)
+    result, corrected = flatten(field, samples, channels, settings, shading)
+    return replace(result, left_out=field.left_out), corrected
 
 
 def shared_field(

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
+from typing import Any
+
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, Shape, outer, ratio, transform
+from texstat_cli.engine.arrays import Array, Shape, outer, ratio
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.errors import InputError
+
+KEPT_NODE_ROWS = 2
 
 
 def require_window(shape: Shape, side: int) -> None:
@@ -49,34 +55,56 @@ def local_moments(field: Field, start: int, stop: int, side: int) -> tuple[Array
 
 
 class Stretched:
-    """A grid of nodes, interpolated linearly so that its corners meet those of a field of this shape."""
+    """A grid of nodes, interpolated linearly so that its corners meet those of a field.
+
+    Parameters
+    ----------
+    nodes
+        Two or more along each axis. The bands have their type.
+    shape
+        The field's.
+    """
 
     def __init__(self, nodes: Array, shape: Shape) -> None:
-        across = [
-            _interpolation(count, length)
+        self.nodes = nodes
+        self.shape = shape
+        self._across = [
+            _neighbours(count, length, 0, length, nodes.dtype)
             for count, length in zip(nodes.shape[1:], shape[1:], strict=True)
         ]
-        self.rows, self.length = transform(nodes, across).astype(nodes.dtype), shape[0]
+        # Successive bands of a wide field lie between the same two rows of nodes.
+        self._widened = functools.lru_cache(KEPT_NODE_ROWS)(self._widen)
 
     def band(self, start: int, stop: int) -> Array:
-        positions = _positions(len(self.rows), self.length, start, stop)
-        band = np.empty((stop - start, *self.rows.shape[1:]), self.rows.dtype)
-        for node in range(int(positions[0]), int(positions[-1]) + 1):
-            rows = slice(*positions.searchsorted((node, node + 1)))
-            np.multiply.outer(
-                (positions[rows] - node).astype(band.dtype),
-                self.rows[node + 1] - self.rows[node],
-                out=band[rows],
-            )
-            band[rows] += self.rows[node]
+        """The surface at the pixels of these rows."""
+        nodes = self.nodes
+        before, share = _neighbours(len(nodes), self.shape[0], start, stop, nodes.dtype)
+        if nodes.ndim == 1:
+            return np.asarray(nodes[before] + share * np.diff(nodes)[before])
+        band = np.empty((stop - start, *self.shape[1:]), nodes.dtype)
+        firsts = np.flatnonzero(np.diff(before, prepend=-1)).tolist()
+        for first, last in itertools.pairwise([*firsts, len(band)]):
+            level, rise = self._widened(int(before[first]))
+            np.multiply.outer(share[first:last], rise, out=band[first:last])
+            band[first:last] += level
         return band
 
+    def _widen(self, node: int) -> Array:
+        """A row of nodes, and the rise to the next, at the field's full width."""
+        rows = self.nodes[node : node + 2].copy()
+        rows[1] -= rows[0]
+        for axis, (before, share) in enumerate(self._across, 1):
+            rise = np.diff(rows, axis=axis).take(before, axis)
+            rise *= share.reshape(-1, *[1] * (rows.ndim - 1 - axis))
+            rows = rows.take(before, axis)
+            rows += rise
+        return rows
 
-def _positions(nodes: int, length: int, start: int, stop: int) -> Array:
-    return (np.arange(start, stop) + 0.5) / length * (nodes - 1)
 
-
-def _interpolation(nodes: int, length: int) -> Array:
-    return np.asarray(
-        np.maximum(1 - np.abs(_positions(nodes, length, 0, length)[:, None] - np.arange(nodes)), 0)
-    )
+def _neighbours(
+    nodes: int, length: int, start: int, stop: int, dtype: np.dtype[Any]
+) -> tuple[Array, Array]:
+    """For each pixel along an axis, the node before it, and how far it lies towards the next."""
+    positions = (np.arange(start, stop) + 0.5) / length * (nodes - 1)
+    before = positions.astype(np.intp)
+    return before, (positions - before).astype(dtype)

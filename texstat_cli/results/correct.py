@@ -1,4 +1,4 @@
-"""The result of `correct`, and the shading field that it can keep."""
+"""The result of `correct`, and the shading that it can keep."""
 
 from __future__ import annotations
 
@@ -10,25 +10,53 @@ from numpy.typing import NDArray
 
 from texstat_cli.results import PIXELS
 from texstat_cli.results.assess import Verdict
+from texstat_cli.results.specimen import LeftOut
 
 
 @dataclass(frozen=True)
 class Shading:
-    """observed = gain * true + offset, on nodes that span a field of this shape and sample type."""
+    """Uneven light: observed = gain * true + offset.
+
+    Attributes
+    ----------
+    offset, gain : ndarray
+        At nodes that span the field, and between which they are linear.
+    shape : tuple of int
+        The field's.
+    dtype : str
+        The sample type whose grey levels the offset is in.
+    """
 
     offset: NDArray[np.float64]
     gain: NDArray[np.float64]
     shape: tuple[int, ...]
     dtype: str
 
+    @classmethod
+    def flat(cls, shape: tuple[int, ...], dtype: str) -> Shading:
+        """Even light on a field of this shape and sample type."""
+        nodes = (2,) * len(shape)
+        return cls(np.zeros(nodes), np.ones(nodes), shape, dtype)
+
     @property
     def is_flat(self) -> bool:
+        """Whether undoing it changes nothing."""
         return not self.offset.any() and bool((self.gain == 1).all())
 
 
 @dataclass(frozen=True)
 class Drift:
-    """What `assess` says: its verdict, the checks that fail, and each check's drift."""
+    """What `assess` says at its defaults.
+
+    Attributes
+    ----------
+    verdict : str
+        On the field as a whole.
+    failed : tuple of str
+        The checks that fail.
+    mean, variance, structure : float or None
+        Each check's drift.
+    """
 
     verdict: Verdict
     failed: tuple[str, ...]
@@ -39,9 +67,32 @@ class Drift:
 
 @dataclass(frozen=True)
 class CorrectResult:
-    """`clipped` is the share of pixels that the input's type could not have held.
+    """What `correct` did to one field.
 
-    `brightness` and `gain` are coarse maps of what was removed.
+    Attributes
+    ----------
+    changed : bool
+        Whether anything was removed.
+    dtype : str
+        The output's type.
+    clipped : float
+        The share of the pixels that the input's type, or the one asked for, could not hold.
+    before, after : Drift
+        The field as it was, and as it is.
+    shading : Shading or None
+        The smooth shading that was removed; None for the moving window.
+    brightness, gain : ndarray
+        Coarse maps of all that was removed: the grey levels added to a typical pixel, and the
+        factor on its contrast.
+    image : ndarray or None
+        The corrected pixels, from the Python function.
+    separable : bool or None
+        Whether distinct phases told the light from the material. If not, a smooth gradient in the
+        material would have been removed too. None if the field's own light was not estimated.
+    tile_periods : tuple of float or None, or None
+        With `tiles`, the period in pixels along each axis, or None where nothing repeats.
+    left_out : tuple of LeftOut
+        What lay round the specimen or was drawn on it. Those pixels are copied unchanged.
     """
 
     changed: bool
@@ -53,3 +104,6 @@ class CorrectResult:
     brightness: NDArray[Any] = field(repr=False, metadata=PIXELS)
     gain: NDArray[Any] = field(repr=False, metadata=PIXELS)
     image: NDArray[Any] | None = field(default=None, repr=False, metadata=PIXELS)
+    separable: bool | None = None
+    tile_periods: tuple[float | None, ...] | None = None
+    left_out: tuple[LeftOut, ...] = ()

@@ -22,6 +22,7 @@ class CorrectSettings(Settings):
         "A smooth fitted shading, or the moving window of Blanc et al.",
         per_command=True,
     )
+    tiles: bool = flag("Also remove the shading that repeats in each tile of a stitched mosaic.")
     window: int | None = option(
         None,
         parsers.INTEGER,
@@ -46,6 +47,7 @@ class CorrectSettings(Settings):
         require(
             self.method == "local" or not uses_window, "window and rescale belong to method local."
         )
+        require(self.method == "auto" or not self.tiles, "tiles belongs to method auto.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,7 +19,7 @@ from texstat_cli.io.documents import load_field, save_field
 from texstat_cli.io.read import Picture
 from texstat_cli.io.write import write_npy, write_png, write_tiff
 from texstat_cli.methods.correct.flatten import shading_blocks
-from texstat_cli.methods.correct.shading import fit_shading
+from texstat_cli.methods.lighting.shared import fit_shading
 from texstat_cli.report.data import to_csv
 from texstat_cli.report.outcome import Layout, View
 from texstat_cli.report.views import correct as view

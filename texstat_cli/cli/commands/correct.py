@@ -15,9 +15,10 @@ from texstat_cli.settings.correct import CorrectBatchSettings, CorrectSettings
 @click.command(
     cls=Analysis,
     params=analysis_options(CorrectBatchSettings, CorrectSettings),
-    short_help="Remove shading, and leave the texture alone.",
+    short_help="Remove shading, and leave the material alone.",
     epilog=examples(
         "correct shaded.tif --out flat --plot",
+        "correct mosaic.tif --out flat --tiles",
         "correct monday --out flat --shared --save-field lamp.json",
         "correct tuesday --out flat2 --field lamp.json",
     ),
@@ -25,7 +26,8 @@ from texstat_cli.settings.correct import CorrectBatchSettings, CorrectSettings
 def correct(**given: Any) -> int:
     """Remove uneven lighting: ramps, vignetting and shadows, added or multiplied.
 
-    The corrected images go to --out, with their type and grey scale unchanged.
+    Layers, welds and large features stay as they are. The corrected images go to --out, with
+    their type and grey scale unchanged.
 
     INPUTS are files or folders; - reads their paths from standard input.
     """

@@ -1,1 +1,1 @@
-"""Remove shading, and leave the texture as it is."""
+"""Remove shading, and leave the material as it is."""

@@ -1,16 +1,32 @@
-"""Estimate the light that falls on a field."""
+"""Estimate the light that falls on a field: register, cut the steps, fit, and check."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.windows import Stretched
-from texstat_cli.errors import InputError
-from texstat_cli.methods.lighting.fit import _thinned, fit_shading, measure_blocks
+from texstat_cli.methods.lighting.contrast import find_contrast
+from texstat_cli.methods.lighting.registration import Registration
+from texstat_cli.methods.lighting.scene import Scene, standardised
+from texstat_cli.methods.lighting.shadows import find_shadow, refit_shadow
+from texstat_cli.methods.lighting.stiff import StiffFit, fit_stiff
+from texstat_cli.methods.lighting.surface import Surface
+from texstat_cli.methods.lighting.vetoes import blurs_histogram, follows_mixing
 from texstat_cli.results.correct import Shading
+
+# By dimension, the nodes along an axis. Between them a line is within 0.1% of a shadow.
+NODES = {1: 513, 2: 65, 3: 25}
+FEWEST_LINKS = 7
+# Evidence, in nats, that is worth a closer look; that is enough; and that outweighs the entropy,
+# which rises when light that had cancelled a layer's step is removed.
+PROMISING = 1.0
+ENOUGH = 5.0
+OVERWHELMING = 200.0
+# Pixels on the edges between phases move a peak by less than this, as the phases' shares change.
+LEAST_DRIFT = 0.04
 
 
 @dataclass(frozen=True)
@@ -24,7 +40,8 @@ class Lighting:
     drift : float
         The RMS of its effect, over the standard deviation of the evenly lit texture.
     separable : bool
-        Whether the histogram's peaks told it from the material.
+        Whether the histogram's peaks told it from the material. If not, a smooth gradient in the
+        material would have looked the same.
     """
 
     shading: Shading
@@ -32,18 +49,117 @@ class Lighting:
     separable: bool
 
 
-def estimate_lighting(field: Field) -> Lighting:
-    """The smooth light on a field's valid pixels; even, if there are too few to tell."""
-    try:
-        shading = fit_shading([measure_blocks(field)])
-    except InputError:
-        nodes = (2,) * field.ndim
-        shading = Shading(np.zeros(nodes), np.ones(nodes), field.shape, field.depth)
-        return Lighting(shading, 0.0, False)
-    values, valid = _thinned(field)
-    values = values + field.centre
-    offset = Stretched(shading.offset, values.shape).band(0, len(values))
-    gain = Stretched(shading.gain, values.shape).band(0, len(values))
-    even = (values - offset) / gain
-    drift = (values - even)[valid].std() / even[valid].std()
-    return Lighting(shading, float(drift), False)
+def estimate_lighting(field: Field, *, shadows: bool = True, contrast: bool = False) -> Lighting:
+    """Find the smooth light on a field, and leave out layers, large features and gradients.
+
+    Parameters
+    ----------
+    field
+        A sample of its valid pixels is used.
+    shadows
+        Whether to look for local shadows, as well as for ramps and vignettes.
+    contrast
+        Whether a smooth drift in contrast counts as light if the brightness does not share it.
+
+    Returns
+    -------
+    Lighting
+        Even, with a drift of 0, if no light is found or there are too few pixels to tell.
+    """
+    even = Lighting(Shading.flat(field.shape, field.depth), 0.0, False)
+    scene = standardised(field)
+    measured = scene and measure(scene)
+    if not (scene and measured):
+        return even
+    found, stiff = measured
+    nodes = node_places(field.ndim)
+    seen = found.seen
+    surface = stiff.surface
+    further_gain = np.ones([len(along) for along in nodes])
+    shadow = find_shadow(found, stiff, scene.couplings) if shadows else None
+    log_contrast = find_contrast(scene, found, stiff) if contrast and not shadow else None
+    if shadow:
+        closer = scene.register_under(*shadow.offset_and_gain(nodes, seen))
+        surface = refit_shadow(closer, shadow, scene.couplings)
+    if log_contrast:
+        further_gain = np.exp(log_contrast.levelled(nodes, seen))
+        without = _without_contrast(found, surface, log_contrast)
+        surface = fit_stiff(without, scene.couplings, surface).surface
+    if not _is_light(scene, found, surface):
+        if not log_contrast:
+            return replace(even, separable=found.separable)
+        surface = replace(surface, coefficients=np.zeros_like(surface.coefficients))
+    offset, gain = surface.offset_and_gain(nodes, seen)
+    offset, drift = _keeping_the_mean(scene, offset, gain * further_gain)
+    shading = in_grey_levels(offset, gain * further_gain, scene.mean, scene.spread, even.shading)
+    return Lighting(shading, drift, found.separable)
+
+
+def measure(scene: Scene) -> tuple[Registration, StiffFit] | None:
+    """Register the blocks and fit the stiff surface, a second time if light shows.
+
+    Parameters
+    ----------
+    scene
+        The sample.
+
+    Returns
+    -------
+    tuple of Registration and StiffFit, or None
+        None if too few blocks have a neighbour like them.
+    """
+    found = scene.register()
+    if np.count_nonzero(found.known) < FEWEST_LINKS:
+        return None
+    stiff = fit_stiff(found, scene.couplings)
+    if stiff.surface.evidence < PROMISING:
+        return found, stiff
+    nodes = node_places(len(scene.grid.shape))
+    found = scene.register_under(*stiff.surface.offset_and_gain(nodes, found.seen))
+    if np.count_nonzero(found.known) < FEWEST_LINKS:
+        return None
+    return found, fit_stiff(found, scene.couplings, stiff.surface)
+
+
+def node_places(ndim: int) -> list[Array]:
+    """The coordinates, from 0 to 1 along each axis, of the nodes at which shading is kept."""
+    return [np.linspace(0, 1, NODES[ndim])] * ndim
+
+
+def in_grey_levels(
+    offset: Array, gain: Array, mean: float, spread: float, like: Shading
+) -> Shading:
+    """A light that is in standard deviations from `mean`, as shading for the field of `like`."""
+    return replace(like, offset=mean * (1 - gain) + spread * offset, gain=gain)
+
+
+def _without_contrast(found: Registration, light: Surface, log_contrast: Surface) -> Registration:
+    """A further gain moves each peak by its distance from the local level."""
+    offset, _ = light.offset_and_gain(found.grid.centres(), found.seen)
+    stretch = found.grid.differences(log_contrast.at_blocks)
+    distance = found.level - found.grid.sums(offset.ravel()) / 2
+    return replace(found, shift=found.shift - stretch * distance, stretch=found.stretch - stretch)
+
+
+def _is_light(scene: Scene, found: Registration, surface: Surface) -> bool:
+    seen = found.seen
+    if surface.evidence < ENOUGH:
+        return False
+    offset, gain = surface.offset_and_gain(node_places(len(scene.grid.shape)), seen)
+    gain = scene.at_pixels(gain)
+    even = (scene.values - scene.at_pixels(offset)) / gain
+    if _drift(scene, even) < LEAST_DRIFT:
+        return False
+    if surface.evidence < OVERWHELMING and blurs_histogram(scene, even, gain):
+        return False
+    return found.separable or not follows_mixing(scene, even, surface.at_blocks, seen)
+
+
+def _keeping_the_mean(scene: Scene, offset: Array, gain: Array) -> tuple[Array, float]:
+    """The offset that leaves the mean grey level as it is, and the drift."""
+    even = (scene.values - scene.at_pixels(offset)) / scene.at_pixels(gain)
+    return offset + gain * (even.mean() - scene.values.mean()), _drift(scene, even)
+
+
+def _drift(scene: Scene, even: Array) -> float:
+    return float((scene.values - even).std() / even.std())

@@ -1,161 +1,148 @@
-"""Gaussian-process surfaces through a grid of noisy blocks, as flexible as the evidence supports."""
+"""The model of light: one smooth surface, which moves the level and may scale the contrast."""
 
 from __future__ import annotations
 
-import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, Shape, transform
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.lighting.basis import Family, shapes
+from texstat_cli.methods.lighting.grid import Grid
+from texstat_cli.methods.lighting.noise import Noise
+from texstat_cli.methods.lighting.registration import Registration
+from texstat_cli.methods.lighting.regression import (
+    log_evidence,
+    posterior_covariance,
+    relevant_scales,
+)
 
-# Kernel lengths, as shares of the field. The longest is all but a plane; the shortest follows a local shadow.
-LENGTHS = (4.0, 1.2, 0.55, 0.3, 0.17, 0.11)
-# Correlations of neighbouring blocks' noise: a coarse texture must not pass for a rough surface.
-NOISE_CORRELATIONS = (0.0, 0.25, 0.55)
-# Ratios of the surface's variance to the noise's.
-SIGNAL_RATIOS = np.geomspace(1e-2, 1e9, 45)
-# A surface, or a tie to another, is kept only if it raises the log marginal likelihood by this many nats.
-EVIDENCE = 5.0
-# A kernel's eigenvalues below this share of the largest are dropped.
-RANK_CUT = 1e-7
+# The coupling's prior standard deviation: black lies some three deviations or more from the mean.
+COUPLING_SCALE = 0.3
+COUPLING_STEPS = 3
 
 
 @dataclass(frozen=True)
 class Surface:
-    """Values at the blocks and at the nodes, and the evidence that they are not constant."""
+    """A surface h, in standard deviations of the field, and its coupling k to the contrast.
 
-    blocks: Array
-    nodes: Array
-    evidence: float
+    observed = exp(k h) true + (exp(k h) - 1) / k, about the field's mean. That is a gain about a
+    black level of -1 / k. At k = 0 the light is added, and in a negative k changes its sign.
 
+    Attributes
+    ----------
+    grid : Grid
+        The blocks that it was fitted to.
+    last : Family
+        The last family of shapes in it.
+    coefficients, scales : Array
+        Each shape's weight, and its prior scale.
+    coupling : float
+        k.
+    evidence : float
+        The log marginal likelihood, less that of even light.
+    """
 
-@dataclass(frozen=True)
-class Candidate:
-    """One kernel under one noise model, diagonalised. `whiten` also takes out the constant."""
+    grid: Grid
+    last: Family
+    coefficients: Array
+    scales: Array
+    coupling: float = 0.0
+    evidence: float = 0.0
 
-    whiten: Array
-    log_determinant: float
-    directions: Array
-    strengths: Array
-    to_weights: Array
-    at_blocks: Array
-    at_nodes: tuple[Array, ...]
+    def heights(self, places: Sequence[Array]) -> Array:
+        """h on the lattice with these coordinates, each from 0 to 1."""
+        values, _ = shapes(self.grid.shape, places, self.last)
+        return np.asarray(values @ self.coefficients).reshape([len(along) for along in places])
 
+    @cached_property
+    def at_blocks(self) -> Array:
+        """h at each block."""
+        return self.heights(self.grid.centres()).ravel()
 
-class Smoother:
-    """Factorises once for a layout of blocks, so that each later fit is a few matrix products."""
+    def levelled(self, places: Sequence[Array], seen: Array) -> Array:
+        """h less its mean over the `seen` blocks, and near their range: elsewhere it is a guess."""
+        measured = self.at_blocks[seen]
+        margin = np.ptp(measured) / 2
+        heights = np.clip(self.heights(places), measured.min() - margin, measured.max() + margin)
+        return np.asarray(heights - measured.mean())
 
-    def __init__(self, weights: Array, nodes: Shape) -> None:
-        self.used, self.nodes = weights > 0, nodes
-        self.weights = weights[self.used] / weights[self.used].sum()
-        kernels = [
-            [
-                _features(count, size, length)
-                for count, size in zip(weights.shape, nodes, strict=True)
-            ]
-            for length in LENGTHS
-        ]
-        self.candidates = []
-        for correlation in NOISE_CORRELATIONS:
-            whiten, log_determinant = self._whitening(correlation)
-            for axes in kernels:
-                features = _kronecker([at_blocks for at_blocks, _ in axes])
-                white = whiten @ features[self.used.ravel()]
-                strengths, mixes = np.linalg.eigh(white.T @ white)
-                kept = strengths > 1e-13 * strengths[-1]
-                strengths, mixes = strengths[kept], mixes[:, kept] / np.sqrt(strengths[kept])
-                self.candidates.append(
-                    Candidate(
-                        whiten,
-                        log_determinant,
-                        white @ mixes,
-                        strengths,
-                        mixes,
-                        features,
-                        tuple(n for _, n in axes),
-                    )
-                )
+    def offset_and_gain(self, places: Sequence[Array], seen: Array) -> tuple[Array, Array]:
+        """On a lattice, such that observed = gain true + offset."""
+        heights = self.levelled(places, seen)
+        if not self.coupling:
+            return heights, np.ones(heights.shape)
+        growth = np.expm1(self.coupling * heights)
+        return growth / self.coupling, 1 + growth
 
-    def _whitening(self, correlation: float) -> tuple[Array, float]:
-        places = np.argwhere(self.used)
-        noise = (
-            correlation ** np.abs(places[:, None] - places).sum(2)
-            / np.sqrt(np.outer(self.weights, self.weights))
-            / len(places)
+    def unexplained(self, found: Registration) -> tuple[Array, Array]:
+        """The shifts less (1 + k level) dh, and the stretches less k dh."""
+        rise = self.grid.differences(self.at_blocks)
+        return (
+            found.shift - (1 + self.coupling * found.level) * rise,
+            found.stretch - self.coupling * rise,
         )
-        root = np.linalg.cholesky(noise)
-        whiten = np.linalg.inv(root)
-        constant = whiten.sum(1)
-        whiten -= np.outer(constant, constant @ whiten) / (constant @ constant)
-        return whiten, float(2 * np.log(np.diag(root)).sum() + np.log(constant @ constant))
-
-    def constant(self, grid: Array) -> Surface:
-        level = self.weights @ grid[self.used]
-        return Surface(np.full(grid.shape, level), np.full(self.nodes, level), 0.0)
-
-    def fit(self, grid: Array, follows: Surface | None = None) -> Surface:
-        """`follows` is a surface that this one may be proportional to, as contrast is to brightness under a gain."""
-        flat, free = self._best(grid)
-        options = [
-            self.constant(grid),
-            Surface(free.blocks, free.nodes, free.evidence - flat - EVIDENCE),
-        ]
-        if follows is not None and follows.evidence > 0:
-            guide = follows.blocks[self.used] - self.weights @ follows.blocks[self.used]
-            slope = (self.weights * guide) @ grid[self.used] / (self.weights @ guide**2)
-            rest = grid - slope * follows.blocks
-            tied, both = self._best(rest)
-            for part, evidence in (
-                (self.constant(rest), tied - EVIDENCE),
-                (both, both.evidence - 2 * EVIDENCE),
-            ):
-                options.append(
-                    Surface(
-                        part.blocks + slope * follows.blocks,
-                        part.nodes + slope * follows.nodes,
-                        evidence - flat,
-                    )
-                )
-        return max(options, key=lambda surface: surface.evidence)
-
-    def _best(self, grid: Array) -> tuple[float, Surface]:
-        """The log marginal likelihood of no surface, and the best surface with its own."""
-        values = grid[self.used] - self.weights @ grid[self.used]
-        freedom, flat, scored = len(values) - 1, -np.inf, []
-        for candidate in self.candidates:
-            white = candidate.whiten @ values
-            total, along = white @ white + 1e-300, white @ candidate.directions
-            signal = np.outer(SIGNAL_RATIOS, candidate.strengths)
-            left = np.maximum(total - (signal / (1 + signal)) @ along**2, 1e-14 * total)
-            evidence = -0.5 * (
-                freedom * np.log(left) + np.log1p(signal).sum(1) + candidate.log_determinant
-            )
-            flat = max(flat, -0.5 * (freedom * np.log(total) + candidate.log_determinant))
-            best = signal[evidence.argmax()]
-            scored.append((float(evidence.max()), candidate, along * best / (1 + best)))
-        evidence, candidate, shrunk = max(scored, key=lambda entry: entry[0])
-        weights = candidate.to_weights @ shrunk
-        blocks = (candidate.at_blocks @ weights).reshape(grid.shape)
-        nodes = transform(
-            weights.reshape([axis.shape[1] for axis in candidate.at_nodes]), candidate.at_nodes
-        )
-        level = self.weights @ (grid - blocks)[self.used]
-        return flat, Surface(blocks + level, nodes + level, evidence)
 
 
-def _features(blocks: int, nodes: int, length: float) -> tuple[Array, Array]:
-    """A square root of the kernel along one axis, at the blocks' centres and at the nodes."""
-    centres = (np.arange(blocks) + 0.5) / blocks
-
-    def kernel(positions: Array) -> Array:
-        return np.asarray(np.exp(-0.5 * (np.subtract.outer(positions, centres) / length) ** 2))
-
-    values, vectors = np.linalg.eigh(kernel(centres))
-    kept = values > RANK_CUT * values[-1]
-    mix = vectors[:, kept] / np.sqrt(values[kept])
-    return kernel(centres) @ mix, kernel(np.linspace(0, 1, nodes)) @ mix
+def link_terms(grid: Grid, last: Family) -> tuple[Array, Array]:
+    """Each shape's difference along each link, and the shapes' families."""
+    values, families = shapes(grid.shape, grid.centres(), last)
+    return grid.differences(values), families
 
 
-def _kronecker(matrices: list[Array]) -> Array:
-    return functools.reduce(np.kron, matrices)
+def fit_surface(
+    found: Registration,
+    noises: tuple[Noise, Noise],
+    last: Family,
+    couplings: tuple[float, float],
+) -> Surface:
+    """Fit the surface to the shifts, and its coupling to the shifts and the stretches.
+
+    The two are fitted in turn, the coupling by Gauss-Newton steps.
+
+    Parameters
+    ----------
+    found
+        The shifts and stretches.
+    noises
+        The noise in each of them.
+    last
+        The last family of shapes to use.
+    couplings
+        The least and the greatest coupling that keep the black level outside the histogram.
+
+    Returns
+    -------
+    Surface
+    """
+    terms, families = link_terms(found.grid, last)
+    shifts = noises[0].products(np.column_stack([found.shift, terms, terms * found.level[:, None]]))
+    stretches = noises[1].products(np.column_stack([found.stretch, terms]))
+    plain = slice(1, 1 + len(families))
+    levered = slice(1 + len(families), None)
+
+    def equations(coupling: float) -> tuple[Array, Array]:
+        mixed = shifts[plain] + coupling * shifts[levered]
+        return mixed[:, plain] + coupling * mixed[:, levered], mixed[:, 0]
+
+    coupling = 0.0
+    scales = relevant_scales(*equations(coupling), families)
+    for _ in range(COUPLING_STEPS):
+        normal, target = equations(coupling)
+        weights = posterior_covariance(normal, scales) @ target
+        # What any change of shape could explain as well is no evidence of the coupling.
+        free = posterior_covariance(normal, np.ones(len(scales)))
+        cross = (shifts[plain, levered] + coupling * shifts[levered, levered]) @ weights
+        score = (shifts[0, levered] - cross) @ weights - cross @ free @ (target - normal @ weights)
+        from_shifts = weights @ shifts[levered, levered] @ weights - cross @ free @ cross
+        from_stretches = weights @ stretches[1:, 1:] @ weights
+        total = coupling * from_shifts + score + stretches[0, 1:] @ weights
+        precision = from_shifts + from_stretches + COUPLING_SCALE**-2
+        coupling = float(np.clip(total / precision, *couplings))
+    normal, target = equations(coupling)
+    scales = relevant_scales(normal, target, families)
+    weights = posterior_covariance(normal, scales) @ target
+    evidence = log_evidence(normal, target, scales)
+    return Surface(found.grid, last, weights, scales, coupling, evidence)

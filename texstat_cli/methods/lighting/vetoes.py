@@ -1,0 +1,76 @@
+"""Two signs that a smooth surface has followed the material, and not the light."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.lighting.scene import Scene
+
+# The histogram for the entropy: its reach, its bin and its blur, in standard deviations.
+REACH = 6.0
+BIN = 0.02
+BLUR = 0.08
+# Standard scores are limited to this in the skewness, which a few pixels would otherwise set.
+MOST_SCORE = 3.0
+# Mixing shows as a fall in skewness of this much for each standard deviation of the surface,
+LEAST_SKEW_SLOPE = 0.2
+# and as a correlation of this size between them.
+LEAST_SKEW_CORRELATION = 0.5
+
+
+def blurs_histogram(scene: Scene, even: Array, gain: Array) -> bool:
+    """Say whether the correction spreads the histogram. Removing light gathers it.
+
+    A relief that rises slowly and falls in steps would otherwise add up to a false ramp.
+
+    Parameters
+    ----------
+    scene
+        The pixels as they are.
+    even, gain
+        Each pixel as corrected, and the gain that was taken from it.
+
+    Returns
+    -------
+    bool
+        Whether H(even) + mean(log gain) > H(observed), where H is the entropy.
+    """
+    blur = max(BLUR, scene.quantum)
+    return bool(_entropy(even, blur) + np.log(gain).mean() > _entropy(scene.values, blur))
+
+
+def follows_mixing(scene: Scene, even: Array, heights: Array, seen: Array) -> bool:
+    """Say whether the histogram changes its shape along the surface, which light cannot do.
+
+    More of a bright phase raises the level and lowers the skewness, even if the phases are too
+    fine to make two peaks. A decarburised layer does so.
+
+    Parameters
+    ----------
+    scene
+        The pixels' blocks.
+    even
+        Each pixel as corrected.
+    heights, seen
+        The surface at each block, and whether the block counts.
+
+    Returns
+    -------
+    bool
+    """
+    deviations, spreads = scene.deviations(even)
+    scores = np.clip(deviations / spreads[scene.numbers], -MOST_SCORE, MOST_SCORE)
+    skewness = scene.block_means(scores * scores * scores)[seen]
+    rise = heights[seen] - heights[seen].mean()
+    fall = -np.mean(skewness * rise) / rise.std()
+    return bool(fall > max(LEAST_SKEW_SLOPE, LEAST_SKEW_CORRELATION * skewness.std()))
+
+
+def _entropy(values: Array, blur: float) -> float:
+    bins = np.rint((np.clip(values, -REACH, REACH) + REACH) / BIN).astype(np.intp)
+    reach = round(4 * blur / BIN)
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) * BIN / blur) ** 2)
+    density = np.convolve(np.bincount(bins), kernel)
+    shares = density[density > 0] / density.sum()
+    return -float(shares @ np.log(shares))
