@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from texstat_cli.engine import blocks, rows
-from texstat_cli.engine.blocks import Layout, block_scatter
+from texstat_cli.engine.blocks import Blocks, block_scatter
 from texstat_cli.engine.field import Field
 
 
@@ -38,7 +38,7 @@ def test_equations_19_and_20_equal_a_naive_loop(shape, sides, step, masked, tabu
     rng = np.random.default_rng(shape)
     values, valid = rng.integers(0, 256, shape).astype(dtype), rng.random(shape) > 0.15 * masked
     layouts = [
-        Layout(s, tuple(np.arange(0, n - s + 1, step or s) for n in shape), step is None)
+        Blocks(s, tuple(np.arange(0, n - s + 1, step or s) for n in shape), step is None)
         for s in sorted(sides)
     ]
     with pytest.MonkeyPatch.context() as patch:

@@ -19,58 +19,76 @@ MOST_CLIPPED = 0.001
 
 
 def as_type(values: Array, dtype: np.dtype[Any]) -> Array:
-    """Rounded and clipped, if the type is an integer's."""
+    """Convert values to a type: rounded and clipped, if it is an integer's."""
     if dtype.kind == "f" or values.dtype == dtype:
         return values.astype(dtype, copy=False)
-    limits, rounded = np.iinfo(dtype), np.rint(values, dtype=np.result_type(values, np.float32))
-    return np.asarray(
-        np.fmin(np.fmax(rounded, limits.min, out=rounded), limits.max, out=rounded).astype(dtype)
-    )
+    limits = np.iinfo(dtype)
+    rounded = np.rint(values, dtype=np.result_type(values, np.float32))
+    # Unlike np.clip, these leave no NaN to be cast.
+    np.fmax(rounded, limits.min, out=rounded)
+    np.fmin(rounded, limits.max, out=rounded)
+    return np.asarray(rounded.astype(dtype))
 
 
 def grid_shape(shape: Sequence[int], cell: Sequence[int]) -> Shape:
-    """Cells along each axis. The last may be partly filled."""
+    """Count the cells along each axis. The last may be partly filled."""
     return tuple(-(-length // side) for length, side in zip(shape, cell, strict=True))
 
 
 def corner(shape: Iterable[int]) -> tuple[slice, ...]:
+    """Make the index of the box of this shape that starts at the origin."""
     return tuple(slice(length) for length in shape)
 
 
 def along(axis: int, index: slice) -> tuple[slice, ...]:
+    """Make the index that slices only this axis."""
     return (slice(None),) * axis + (index,)
 
 
 def outer(vectors: Iterable[Array]) -> Array:
+    """Take the outer product, which has an axis for each vector."""
     return functools.reduce(np.multiply.outer, vectors)
 
 
 def ratio(top: Array, bottom: Array) -> Array:
-    """The quotient, and 0 where the divisor is not positive."""
-    quotient = np.zeros(
-        np.broadcast_shapes(top.shape, bottom.shape), np.result_type(top, bottom, np.float32)
-    )
+    """Divide, and give 0 where the divisor is not positive."""
+    shape = np.broadcast_shapes(top.shape, bottom.shape)
+    quotient = np.zeros(shape, np.result_type(top, bottom, np.float32))
     return np.divide(top, bottom, out=quotient, where=bottom > 0)
 
 
 def with_zeros(values: Array, margins: Sequence[tuple[int, int]]) -> Array:
-    """As np.pad, at a fraction of its overhead."""
+    """Add zeros before and after each axis, as np.pad does, at a fraction of its overhead."""
     sides = list(zip(values.shape, margins, strict=True))
     framed = np.empty([before + length + after for length, (before, after) in sides], values.dtype)
     framed[tuple(slice(before, before + length) for length, (before, _) in sides)] = values
     for axis, (length, (before, _)) in enumerate(sides):
-        framed[along(axis, slice(before))] = framed[along(axis, slice(before + length, None))] = 0
+        framed[along(axis, slice(before))] = 0
+        framed[along(axis, slice(before + length, None))] = 0
     return framed
 
 
 def padded(values: Array, cell: Sequence[int]) -> Array:
-    """The values, with zeros added to make whole cells."""
+    """Add zeros at the end of each axis, to make whole cells."""
     missing = [(0, -length % side) for length, side in zip(values.shape, cell, strict=True)]
     return with_zeros(values, missing) if any(after for _, after in missing) else values
 
 
 def pool(values: Array, cell: Sequence[int]) -> Array:
-    """The sum in each cell."""
+    """Sum the values in each cell of a regular grid.
+
+    Parameters
+    ----------
+    values
+        Floats or booleans. Integers could overflow.
+    cell
+        A cell's side along each axis.
+
+    Returns
+    -------
+    Array
+        Of `grid_shape`.
+    """
     values = padded(values, cell)
     if values.dtype == bool:
         values = values.astype(np.float32)
@@ -79,34 +97,43 @@ def pool(values: Array, cell: Sequence[int]) -> Array:
             values = values[along(axis, np.s_[::2])] + values[along(axis, np.s_[1::2])]
         elif side > 1 and axis == values.ndim - 1:
             # NumPy is slow to sum a short last axis; BLAS is not.
-            values = (values.reshape(-1, side) @ np.ones(side, values.dtype)).reshape(
-                *values.shape[:-1], -1
-            )
+            sums = values.reshape(-1, side) @ np.ones(side, values.dtype)
+            values = sums.reshape(*values.shape[:-1], -1)
         elif side > 1:
-            values = values.reshape(*values.shape[:axis], -1, side, *values.shape[axis + 1 :]).sum(
-                axis + 1
-            )
+            split = (*values.shape[:axis], -1, side, *values.shape[axis + 1 :])
+            values = values.reshape(split).sum(axis + 1)
     return values
 
 
 def pool_products(first: Array, second: Array, cell: Sequence[int]) -> Array:
-    """The sum of first * second in each cell, without storing the products."""
-    first, second = (padded(values, cell) for values in (first, second))
-    stacked = (-1, cell[0], *first.shape[1:])
-    return pool(
-        np.einsum("ik...,ik...->i...", first.reshape(stacked), second.reshape(stacked)),
-        (1, *cell[1:]),
-    )
+    """Do as `pool(first * second, cell)`, without storing the products."""
+    stacked = [padded(values, cell) for values in (first, second)]
+    stacked = [values.reshape(-1, cell[0], *values.shape[1:]) for values in stacked]
+    down_rows = np.einsum("ik...,ik...->i...", *stacked)
+    return pool(down_rows, (1, *cell[1:]))
 
 
 def cell_overlaps(length: int, side: int, low: int, high: int) -> Array:
-    """How many of the positions low <= i < high fall in each cell along an axis of this length."""
+    """Count the positions low <= i < high in each cell of this side, along one axis."""
     edges = np.arange(0, length + side, side)
     return np.diff(np.clip(edges, low, max(low, high))).astype(float)
 
 
 def transform(values: Array, matrices: Sequence[Array]) -> Array:
-    """Apply one matrix along each of the last axes: a separable transform."""
+    """Apply a separable transform.
+
+    Parameters
+    ----------
+    values
+        The array.
+    matrices
+        One for each of its last axes, with a column for each position along that axis.
+
+    Returns
+    -------
+    Array
+        Those axes now have an entry for each row of their matrix.
+    """
     for behind, matrix in enumerate(reversed(matrices)):
         axis = values.ndim - 1 - behind
         shape = (*values.shape[:axis], len(matrix), *values.shape[axis + 1 :])

@@ -4,29 +4,26 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, corner, pool, pool_products
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.block_tally import chains, tally
 from texstat_cli.engine.cells import Cells, Sums, band_sums
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import band_height
+from texstat_cli.engine.scatter import BlockScatter, scatter_from_sums
 
-# A block with fewer valid pixels than this share scatters too much to stand for its size.
-LEAST_VALID = 0.75
 # More disjoint blocks than this are tallied band by band, rather than looked up in a table.
 MOST_TABULATED = 2**15
 # Entries in one summed-area table: three of them in float64 take 48 MiB.
 LARGEST_TABLE = 2**21
-# Up to this many 8-bit pixels, even the square of their sum is exact in float32.
-EXACT_IN_FLOAT32 = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class Blocks:
     """Cubes of one side, at every combination of the sorted starts along each axis."""
 
     side: int
@@ -35,171 +32,95 @@ class Layout:
 
     @property
     def count(self) -> int:
+        """How many there are."""
         return math.prod(map(len, self.starts))
 
 
-class Scatter(NamedTuple):
-    """A mergeable variance: the count, the mean and the sum of squared deviations."""
-
-    size: int = 0
-    mean: float = 0.0
-    deviations: float = 0.0
-
-    @classmethod
-    def of(cls, values: Array) -> Scatter:
-        if not values.size:
-            return cls()
-        mean = values.sum() / values.size
-        centred = (values - mean).ravel()
-        return cls(values.size, float(mean), float(centred @ centred))
-
-    def merge(self, other: Scatter) -> Scatter:
-        size, gap = self.size + other.size, other.mean - self.mean
-        share = other.size / max(size, 1)
-        return Scatter(
-            size,
-            self.mean + gap * share,
-            self.deviations + other.deviations + gap**2 * self.size * share,
-        )
-
-    @property
-    def variance(self) -> float:
-        return self.deviations / (self.size - 1) if self.size > 1 else math.nan
-
-
-Scatters = tuple[Scatter, Scatter]
-
-
 def block_scatter(
-    field: Field, layouts: Sequence[Layout], cells: Cells | None = None
-) -> dict[int, Scatters]:
-    """For each side, the scatter of the blocks' means and of their variances.
+    field: Field, sizes: Sequence[Blocks], cells: Cells | None = None
+) -> dict[int, BlockScatter]:
+    """Measure how the mean and the variance scatter from block to block.
 
-    Where the blocks are made of whole `cells`, the pixels are not read again.
+    Parameters
+    ----------
+    field
+        The pixels.
+    sizes
+        The blocks of each side.
+    cells
+        Sums that are known already. Blocks made of whole cells need no pass over the pixels.
+
+    Returns
+    -------
+    dict
+        By side.
     """
     numerous = [
-        layout.side for layout in layouts if layout.disjoint and layout.count > MOST_TABULATED
+        blocks.side for blocks in sizes if blocks.disjoint and blocks.count > MOST_TABULATED
     ]
-    found: dict[int, Scatters] = {}
-    for chain in _chains(numerous):
-        scatters, coarsest = _tally(field, chain)
-        found, cells = found | scatters, cells or coarsest
-    for group in _groups([layout for layout in layouts if layout.side not in found]):
-        edges = _edges(tuple(group))
-        if cells and not any(
-            (edge % side).any() for edge, side in zip(edges, cells.side, strict=True)
-        ):
-            sums = cells.sums
-            edges = [
-                np.arange(n + 1) * side
-                for n, side in zip(sums.pixels.shape, cells.side, strict=True)
-            ]
-        else:
-            sums = _sums_between(field, edges)
-        complete = sums.pixels.sum() >= math.prod(
-            min(int(edge[-1]), n) for edge, n in zip(edges, field.shape, strict=True)
-        )
-        table = _summed_area(sums[1:] if complete else sums)
-        found |= {layout.side: _look_up(table, edges, layout) for layout in group}
+    found: dict[int, BlockScatter] = {}
+    for chain in chains(numerous):
+        scatter, largest_blocks = tally(field, chain, LARGEST_TABLE)
+        found |= scatter
+        cells = cells or largest_blocks
+    for group in _groups([blocks for blocks in sizes if blocks.side not in found]):
+        found |= _tabulate(field, group, cells)
     return found
 
 
-def _scatters(pixels: Array | int, total: Array, squares: Array, full: int) -> Scatters:
-    if not isinstance(pixels, int) and pixels.min() < full:
-        kept = pixels >= max(2, LEAST_VALID * full)
-        pixels, total, squares = pixels[kept], total[kept], squares[kept]
-    means = total * (1 / pixels)
-    variances = squares - total * means
-    variances *= 1 / (pixels - 1)
-    return Scatter.of(means), Scatter.of(variances)
+def _tabulate(field: Field, group: list[Blocks], cells: Cells | None) -> dict[int, BlockScatter]:
+    edges = _edges(tuple(group))
+    if cells and _lie_on_cells(edges, cells):
+        sums = cells.sums
+        edges = [
+            np.arange(count + 1) * side
+            for count, side in zip(sums.pixels.shape, cells.side, strict=True)
+        ]
+    else:
+        sums = _sums_between(field, edges)
+    covered = (min(int(edge[-1]), length) for edge, length in zip(edges, field.shape, strict=True))
+    all_valid = sums.pixels.sum() >= math.prod(covered)
+    table = _summed_area((sums.total, sums.squares) if all_valid else sums)
+    return {blocks.side: _look_up(table, edges, blocks) for blocks in group}
 
 
-def _chains(sides: Iterable[int]) -> list[list[int]]:
-    """Sides in runs where each divides the next, so that one pass serves a run."""
-    chains: list[list[int]] = []
-    for side in sorted(sides):
-        chain = next((chain for chain in chains if side % chain[-1] == 0), None)
-        if chain is None:
-            chains.append([side])
-        else:
-            chain.append(side)
-    return chains
-
-
-def _tally(field: Field, chain: list[int]) -> tuple[dict[int, Scatters], Cells | None]:
-    """Also the sums in the largest blocks, if they are few enough to make larger ones from."""
-    keep = field.size / chain[-1] ** field.ndim <= LARGEST_TABLE
-
-    def measure(start: int, stop: int) -> tuple[list[Scatters], Array | None]:
-        total, pixels = field.centred(
-            start, stop, np.float32 if field.values.dtype.itemsize == 1 else np.float64
-        )
-        found, squares = [(Scatter(), Scatter())] * len(chain), None
-        for index, (previous, side) in enumerate(zip([1, *chain], chain, strict=False)):
-            step, full = (side // previous,) * field.ndim, side**field.ndim
-            inside = corner(length - length % step[0] for length in total.shape)
-            if not (total := total[inside]).size:
-                return found, None
-            squares = (
-                pool_products(total, total, step)
-                if squares is None
-                else pool(squares[inside], step)
-            )
-            total, pixels = (
-                pool(total, step),
-                None if pixels is None else pool(pixels[inside], step),
-            )
-            if full > EXACT_IN_FLOAT32:
-                total, squares = total.astype(float, copy=False), squares.astype(float, copy=False)
-            found[index] = _scatters(full if pixels is None else pixels, total, squares, full)
-        return found, np.array(
-            [np.full(total.shape, full) if pixels is None else pixels, total, squares]
-        ) if keep else None
-
-    bands, sums = zip(*field.sweep(measure, band_height(field.shape, chain[-1])), strict=True)
-    merged = {}
-    for index, side in enumerate(chain):
-        means, variances = zip(*(band[index] for band in bands), strict=True)
-        merged[side] = (
-            functools.reduce(Scatter.merge, means),
-            functools.reduce(Scatter.merge, variances),
-        )
-    if not keep:
-        return merged, None
-    whole = Sums(*np.concatenate([part for part in sums if part is not None], 1))
-    return merged, Cells(field.shape, (chain[-1],) * field.ndim, field.centre, whole)
+def _lie_on_cells(edges: list[Array], cells: Cells) -> bool:
+    return not any((edge % side).any() for edge, side in zip(edges, cells.side, strict=True))
 
 
 @functools.lru_cache(16)
-def _edges(layouts: tuple[Layout, ...]) -> list[Array]:
+def _edges(sizes: tuple[Blocks, ...]) -> list[Array]:
+    """Along each axis, every place where a block starts or stops."""
     edges = []
-    for axis in range(len(layouts[0].starts)):
-        ends = np.sort(
-            np.concatenate([[0], *(lay.starts[axis] + s for lay in layouts for s in (0, lay.side))])
-        )
+    for axis in range(len(sizes[0].starts)):
+        starts = [blocks.starts[axis] for blocks in sizes]
+        stops = [blocks.starts[axis] + blocks.side for blocks in sizes]
+        ends = np.sort(np.concatenate([[0], *starts, *stops]))
         edges.append(ends[np.diff(ends, prepend=-1) > 0])
     return edges
 
 
-def _groups(layouts: list[Layout]) -> list[list[Layout]]:
-    """Layouts that share a table of bounded size."""
-    if len(layouts) < 2 or math.prod(map(len, _edges(tuple(layouts)))) <= LARGEST_TABLE:
-        return [layouts] if layouts else []
-    return _groups(layouts[: len(layouts) // 2]) + _groups(layouts[len(layouts) // 2 :])
+def _groups(sizes: list[Blocks]) -> list[list[Blocks]]:
+    """Split the sizes until each group shares a table of bounded size."""
+    if not sizes:
+        return []
+    if len(sizes) == 1 or math.prod(map(len, _edges(tuple(sizes)))) <= LARGEST_TABLE:
+        return [sizes]
+    half = len(sizes) // 2
+    return _groups(sizes[:half]) + _groups(sizes[half:])
 
 
 def _sums_between(field: Field, edges: list[Array]) -> Sums:
-    """Sums over the uneven cells between the edges."""
+    """Sum over the uneven cells between the edges, by way of even ones, which are quicker."""
     unit = [math.gcd(int(np.gcd.reduce(edge)), 64) for edge in edges]
     field = field.crop(tuple(slice(0, int(edge[-1])) for edge in edges))
     sums = np.zeros((3, *(len(edge) - 1 for edge in edges)))
 
     def measure(start: int, stop: int) -> tuple[int, Array]:
-        first, last = (
-            int(np.searchsorted(edges[0], start, "right")) - 1,
-            np.searchsorted(edges[0], stop),
-        )
-        cuts = [np.maximum(edges[0][first:last] - start, 0), *(edge[:-1] for edge in edges[1:])]
+        first = int(np.searchsorted(edges[0], start, "right")) - 1
+        last = np.searchsorted(edges[0], stop)
+        row_cuts = np.maximum(edges[0][first:last] - start, 0)
+        cuts = [row_cuts, *(edge[:-1] for edge in edges[1:])]
 
         def merge(part: Array) -> Array:
             for axis in reversed(range(field.ndim)):
@@ -214,19 +135,19 @@ def _sums_between(field: Field, edges: list[Array]) -> Sums:
 
 
 def _summed_area(sums: Sequence[Array]) -> Array:
+    """Stack each kind of sum, accumulated along every axis from a leading 0."""
     table = np.zeros((len(sums), *(length + 1 for length in sums[0].shape)))
-    table[(slice(None), *(np.s_[1:],) * sums[0].ndim)] = sums
+    after_zeros = (slice(1, None),) * sums[0].ndim
+    table[:, *after_zeros] = sums
     for axis in range(1, table.ndim):
         np.cumsum(table, axis, out=table)
     return table
 
 
-def _look_up(table: Array, edges: list[Array], layout: Layout) -> Scatters:
-    for axis, (edge, starts) in enumerate(zip(edges, layout.starts, strict=True), 1):
-        table = table.take(edge.searchsorted(starts + layout.side), axis) - table.take(
-            edge.searchsorted(starts), axis
-        )
-    full = layout.side ** len(edges)
-    return _scatters(
-        table[0] if len(table) == len(Sums._fields) else full, table[-2], table[-1], full
-    )
+def _look_up(table: Array, edges: list[Array], blocks: Blocks) -> BlockScatter:
+    for axis, (edge, starts) in enumerate(zip(edges, blocks.starts, strict=True), 1):
+        to_stops = table.take(edge.searchsorted(starts + blocks.side), axis)
+        to_starts = table.take(edge.searchsorted(starts), axis)
+        table = to_stops - to_starts
+    pixels = table[0] if len(table) == len(Sums._fields) else None
+    return scatter_from_sums(pixels, table[-2], table[-1], blocks.side ** len(edges))

@@ -15,13 +15,16 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.threads import in_threads
 
-# Smaller bands leave threads waiting for the interpreter; larger ones leave the cache. Measured at 8192².
+# Smaller bands leave threads waiting for the interpreter, and larger ones leave the cache.
 BAND_PIXELS = 2**20
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Stands in for an array that is too large, or too cheap, to keep. Slice it along the first axis."""
+    """A stand-in for an array that is too large, or too cheap, to keep.
+
+    Slice it along the first axis. `read(start, stop)` then makes those rows.
+    """
 
     shape: Shape
     dtype: np.dtype[Any]
@@ -36,33 +39,50 @@ Pixels: TypeAlias = Array | Rows
 
 
 def band_height(shape: Shape, multiple: int = 1) -> int:
+    """Choose how many rows make a band: a whole number of times `multiple`."""
     return max(1, BAND_PIXELS // (math.prod(shape[1:]) * multiple)) * multiple
 
 
 def spans(length: int, height: int) -> list[tuple[int, int]]:
+    """List the start and stop of each band of this height. The last may be shorter."""
     return [(start, min(start + height, length)) for start in range(0, length, height)]
 
 
 def shared_rows(start: int, stop: int, rows: slice) -> tuple[slice, slice] | None:
-    """The rows that a band shares with a box, counted from the band's top and from the box's; None if none."""
-    first, last = max(start, rows.start), min(stop, rows.stop)
+    """Find the rows that a band shares with a box.
+
+    Parameters
+    ----------
+    start, stop
+        The band's rows.
+    rows
+        The box's.
+
+    Returns
+    -------
+    tuple or None
+        Those rows counted from the band's top, and from the box's. None if there are none.
+    """
+    first = max(start, rows.start)
+    last = min(stop, rows.stop)
     if first >= last:
         return None
     return slice(first - start, last - start), slice(first - rows.start, last - rows.start)
 
 
 def mapped(pixels: Pixels, convert: Callable[[Array], Array]) -> Rows:
-    """`convert`, which must treat each row alone, applied whenever rows are asked for."""
+    """Apply `convert` whenever rows are asked for. It must treat each row alone."""
     first = convert(pixels[0:1])
     shape = (pixels.shape[0], *first.shape[1:])
     return Rows(shape, first.dtype, lambda start, stop: convert(pixels[start:stop]))
 
 
 def cropped(pixels: Pixels, box: tuple[slice, ...]) -> Pixels:
-    """The part inside a box whose slices have explicit starts and stops."""
+    """Take the part inside a box whose slices have explicit starts and stops."""
     if isinstance(pixels, np.ndarray):
         return pixels[box]
-    top, inner = box[0].start, (slice(None), *box[1:])
+    top = box[0].start
+    inner = (slice(None), *box[1:])
     shape = (*(side.stop - side.start for side in box), *pixels.shape[len(box) :])
     return Rows(shape, pixels.dtype, lambda start, stop: pixels[top + start : top + stop][inner])
 
@@ -82,15 +102,34 @@ def from_chunks(
     dtype: np.dtype[Any],
     kept: int = 3,
 ) -> Rows:
-    """Rows from chunks that are costly to make. Chunk i begins at row starts[i]."""
-    load, lock = functools.lru_cache(kept)(make), threading.Lock()
+    """Serve rows from chunks that are costly to make.
+
+    Parameters
+    ----------
+    make
+        Makes the chunk of this number.
+    starts
+        The first row of each chunk.
+    shape, dtype
+        Of the whole.
+    kept
+        How many chunks stay in memory.
+
+    Returns
+    -------
+    Rows
+        Safe to read from several threads.
+    """
+    load = functools.lru_cache(kept)(make)
+    lock = threading.Lock()
 
     def read(start: int, stop: int) -> Array:
+        first = bisect.bisect_right(starts, start) - 1
+        after_last = bisect.bisect_left(starts, stop)
         with lock:
-            chunks = range(bisect.bisect_right(starts, start) - 1, bisect.bisect_left(starts, stop))
             parts = [
                 load(chunk)[max(0, start - starts[chunk]) : stop - starts[chunk]]
-                for chunk in chunks
+                for chunk in range(first, after_last)
             ]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
@@ -98,13 +137,14 @@ def from_chunks(
 
 
 def whole(pixels: Pixels) -> Array:
-    """All the pixels, in memory."""
+    """Bring all the pixels into memory. An array is returned as it is."""
     if isinstance(pixels, np.ndarray):
         return pixels
     values = np.empty(pixels.shape, pixels.dtype)
 
     def fill(span: tuple[int, int]) -> None:
-        values[span[0] : span[1]] = pixels[span[0] : span[1]]
+        start, stop = span
+        values[start:stop] = pixels[start:stop]
 
     list(in_threads(fill, spans(pixels.shape[0], band_height(pixels.shape))))
     return values

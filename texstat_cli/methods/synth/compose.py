@@ -32,20 +32,37 @@ GREYS = {"uint8": (128.0, 24.0), "uint16": (32768.0, 4096.0), "float32": (0.0, 1
 
 
 def synthesise(settings: SynthSettings, index: int = 0) -> SynthResult:
-    """Each ingredient has its own random stream, so adding a trend leaves the texture under it the same."""
+    """Make an image: level + contrast * (texture, with its anomalies, trend, blur and noise).
+
+    Each ingredient has its own random stream, so a trend leaves the texture under it the same.
+
+    Parameters
+    ----------
+    settings
+        What to make.
+    index
+        Picks one of the images that share a seed.
+
+    Returns
+    -------
+    SynthResult
+        The image and its truth.
+
+    Raises
+    ------
+    SettingsError
+        If the texture's features are too large to be drawn.
+    """
     first, second, placing, noise = np.random.default_rng((settings.seed, index)).spawn(4)
     sample = _draw(settings.texture, first, settings.shape)
-    level, contrast = (
-        default if given is None else given
-        for given, default in zip(
-            (settings.level, settings.contrast), GREYS[settings.dtype], strict=True
-        )
-    )
-    mean, deviation = level + contrast * sample.mean, contrast * sample.deviation
-    values, anomalies = sample.standardised(), sample.anomalies
-    other = (
-        _draw(settings.second, second, settings.shape).standardised() if settings.second else values
-    )
+    level, contrast = _grey_scale(settings)
+    mean = level + contrast * sample.mean
+    deviation = contrast * sample.deviation
+    values = sample.standardised()
+    other = values
+    if settings.second:
+        other = _draw(settings.second, second, settings.shape).standardised()
+    anomalies = sample.anomalies
     if settings.anomalies:
         anomalies = _discs(placing, settings.shape, settings.anomalies, settings.anomaly_radius)
         values = np.where(anomalies, other, values)
@@ -61,9 +78,17 @@ def synthesise(settings: SynthSettings, index: int = 0) -> SynthResult:
     exact = mean + deviation * values
     image = as_type(exact, np.dtype(settings.dtype))
     clipped = 0.0 if image.dtype.kind == "f" else float(np.mean(np.abs(image - exact) > 0.5))
-    return SynthResult(
-        Truth(settings, index, mean, deviation, sample.fraction, clipped), image, trend, anomalies
-    )
+    truth = Truth(settings, index, mean, deviation, sample.fraction, clipped)
+    return SynthResult(truth, image, trend, anomalies)
+
+
+def _grey_scale(settings: SynthSettings) -> tuple[float, float]:
+    level, contrast = GREYS[settings.dtype]
+    if settings.level is not None:
+        level = settings.level
+    if settings.contrast is not None:
+        contrast = settings.contrast
+    return level, contrast
 
 
 def _draw(texture: Texture, rng: Generator, shape: Shape) -> Sample:
@@ -84,12 +109,12 @@ def _with_trend(values: Array, other: Array, settings: SynthSettings) -> tuple[A
 
 
 def trend_pattern(kind: Trend, shape: Shape) -> Array:
-    """With mean 0 and root mean square 1. The ramp rises to the bottom right, as in Blanc's Figures 6 and 7."""
-    axes = np.meshgrid(
-        *(np.linspace(-1, 1, length, dtype=np.float32) for length in shape),
-        indexing="ij",
-        sparse=True,
-    )
+    """Make a slow pattern, of mean 0 and root mean square 1.
+
+    The ramp rises to the bottom right, as in Figures 6 and 7 of Blanc et al.
+    """
+    coordinates = [np.linspace(-1, 1, length, dtype=np.float32) for length in shape]
+    axes = np.meshgrid(*coordinates, indexing="ij", sparse=True)
     patterns: dict[str, Callable[[], Array | int]] = {
         "ramp": lambda: sum(axes),
         "vignette": lambda: -sum(x**2 for x in axes),
@@ -101,7 +126,8 @@ def trend_pattern(kind: Trend, shape: Shape) -> Array:
 
 
 def _discs(rng: Generator, shape: Shape, count: int, radius: float) -> Array:
-    inside, margin = np.zeros(shape, bool), np.minimum(1.5 * radius, np.divide(shape, 2))
+    inside = np.zeros(shape, bool)
+    margin = np.minimum(1.5 * radius, np.divide(shape, 2))
     for centre in rng.uniform(margin, shape - margin, (count, 2)):
         box = tuple(
             slice(max(0, int(at - radius)), min(n, int(at + radius) + 2))

@@ -15,11 +15,16 @@ from texstat_cli.settings.synth import MOST_PIXELS
 
 # Fibres take this many directions, drawn anew for each image.
 DIRECTIONS = 48
+# Pixels are looked up, and painted, so many at a time to bound the memory.
+LOOKED_UP = 2**20
+PAINTED = 2**22
 
 
 def discs(rng: Generator, shape: Shape, fraction: float, radius: float) -> Sample:
+    """Draw a Boolean model of discs or spheres of one radius, which cover `fraction`."""
     offsets = _box(radius, len(shape))
-    return _boolean(rng, shape, fraction, [offsets[:, (offsets**2).sum(0) <= radius**2]])
+    disc = offsets[:, (offsets**2).sum(0) <= radius**2]
+    return _boolean(rng, shape, fraction, [disc])
 
 
 def fibres(
@@ -31,38 +36,57 @@ def fibres(
     angle: float,
     scatter: float,
 ) -> Sample:
-    offsets, stamps = _box((length + width) / 2, len(shape)), []
+    """Draw a Boolean model of straight fibres.
+
+    Parameters
+    ----------
+    rng, shape
+        The source of randomness, and the array's shape.
+    fraction
+        The share that they cover.
+    length, width
+        Of each fibre.
+    angle, scatter
+        The mean and standard deviation of their direction. In a volume they dip by `scatter` too.
+
+    Returns
+    -------
+    Sample
+        1 in a fibre, and -1 elsewhere.
+    """
+    offsets = _box((length + width) / 2, len(shape))
+    squared_distance = (offsets**2).sum(0)
+    particles = []
     for turn, dip in rng.normal(0, scatter, (DIRECTIONS, 2)):
         along = turned(list(offsets), angle + turn)[0]
         if len(shape) == 3:
             along = along * math.cos(math.radians(dip)) + offsets[0] * math.sin(math.radians(dip))
-        stamps.append(
-            offsets[
-                :,
-                (np.abs(along) <= length / 2)
-                & ((offsets**2).sum(0) - along**2 <= (width / 2) ** 2),
-            ]
-        )
-    return _boolean(rng, shape, fraction, stamps)
+        within_length = np.abs(along) <= length / 2
+        within_width = squared_distance - along**2 <= (width / 2) ** 2
+        particles.append(offsets[:, within_length & within_width])
+    return _boolean(rng, shape, fraction, particles)
 
 
 def grains(rng: Generator, shape: Shape, diameter: float) -> Sample:
+    """Draw the Voronoi cells of Poisson points `diameter` apart, each with a normal grey level."""
     from scipy import spatial
 
     margin = 3 * diameter
     extent = np.add(shape, 2 * margin)
-    seeds = (
-        rng.random((max(1, rng.poisson(np.prod(extent / diameter))), len(shape))) * extent - margin
-    )
-    tree, levels = spatial.KDTree(seeds), rng.standard_normal(len(seeds), np.float32)
+    count = max(1, rng.poisson(np.prod(extent / diameter)))
+    tree = spatial.KDTree(rng.random((count, len(shape))) * extent - margin)
+    levels = rng.standard_normal(count, np.float32)
     values = np.empty(math.prod(shape), np.float32)
-    for start in range(0, values.size, 2**20):
-        pixels = np.unravel_index(np.arange(start, min(start + 2**20, values.size)), shape)
-        values[start : start + 2**20] = levels[tree.query(np.column_stack(pixels), workers=-1)[1]]
+    for start in range(0, values.size, LOOKED_UP):
+        stop = min(start + LOOKED_UP, values.size)
+        pixels = np.column_stack(np.unravel_index(np.arange(start, stop), shape))
+        _, nearest = tree.query(pixels, workers=-1)
+        values[start:stop] = levels[nearest]
     return Sample(values.reshape(shape))
 
 
 def _box(reach: float, ndim: int) -> Array:
+    """The offsets of all pixels within `reach` along each axis, one in each column."""
     require(
         (2 * reach + 1) ** ndim <= MOST_PIXELS / 16,
         "The particles are too large for so many dimensions.",
@@ -70,18 +94,18 @@ def _box(reach: float, ndim: int) -> Array:
     return np.indices((2 * int(reach) + 1,) * ndim).reshape(ndim, -1) - int(reach)
 
 
-def _boolean(rng: Generator, shape: Shape, fraction: float, stamps: Sequence[Array]) -> Sample:
-    """Stamps at Poisson points, of the density at which a pixel is missed with chance 1 - fraction."""
-    reach = max(int(np.abs(stamp).max()) for stamp in stamps)
+def _boolean(rng: Generator, shape: Shape, fraction: float, particles: Sequence[Array]) -> Sample:
+    """Paint particles at Poisson points, where exp(-density * their areas) = 1 - fraction."""
+    reach = max(int(np.abs(particle).max()) for particle in particles)
+    density = -math.log1p(-fraction) / sum(particle.shape[1] for particle in particles)
+    # Centres lie up to one reach outside the image, and their particles up to two.
+    extent = np.add(shape, 2 * reach)
     canvas = np.zeros([length + 4 * reach for length in shape], bool)
-    density = -math.log1p(-fraction) / sum(stamp.shape[1] for stamp in stamps)
-    extent, strides = np.add(shape, 2 * reach), np.array(canvas.strides)
-    for stamp in stamps:
-        germs = (
-            rng.integers(0, extent, (rng.poisson(density * extent.prod()), len(shape))) + reach
-        ) @ strides
-        for some in np.array_split(germs, 1 + len(germs) * stamp.shape[1] // 2**22):
-            canvas.ravel()[np.add.outer(some, strides @ stamp)] = True
-    return Sample.of_phase(
-        canvas[tuple(slice(2 * reach, 2 * reach + length) for length in shape)], fraction
-    )
+    strides = np.array(canvas.strides)
+    for particle in particles:
+        count = rng.poisson(density * extent.prod())
+        centres = (rng.integers(0, extent, (count, len(shape))) + reach) @ strides
+        for some in np.array_split(centres, 1 + count * particle.shape[1] // PAINTED):
+            canvas.ravel()[np.add.outer(some, strides @ particle)] = True
+    image = tuple(slice(2 * reach, 2 * reach + length) for length in shape)
+    return Sample.of_phase(canvas[image], fraction)

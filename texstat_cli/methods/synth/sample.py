@@ -1,4 +1,8 @@
-"""What every model returns, and the geometry that they share."""
+"""What every model returns, and the geometry that they share.
+
+A model is a function of a random generator `rng`, the array's `shape`, and the parameters that
+`settings.textures` declares for it. Lengths are in pixels, and angles in degrees.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ from texstat_cli.engine.arrays import Array
 
 @dataclass(frozen=True)
 class Sample:
-    """A realisation, with the mean and standard deviation of its process."""
+    """A realisation, with the mean and the standard deviation of its process."""
 
     values: Array
     mean: float = 0.0
@@ -23,18 +27,36 @@ class Sample:
 
     @classmethod
     def of_phase(cls, present: Array, fraction: float) -> Sample:
-        """-1 and 1, so that the two grey levels do not depend on the fraction."""
+        """Code a phase of fraction p as 1, and the rest as -1.
+
+        The mean is then 2p - 1 and the variance 4p(1 - p), and the levels do not depend on p.
+        """
         values = np.where(present, np.float32(1), np.float32(-1))
         return cls(values, 2 * fraction - 1, 2 * math.sqrt(fraction * (1 - fraction)), fraction)
 
     def standardised(self) -> Array:
+        """Bring the process to mean 0 and variance 1."""
         return (self.values - self.mean) / self.deviation
 
 
 def turned(axes: Sequence[Array], angle: float) -> list[Array]:
-    """Coordinates along the angle, then across it. Rows run downwards, so anticlockwise is towards row 0."""
+    """Turn coordinates in the plane of x and y.
+
+    Parameters
+    ----------
+    axes
+        The coordinates, in array order.
+    angle
+        In degrees anticlockwise from x. Rows run downwards, so that is towards row 0.
+
+    Returns
+    -------
+    list of Array
+        The coordinate along the angle, the one across it, and any depth.
+    """
     if len(axes) == 1:
         return list(axes)
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    cos = math.cos(math.radians(angle))
+    sin = math.sin(math.radians(angle))
     *depth, y, x = axes
     return [x * cos - y * sin, x * sin + y * cos, *depth]

@@ -10,18 +10,23 @@ from numpy.random import Generator
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.methods.synth.sample import Sample, turned
 
-# In the Wold sum, the harmonic differs from the evanescent part by this turn and this factor on the period.
-HARMONIC_TURN, HARMONIC_STRETCH = 55.0, 1.6
+# In the Wold sum, the harmonic has this turn from the evanescent part, and this longer a period.
+HARMONIC_TURN = 55.0
+HARMONIC_STRETCH = 1.6
 # The amplitude of an oblique evanescent wave is drawn this many times finer than the pixels.
 OVERSAMPLING = 8
 
 
 def white(rng: Generator, shape: Shape) -> Sample:
+    """Draw independent standard normal pixels."""
     return Sample(rng.standard_normal(shape, np.float32))
 
 
 def autoregressive(rng: Generator, shape: Shape, rho: float) -> Sample:
-    """The correlation at lag h is rho to the power of the sum of h's components."""
+    """Draw x[i] = rho x[i - 1] + sqrt(1 - rho²) noise[i], along each axis in turn.
+
+    The correlation at a lag is rho to the power of the lag's city-block length.
+    """
     values = white(rng, shape).values
     for axis in range(len(shape)):
         rows = np.moveaxis(values, axis, 0)
@@ -35,15 +40,15 @@ def autoregressive(rng: Generator, shape: Shape, rho: float) -> Sample:
 
 
 def harmonic(rng: Generator, shape: Shape, period: float, angle: float) -> Sample:
-    """Equation 13."""
-    cycles = _coordinates(shape, angle)[0] / period + rng.random()
-    return Sample(
-        np.broadcast_to(math.sqrt(2) * np.sin(2 * np.pi * cycles), shape).astype(np.float32)
-    )
+    """Draw sqrt(2) sin(2π u / period + a random phase), for u along the angle: equation 13."""
+    along = _coordinates(shape, angle)[0]
+    cycles = along / period + rng.random()
+    wave = math.sqrt(2) * np.sin(2 * np.pi * cycles)
+    return Sample(np.broadcast_to(wave, shape).astype(np.float32))
 
 
 def evanescent(rng: Generator, shape: Shape, period: float, angle: float, rho: float) -> Sample:
-    """Equation 16, with an autoregressive amplitude."""
+    """Draw a harmonic whose amplitude is autoregressive along its crests: equation 16."""
     fine = OVERSAMPLING if rho > 0 else 1
     across = np.rint(_coordinates(shape, angle)[1] * fine).astype(int)
     amplitude = autoregressive(rng, (int(np.ptp(across)) + 1,), rho ** (1 / fine)).values
@@ -51,10 +56,9 @@ def evanescent(rng: Generator, shape: Shape, period: float, angle: float, rho: f
 
 
 def wold(rng: Generator, shape: Shape, period: float, angle: float, rho: float) -> Sample:
-    """Figure 5."""
-    values = (
-        autoregressive(rng, shape, rho).values + evanescent(rng, shape, period, angle, rho).values
-    )
+    """Draw the sum of equal autoregressive, evanescent and harmonic parts, as in Figure 5."""
+    values = autoregressive(rng, shape, rho).values
+    values += evanescent(rng, shape, period, angle, rho).values
     values += harmonic(rng, shape, period * HARMONIC_STRETCH, angle + HARMONIC_TURN).values
     return Sample(values / math.sqrt(3))
 
