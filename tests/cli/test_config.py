@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from texstat_cli.batch import batch
+
 
 def settings(done):
     return json.loads(done.out)["settings"]
@@ -63,3 +65,28 @@ def test_a_wrong_setting_is_one_line_that_names_it(texstat, save, here, text, ca
     done = texstat("assess", save("a.tif"))
     assert (done.status, done.err.count("\n")) == (2, 1)
     assert cause in done.err
+
+
+def test_the_recorded_command_line_repeats_a_run_without_its_settings_file(
+    texstat, save, here, monkeypatch
+):
+    runs = []
+    deliver = batch.deliver
+    monkeypatch.setattr(
+        batch, "deliver", lambda run, *rest: runs.append(run) or deliver(run, *rest)
+    )
+    save("in/a.tif")
+    save("in/b.tif")
+    (here / "texstat.toml").write_text(
+        "exclude = ['a*']\ndiagnose = true\npool = false\nalpha = '2%'\nchecks = ['mean']"
+    )
+    first = texstat("assess", "in", "--format", "json", "--exclude", "b*", "--alpha", "0.03")
+    assert [result["input"] for result in first.results] == ["in/a.tif"]
+    assert settings(first)["diagnose"]
+    (here / "texstat.toml").write_text("alpha = 'broken'")
+    assert texstat(*runs[0].command_line).out == first.out
+
+
+def test_an_option_that_differs_between_commands_must_be_in_a_commands_table(texstat, save, here):
+    (here / "texstat.toml").write_text("window = 9")
+    assert "Put it under [correct] or [scan]" in texstat("assess", save("a.tif")).err

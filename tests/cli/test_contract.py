@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -236,7 +237,7 @@ def test_shell_completion(spawn):
         "COMP_WORDS": "texstat assess --tol",
         "COMP_CWORD": "2",
     }
-    assert b"--tolerance" in spawn(env=asked).stdout
+    assert b"--tolerance" in spawn(env=os.environ | asked).stdout
 
 
 def test_a_closed_pipe_is_quiet(save, here):

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.phases import colours_as_phases, objects_as_phase
 from texstat_cli.engine.rows import mapped, whole
 from texstat_cli.errors import InputError
 from texstat_cli.methods.specimen import find_specimen
@@ -28,6 +29,7 @@ def as_field(
     mask: ArrayLike | None = None,
     pixel_size: PixelSize = None,
     no_crop: bool = False,
+    grey: bool = False,
 ) -> Field:
     """Make a field of an image, and outline the specimen in it.
 
@@ -42,6 +44,8 @@ def as_field(
         In metres: one number, or one for each axis.
     no_crop
         Seek no surround, frame or scale bar.
+    grey
+        Take an array's flat colours or numbered objects as they are, and not as phases.
 
     Returns
     -------
@@ -56,6 +60,8 @@ def as_field(
     if isinstance(image, str | os.PathLike):
         raise InputError("is a path, not an array. Open it with texstat_cli.read.")
     field = image if isinstance(image, Field) else _from_array(image)
+    if not isinstance(image, Field) and not grey:
+        field = colours_as_phases(field) or objects_as_phase(field) or field
     if mask is not None:
         field = _within(field, np.nan_to_num(np.asarray(mask)) != 0)
     if mask is not None or no_crop:

@@ -155,6 +155,7 @@ class Batch:
             false_alarms=false_alarms,
             allow_inconclusive=allow_inconclusive,
             notes=plan.notes,
+            command_line=plan.request.command_line,
         )
         calls = [(job, item, stem) for item, stem in zip(self.inputs, plan.stems, strict=True)]
         results = run_all(run_job, calls, workers, lambda call, why: [failed(call[1], why)])

@@ -18,7 +18,7 @@ from texstat_cli.io.discover import TIFF_SUFFIXES
 # A worker's peak: this much, and for a file that is decoded whole this many times its size.
 WORKER_BYTES = 600 * 2**20
 DECODED_RATIO = 12
-STREAMED = (*TIFF_SUFFIXES, ".npy")
+STREAMED = (*TIFF_SUFFIXES, ".npy", ".mrc", ".nii", ".h5", ".hdf5")
 # ProcessPoolExecutor refuses more on Windows.
 MOST_WINDOWS_WORKERS = 61
 CONNECT_SECONDS = 15

@@ -8,14 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from texstat_cli.cli.help import Command, GroupedOption
 from texstat_cli.errors import SettingsError
 
 VERSION = 1
 NOT_SETTINGS = ("config", "no_config")
+# The key, in a context's `meta`, of the words that repeat the run with no settings file.
+COMMAND_LINE = "texstat.command_line"
 
 Table = dict[str, Any]
+# What would follow each option on the command line: several texts if it is repeatable.
+Texts = dict[GroupedOption, list[str]]
 
 
 class Analysis(Command):
@@ -30,14 +35,21 @@ class Analysis(Command):
     ) -> click.Context:
         """Parse the command line once to learn the settings file, and again with its defaults."""
         context = super().make_context(info_name, list(args), parent, **extra)
-        if context.resilient_parsing or context.params["no_config"]:
-            return context
-        given = context.params["config"]
-        path = _nearest() if given is None else Path(given)
-        if path is None:
-            return context
-        defaults = {**_defaults(path, context), "config": str(path)}
-        return super().make_context(info_name, args, parent, default_map=defaults, **extra)
+        path = None if context.resilient_parsing else _settings_file(context)
+        flags: list[str] = []
+        if path is not None:
+            texts = _texts(path, context)
+            defaults = {
+                option.name: _parsed(option, words, context, path)
+                for option, words in texts.items()
+            }
+            defaults["config"] = str(path)
+            context = super().make_context(
+                info_name, list(args), parent, default_map=defaults, **extra
+            )
+            flags = [*_as_flags(texts, context), "--no-config"]
+        context.meta[COMMAND_LINE] = (self.name, *flags, *args)
+        return context
 
     @property
     def settings(self) -> dict[str, GroupedOption]:
@@ -51,8 +63,12 @@ class Analysis(Command):
         }
 
 
-def _nearest() -> Path | None:
-    """Search upwards from the working folder, as far as the top of a repository."""
+def _settings_file(context: click.Context) -> Path | None:
+    """Unless told, search upwards from the working folder, as far as the top of a repository."""
+    if context.params["no_config"]:
+        return None
+    if context.params["config"] is not None:
+        return Path(context.params["config"])
     for folder in (Path.cwd(), *Path.cwd().parents):
         own = Path(os.path.relpath(folder / "texstat.toml"))
         project = own.with_name("pyproject.toml")
@@ -65,7 +81,7 @@ def _nearest() -> Path | None:
     return None
 
 
-def _defaults(path: Path, context: click.Context) -> Table:
+def _texts(path: Path, context: click.Context) -> Texts:
     """Check the whole file, and return what it says to the current command."""
     group = context.find_root().command
     assert isinstance(group, click.Group)
@@ -89,7 +105,7 @@ def _defaults(path: Path, context: click.Context) -> Table:
             )
     name = str(context.command.name)
     return {
-        key.replace("-", "_"): _default(value, known[name][key], context, path)
+        known[name][key]: _option_texts(value, known[name][key], path)
         for key, value in (shared | sections[name]).items()
         if key in known[name]
     }
@@ -128,13 +144,30 @@ def _checked(table: Any, known: Collection[str], path: Path, section: str = "") 
     return spelt
 
 
-def _default(value: Any, option: click.Option, context: click.Context, path: Path) -> Any:
-    """Convert a value here, where an error can name the file."""
-    is_path = isinstance(option.type, click.Path)
+def _option_texts(value: Any, option: click.Option, path: Path) -> list[str]:
     entries = value if option.multiple and isinstance(value, list) else [value]
     texts = [_as_typed(entry) for entry in entries]
-    if is_path:
-        texts = [str(path.parent / os.path.expanduser(text)) for text in texts]
+    if isinstance(option.type, click.Path):
+        return [str(path.parent / os.path.expanduser(text)) for text in texts]
+    return texts
+
+
+def _as_flags(texts: Texts, context: click.Context) -> list[str]:
+    """Spell the settings that the command line did not overrule as flags."""
+    flags = []
+    for option, words in texts.items():
+        name = str(option.name)
+        if context.get_parameter_source(name) == ParameterSource.COMMANDLINE:
+            continue
+        if not option.is_flag:
+            flags += [f"{option.opts[0]}={word}" for word in words]
+        elif context.params[name]:
+            flags.append(option.opts[0])
+    return flags
+
+
+def _parsed(option: click.Option, texts: list[str], context: click.Context, path: Path) -> Any:
+    """Convert a value here, where an error can name the file."""
     try:
         return option.type_cast_value(context, texts if option.multiple else texts[0])
     except click.BadParameter as error:

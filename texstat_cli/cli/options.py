@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from texstat_cli.cli.config import COMMAND_LINE
 from texstat_cli.cli.help import FIRST_GROUP, GroupedOption
 from texstat_cli.errors import SettingsError
 from texstat_cli.settings import parsers
@@ -36,10 +37,15 @@ class _Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 
 
 def options_of(*kinds: type[Settings]) -> list[click.Parameter]:
-    """Make click's options for all those that these settings classes declare."""
-    return [
-        click_option(name, declared) for kind in kinds for name, declared in kind.options().items()
-    ]
+    """Make click's options for all those that these settings classes declare.
+
+    A name that several declare is one option, as the first declares it, and it sets them all.
+    """
+    options: dict[str, Option] = {}
+    for kind in kinds:
+        for name, declared in kind.options().items():
+            options.setdefault(name, declared)
+    return [click_option(name, declared) for name, declared in options.items()]
 
 
 def click_option(name: str, declared: Option) -> click.Parameter:
@@ -120,4 +126,5 @@ def request_from(given: Mapping[str, Any]) -> Request:
         read=build(ReadSettings, given),
         batch=build(BatchSettings, given),
         settings_file=given["config"],
+        command_line=click.get_current_context().meta[COMMAND_LINE],
     )

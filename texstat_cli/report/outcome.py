@@ -102,6 +102,8 @@ class Run:
         The chance that a uniform image fails, if the command gives verdicts at a known rate.
     notes
         About the inputs as a whole. They go to standard error.
+    command_line
+        The words after "texstat" that repeat the run.
     """
 
     layout: Layout
@@ -110,6 +112,7 @@ class Run:
     false_alarms: float | None = None
     allow_inconclusive: bool = False
     notes: tuple[str, ...] = ()
+    command_line: tuple[str, ...] = ()
 
     @property
     def command(self) -> str:

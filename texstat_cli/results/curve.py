@@ -24,7 +24,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Slope:
-    """A line through log(variance) against log(n). A stationary texture falls at least as `limit` does."""
+    """A line through log(variance) against log(n). A stationary slope is `limit` or steeper."""
 
     slope: float | None
     standard_error: float | None
@@ -34,6 +34,8 @@ class Slope:
 
 @dataclass(frozen=True)
 class CurveResult:
+    """The points, the sides that were fitted over, and the slopes of the two curves."""
+
     curve: tuple[Point, ...]
     fit: tuple[int, int]
     mean: Slope
@@ -42,12 +44,15 @@ class CurveResult:
 
     @property
     def n(self) -> NDArray[np.float64]:
+        """The pixels in a block, at each point."""
         return np.array([point.n for point in self.curve], float)
 
     @property
     def var_mean(self) -> NDArray[np.float64]:
+        """The variance of the blocks' means, at each point."""
         return np.array([point.var_mean for point in self.curve])
 
     @property
     def var_variance(self) -> NDArray[np.float64]:
+        """The variance of the blocks' variances, at each point."""
         return np.array([point.var_variance for point in self.curve])

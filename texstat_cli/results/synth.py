@@ -14,7 +14,10 @@ from texstat_cli.settings.synth import SynthSettings
 
 @dataclass(frozen=True)
 class Truth:
-    """The process behind an image. The moments are the first texture's, before any trend, blur or noise."""
+    """The process behind an image.
+
+    The moments are the first texture's, before any trend, blur or noise.
+    """
 
     settings: SynthSettings
     index: int
@@ -26,7 +29,11 @@ class Truth:
 
 @dataclass(frozen=True)
 class SynthResult:
-    """`trend` is what was added to the mean, the factor on the contrast, or the second texture's share."""
+    """An image with its truth.
+
+    `trend` is what was added to the mean, the factor on the contrast, or the second texture's
+    share. `anomalies` is true inside them.
+    """
 
     truth: Truth
     image: NDArray[Any] = field(repr=False, metadata=PIXELS)

@@ -87,6 +87,8 @@ class Request:
         The files and folders that were given. "-" stands for those on standard input.
     settings_file
         The settings file that was read, if any.
+    command_line
+        The words after "texstat" that repeat the run, with that file's values as flags.
     """
 
     paths: tuple[str, ...]
@@ -94,3 +96,4 @@ class Request:
     read: ReadSettings
     batch: BatchSettings
     settings_file: str | None = None
+    command_line: tuple[str, ...] = ()

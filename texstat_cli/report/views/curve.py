@@ -21,6 +21,7 @@ COLUMNS = (*POINT_COLUMNS, *SLOPE_COLUMNS)
 
 
 def describe(result: CurveResult, field: Field) -> View:
+    """Put a field's curves into a table, and their slopes into words."""
     slopes = {"Mean": result.mean, "Variance": result.variance}
     page = {
         name: f"slope {_slope(slope)}; a stationary texture gives {slope.limit:.2f} or steeper"
@@ -42,6 +43,7 @@ def describe(result: CurveResult, field: Field) -> View:
 
 
 def slope_row(result: CurveResult) -> dict[str, Cell]:
+    """Give the slopes by their CSV columns."""
     values = (
         *result.fit,
         result.mean.slope,

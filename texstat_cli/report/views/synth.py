@@ -10,6 +10,7 @@ COLUMNS = ("model", "seed", "index", "mean", "standard_deviation", "fraction", "
 
 
 def describe(truth: Truth) -> View:
+    """Put an image's truth into words."""
     settings = truth.settings
     row = {"True mean": f"{truth.mean:g}", "Spread": text.number(truth.standard_deviation)}
     if truth.fraction is not None:
