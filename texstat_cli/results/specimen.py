@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["frame", "padding", "resin", "air", "scale bar", "legend"]
+Kind = Literal["frame", "padding", "resin", "air", "scale bar", "legend", "hot pixels"]
 
 
 @dataclass(frozen=True)

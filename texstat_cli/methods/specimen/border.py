@@ -1,0 +1,125 @@
+"""The screen for a surround: a grey level that is far commoner on the border than within."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.specimen.samples import Samples, median, quantiles
+
+# A surround fills at least this many sides' worth of border, beyond its share of the picture.
+LEAST_EXCESS = 0.55
+# A constant one fills this many points in a row. If rare, it needs this many times its share.
+SHORTEST_RUN = 6
+RARE_EXCESS = 3
+# Levels are alike within this share of the way to the far end of the histogram.
+ALIKE = 0.15
+# A side's excess counts if it is over this many binomial standard errors.
+CHANCE = 2.5
+CORNER_POINTS = 3
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A grey level that may be a surround's: exactly constant, or a dark or bright one."""
+
+    level: float
+    tone: Literal["constant", "dark", "bright"]
+
+
+def candidates(probed: Samples) -> list[Candidate]:
+    """List the levels that are worth a search.
+
+    A level with share s of a side and share p of the picture has the excess (s - p) / (1 - p)
+    there. In a stationary texture that is near 0 on every side.
+
+    Parameters
+    ----------
+    probed
+        An even grid of an image or a volume. Its border is that of its known part.
+
+    Returns
+    -------
+    list of Candidate
+        The commonest level of the border's constant runs, and the level of its darkest corner,
+        each if its excess is large enough.
+    """
+    everywhere = probed.values[probed.known]
+    if not everywhere.size:
+        return []
+    sides = [probed.values[side] for side in outermost(probed.known)]
+    low, high = quantiles(everywhere, 0.05, 0.95)
+    found = []
+
+    border = np.concatenate(sides, axis=None)
+    repeated = np.lib.stride_tricks.sliding_window_view(border, min(SHORTEST_RUN, border.size))
+    in_runs = repeated[(repeated == repeated[:, :1]).all(1), 0]
+    if in_runs.size:
+        commonest = _mode(in_runs)
+        share = np.mean(everywhere == commonest)
+        if _excess(sides, everywhere, commonest, 0) >= min(LEAST_EXCESS, RARE_EXCESS * share):
+            found.append(Candidate(commonest, "constant"))
+
+    darkest = darkest_corner(probed)
+    if _excess(sides, everywhere, darkest, ALIKE * (high - darkest)) >= LEAST_EXCESS:
+        found.append(Candidate(darkest, "dark"))
+    # A bright surround must enclose the specimen, so even its darkest corner is bright.
+    if _excess(sides, everywhere, darkest, ALIKE * (darkest - low)) >= 2 * LEAST_EXCESS:
+        found.append(Candidate(darkest, "bright"))
+    return found
+
+
+def outermost(known: Array) -> list[tuple[Array | slice | int, ...]]:
+    """Index the known points that are met first from each side.
+
+    Parameters
+    ----------
+    known
+        Where an image or a volume has values.
+
+    Returns
+    -------
+    list of tuple
+        An index for the near and the far side of each axis in turn.
+    """
+    axes = range(known.ndim)
+    if known.all():
+        return [(*(slice(None),) * axis, end) for axis in axes for end in (0, -1)]
+    sides: list[tuple[Array | slice | int, ...]] = []
+    for axis in axes:
+        lines = np.nonzero(known.any(axis))
+        first = known.argmax(axis)
+        last = known.shape[axis] - 1 - np.flip(known, axis).argmax(axis)
+        sides += [(*lines[:axis], depth[lines], *lines[axis:]) for depth in (first, last)]
+    return sides
+
+
+def _mode(values: Array) -> float:
+    ordered = np.sort(values)
+    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    return float(ordered[starts[np.diff(starts).argmax()]])
+
+
+def _excess(sides: list[Array], everywhere: Array, level: float, tolerance: float) -> float:
+    def share(values: Array) -> float:
+        return np.count_nonzero(np.abs(values - level) <= tolerance) / values.size
+
+    overall = share(everywhere)
+    if overall == 1:
+        return 0
+    chance = [CHANCE * math.sqrt(overall * (1 - overall) / side.size) for side in sides]
+    excesses = np.array([share(side) - overall for side in sides])
+    return float(excesses[excesses > chance].sum()) / (1 - overall)
+
+
+def darkest_corner(samples: Samples) -> float:
+    """The lowest of the corners' median levels; of the sides' if no corner is known."""
+    ends = (slice(CORNER_POINTS), slice(-CORNER_POINTS, None))
+    corners = itertools.product(ends, repeat=samples.values.ndim)
+    known = [corner for corner in corners if samples.known[corner].all()]
+    return min(median(samples.values[part]) for part in known or outermost(samples.known))

@@ -1,0 +1,97 @@
+"""Lettering: thin strokes of one ink, which stand side by side on a line."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.specimen.morphology import depth_in
+from texstat_cli.methods.specimen.samples import Box
+
+# A glyph is at least so many pixels tall, and its thickest stroke is between these shares of that.
+SHORTEST_GLYPH = 5
+THICKEST_STROKE = 0.42
+THINNEST_STROKE = 0.07
+# Letters that have run together are no wider than this many times their height.
+WIDEST_GLYPH = 6
+NARROWEST_LETTER = 0.4
+# Glyphs of one line are no farther apart than this many heights.
+WIDEST_SPACE = 1.1
+# They stand on the baseline, and are of one height, to within this share of it.
+ALIGNED = 0.08
+
+
+@dataclass(frozen=True)
+class Line:
+    """Glyphs side by side: their `box`, their number, and how many stand on one baseline."""
+
+    box: Box
+    glyphs: int
+    aligned: int
+
+    @property
+    def height(self) -> int:
+        """In pixels, from the highest stroke to the lowest."""
+        return int(self.box[0].stop - self.box[0].start)
+
+
+def lines_of_text(inked: Array) -> list[Line]:
+    """Group the shapes that could be glyphs into lines.
+
+    Parameters
+    ----------
+    inked
+        Where a window has the ink's colour.
+
+    Returns
+    -------
+    list of Line
+        With boxes in the window's own rows and columns. A lone glyph is a line too.
+    """
+    groups: list[list[Array]] = []
+    for glyph in _glyphs(inked):
+        group = next((group for group in groups if _follows(group[-1], glyph)), None)
+        if group is None:
+            groups.append([glyph])
+        else:
+            group.append(glyph)
+    return [_line(np.array(group)) for group in groups]
+
+
+def _glyphs(inked: Array) -> Array:
+    """The left, top, width and height of each thin shape, from left to right."""
+    count, numbers, statistics, _ = cv2.connectedComponentsWithStats(inked.astype(np.uint8))
+    radii = np.zeros(count, np.float32)
+    np.maximum.at(radii, numbers[inked], depth_in(inked)[inked])
+    widths = statistics[:, cv2.CC_STAT_WIDTH]
+    heights = statistics[:, cv2.CC_STAT_HEIGHT]
+    thin = 2 * radii - 1 <= THICKEST_STROKE * heights
+    sized = (heights >= SHORTEST_GLYPH) & (widths <= WIDEST_GLYPH * heights)
+    # A net of grain boundaries is thin too, but far thinner for its size than any letter.
+    legible = 2 * radii >= THINNEST_STROKE * heights
+    glyphs = statistics[thin & sized & legible, :4]
+    return np.asarray(glyphs[np.argsort(glyphs[:, 0])])
+
+
+def _follows(last: Array, glyph: Array) -> bool:
+    left, top, width, height = last.tolist()
+    next_left, next_top, _, next_height = glyph.tolist()
+    shorter, taller = sorted((height, next_height))
+    shared = min(top + height, next_top + next_height) - max(top, next_top)
+    near = next_left - (left + width) <= WIDEST_SPACE * taller
+    return bool(near and shared >= 0.6 * shorter and taller <= 2 * shorter)
+
+
+def _line(glyphs: Array) -> Line:
+    lefts, tops, widths, heights = glyphs.T
+    bottoms = tops + heights
+    tolerance = max(ALIGNED * heights.max(), 1)
+    # Streaks stand side by side too, so a mere upright stroke is not counted.
+    feet = bottoms[widths >= NARROWEST_LETTER * heights]
+    aligned = (np.abs(feet[:, None] - feet) <= tolerance).sum(1).max(initial=0)
+    rows = slice(int(tops.min()), int(bottoms.max()))
+    columns = slice(int(lefts.min()), int((lefts + widths).max()))
+    return Line((rows, columns), len(glyphs), int(aligned))
