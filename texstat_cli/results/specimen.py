@@ -19,7 +19,8 @@ class LeftOut:
     share
         Its share of the field's pixels.
     sides
-        The sides of the picture that it lies along: top, bottom, left or right.
+        The sides of the picture that it lies along: top, bottom, left or right, and in a volume
+        front (the first slice) or back.
     """
 
     kind: Kind

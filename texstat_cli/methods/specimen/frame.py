@@ -126,7 +126,9 @@ def _abrupt_end(offsets: Array, first: int, contrast: float) -> int:
     profile = offsets.mean(1)
     behind = profile[first + 2 : first + LINES_BEHIND].mean()
     straight = np.mean(offsets[first + 1] > 2 * profile[first - 1]) >= ABRUPT
-    sharp = profile[first + 1] - profile[max(first - 2, 0)] >= ABRUPT * max(behind, ABRUPT * contrast)
+    sharp = profile[first + 1] - profile[max(first - 2, 0)] >= ABRUPT * max(
+        behind, ABRUPT * contrast
+    )
     changes = np.count_nonzero(np.diff(offsets[first + LINES_BEHIND - 1]))
     block = first > THICKEST_NOISY and changes < FEWEST_CHANGES
     if block or not (straight and sharp and profile[0] <= PLAIN * behind):

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from texstat_cli.results.specimen import LeftOut
+from texstat_cli.results.specimen import Kind, LeftOut
 
-NOUNS = {
+NOUNS: dict[Kind, str] = {
     "frame": "a frame",
     "padding": "blank padding",
     "resin": "resin",
-    "air": "air",
+    # A round section looks the same in either.
+    "air": "air or resin",
     "scale bar": "a scale bar",
     "legend": "a legend",
+    "hot pixels": "hot pixels",
 }
+COUNTED = ("scale bar", "legend")
 # A smaller share is not worth a figure.
 SMALLEST_STATED = 0.03
 
@@ -33,18 +36,22 @@ def left_out_sentence(left_out: Sequence[LeftOut]) -> str:
     """
     if not left_out:
         return ""
-    return f"Left out: {_listed([_phrase(part) for part in left_out], ', and ')}."
+    kinds = dict.fromkeys(part.kind for part in left_out)
+    phrases = [_phrase([part for part in left_out if part.kind == kind]) for kind in kinds]
+    return f"Left out: {_listed(phrases, ', and ')}."
 
 
-def _phrase(part: LeftOut) -> str:
-    words = NOUNS[part.kind]
-    if len(part.sides) == 4 and part.kind != "frame":
+def _phrase(parts: list[LeftOut]) -> str:
+    """For all the parts of one kind."""
+    kind = parts[0].kind
+    words = f"{len(parts)} {kind}s" if len(parts) > 1 and kind in COUNTED else NOUNS[kind]
+    sides = list(dict.fromkeys(side for part in parts for side in part.sides))
+    if len(sides) >= 4 and kind != "frame":
         words += " round the specimen"
-    elif 0 < len(part.sides) < 4:
-        words += f" along the {_listed(part.sides, ' and ')}"
-    if part.share >= SMALLEST_STATED:
-        words += f" ({part.share:.0%})"
-    return words
+    elif 0 < len(sides) < 4:
+        words += f" along the {_listed(sides, ' and ')}"
+    share = sum(part.share for part in parts)
+    return f"{words} ({share:.0%})" if share >= SMALLEST_STATED else words
 
 
 def _listed(phrases: Sequence[str], last_joint: str) -> str:
