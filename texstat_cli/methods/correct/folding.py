@@ -2,31 +2,106 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, ratio
+from texstat_cli.engine.arrays import Array, pool, ratio
 from texstat_cli.methods.lighting.periods import (
     OVERSAMPLING,
     SMALLEST_TILE,
-    fundamental,
+    fundamentals,
     periodogram,
 )
 from texstat_cli.methods.lighting.robust import median
 
-# Harmonics that refine the period, and the most that make up the pattern.
-TUNING_HARMONICS = 12
-MOST_HARMONICS = 256
-# The period is tried at this many values about the periodogram's peak.
-TRIALS = 81
-# The noise at a harmonic is the median power this many harmonics either side of it.
+# The profile is averaged down to about this many points to find the period, and to fit the shape.
+SEARCH_POINTS = 384
+SHAPE_POINTS = 4096
+FEWEST_IN_TILE = 24
+# Harmonics that find the period, and the most that make up the pattern.
+SEARCH_HARMONICS = 8
+MOST_HARMONICS = 96
+# So many of the periodogram's peaks are tried, each to within these numbers of cycles in turn.
+CANDIDATES = 3
+SEARCH_SPANS = (0.4, 0.06)
+TRIALS = 13
+# The lighting of the whole mosaic is a polynomial with this many terms.
+TREND_TERMS = 4
+# The noise at a harmonic is the median power between those this far on either side.
 NOISE_REACH = 2
-# The first harmonics, taken together, have this many times the noise's power.
-LEADING = 2
+# The first harmonics, weighed as those of a bowl, have this many times the noise's power.
 EVIDENCE = 12.0
-# Each harmonic is shrunk by the mean power of itself and this many on either side.
-SHRINKAGE_REACH = 2
+# Each harmonic is shrunk by the mean power of this many about it.
+SHRINKAGE_WINDOW = 5
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Means of runs of `step` rows or columns, at their centres, and whether each is known."""
+
+    values: Array
+    known: Array
+    step: int
+
+    @classmethod
+    def of(cls, values: Array, known: Array, step: int) -> Profile:
+        """Average the known values in runs."""
+        counts = pool(known, (step,))
+        return cls(ratio(pool(values * known, (step,)), counts), counts == step, step)
+
+    def fit(self, frequency: float, count: int, memory: float) -> tuple[Array, Array]:
+        """Fit harmonics and a trend, by least squares under first-order autoregressive noise.
+
+        Parameters
+        ----------
+        frequency, count
+            The fundamental, in cycles a pixel, and the number of harmonics.
+        memory
+            The noise's correlation from one point to the next.
+
+        Returns
+        -------
+        waves : Array
+            Each harmonic's complex amplitude c, in Re(c exp(2 pi i h f x)).
+        left : Array
+            The residuals, less `memory` times the one before; 0 where they are not known.
+        """
+        places = np.arange(len(self.values)) * self.step + (self.step - 1) / 2
+        angles = np.outer(places, 2 * np.pi * frequency * np.arange(1, count + 1))
+        trend = np.vander(np.linspace(-1, 1, len(places)), TREND_TERMS)
+        table = np.column_stack([np.cos(angles), -np.sin(angles), trend, self.values])
+        table = (table[1:] - memory * table[:-1]) * (self.known[1:] & self.known[:-1])[:, None]
+        terms = table[:, :-1]
+        normal = terms.T @ terms + 1e-9 * np.eye(terms.shape[1])
+        weights = np.linalg.solve(normal, terms.T @ table[:, -1])
+        return weights[:count] + 1j * weights[count : 2 * count], table[:, -1] - terms @ weights
+
+    def spectrum(self, frequency: float, most: int) -> tuple[Array, Array]:
+        """Each harmonic's amplitude, and the squared amplitude that chance would give it."""
+        count = self.harmonics(frequency, most)
+        memory = self.memory(frequency, count)
+        waves, left = self.fit(frequency, count, memory)
+        length = OVERSAMPLING * len(left)
+        order = np.fft.rfftfreq(length, self.step) / frequency
+        between = np.abs(order - np.rint(order)) > 0.25
+        power = np.abs(2 * np.fft.rfft(left, length) / np.count_nonzero(self.known))[between] ** 2
+        harmonics = np.arange(1, count + 1)
+        starts = order[between].searchsorted(np.maximum(harmonics - NOISE_REACH, 0.5))
+        stops = order[between].searchsorted(harmonics + NOISE_REACH)
+        medians = [median(power[start:stop]) for start, stop in zip(starts, stops, strict=True)]
+        whitening = np.abs(1 - memory * np.exp(2j * np.pi * frequency * self.step * harmonics)) ** 2
+        return waves, np.maximum(np.array(medians) / math.log(2) / whitening, 1e-150)
+
+    def harmonics(self, frequency: float, most: int) -> int:
+        """How many harmonics the points resolve."""
+        return min(most, int(0.45 / (frequency * self.step)))
+
+    def memory(self, frequency: float, count: int) -> float:
+        """The residuals' correlation. It is near 1 across layers, whose edges become spikes."""
+        _, left = self.fit(frequency, count, 0)
+        return float(np.clip(left[1:] @ left[:-1] / (left @ left or 1), 0, 0.98))
 
 
 @dataclass(frozen=True)
@@ -37,32 +112,35 @@ class Fold:
     ----------
     period : float
         In pixels.
-    pattern : Array
-        Its value at each pixel, with a mean of 0 over a period.
+    waves : Array
+        Each harmonic's complex amplitude.
     """
 
     period: float
-    pattern: Array
+    waves: Array
 
-    def regress(self, profile: Array, known: Array) -> tuple[float, float]:
-        """The slope of another profile on the pattern, at its fundamental, and its precision."""
-        slopes = _slopes(profile, known)
-        own = _waves(np.diff(self.pattern), 1 / self.period, 1)[0]
-        other = _waves(slopes, 1 / self.period, 1)[0]
-        left = slopes - _series(np.array([other]), 1 / self.period, len(slopes))
-        noise = _noise(left, 1 / self.period, 1)[0]
-        return float((other / own).real), float(2 * abs(own) ** 2 / noise)
+    def pattern(self, length: int) -> Array:
+        """Its value at each pixel, with a mean of 0 over a period."""
+        turn = np.exp(2j * np.pi / self.period * np.arange(length))
+        return np.asarray((turn * np.polyval(self.waves[::-1], turn)).real)
+
+    def regress(self, values: Array, known: Array) -> tuple[float, float]:
+        """The slope of another profile on the pattern, and the inverse of its variance."""
+        profile = _averaged(values, known, SEARCH_POINTS, 1 / self.period)
+        waves, noise = profile.spectrum(1 / self.period, SEARCH_HARMONICS)
+        own = self.waves[: len(waves)]
+        precision = float(np.sum(2 * np.abs(own) ** 2 / noise))
+        return float(np.sum(2 * (waves * own.conj()).real / noise)) / precision, precision
 
 
-def fold_profile(profile: Array, known: Array) -> Fold | None:
+def fold_profile(values: Array, known: Array) -> Fold | None:
     """Find the period of a profile, and its shape over one period.
 
-    The series is fitted to the profile's differences, in which a layer's edge is one spike. Each
-    harmonic is shrunk by Wiener's rule, 1 - noise / power.
+    Each harmonic is shrunk by Wiener's rule, 1 - noise / power.
 
     Parameters
     ----------
-    profile, known
+    values, known
         The mean of each row or column, and whether it has valid pixels.
 
     Returns
@@ -72,74 +150,39 @@ def fold_profile(profile: Array, known: Array) -> Fold | None:
     """
     if np.count_nonzero(known) < 2 * SMALLEST_TILE:
         return None
-    slopes = _slopes(profile, known)
-    frequencies, power = periodogram(np.concatenate([[0], np.cumsum(slopes)]))
-    peak = fundamental(frequencies, power, len(profile), SMALLEST_TILE)
-    if peak is None:
-        return None
-    frequency = _tuned(slopes, float(frequencies[peak]))
-    count = min(MOST_HARMONICS, int(0.5 / frequency))
-    waves = _waves(slopes, frequency, count)
-    left = slopes - _series(waves, frequency, len(slopes))
-    # A second pass undoes the leakage between harmonics, as the tiles are not a whole number.
-    waves += _waves(left, frequency, count)
-    left = slopes - _series(waves, frequency, len(slopes))
-    strength = np.abs(waves) ** 2 / _noise(left, frequency, count)
-    if strength[:LEADING].mean() < EVIDENCE:
-        return None
-    window = np.ones(2 * SHRINKAGE_REACH + 1)
-    nearby = np.convolve(strength, window, "same") / np.convolve(np.ones(count), window, "same")
-    waves *= np.maximum(1 - 1 / nearby, 0) * np.mean(known) ** -1
-    differencing = np.exp(2j * np.pi * frequency * np.arange(1, count + 1)) - 1
-    return Fold(1 / frequency, _series(waves / differencing, frequency, len(profile)))
+    filled = np.interp(np.arange(len(values)), np.flatnonzero(known), values[known])
+    frequencies, power = periodogram(filled)
+    peaks = fundamentals(frequencies, power, len(values), SMALLEST_TILE)[:CANDIDATES]
+    for peak in peaks:
+        evidence, frequency = _tuned(values, known, float(frequencies[peak]))
+        if evidence > EVIDENCE:
+            return _fold(values, known, frequency)
+    return None
 
 
-def _slopes(profile: Array, known: Array) -> Array:
-    """Differences about their mean, and 0 where they are not known."""
-    both = known[1:] & known[:-1]
-    slopes = np.diff(profile) * both
-    return np.asarray((slopes - slopes.sum() / max(np.count_nonzero(both), 1)) * both)
+def _fold(values: Array, known: Array, frequency: float) -> Fold:
+    profile = _averaged(values, known, SHAPE_POINTS, frequency)
+    waves, noise = profile.spectrum(frequency, MOST_HARMONICS)
+    window = np.ones(SHRINKAGE_WINDOW)
+    strength = np.convolve(np.abs(waves) ** 2 / noise, window, "same")
+    strength /= np.convolve(np.ones(len(waves)), window, "same")
+    return Fold(1 / frequency, waves * (1 - 1 / np.maximum(strength, 1)))
 
 
-def _tuned(slopes: Array, frequency: float) -> float:
-    """The nearby frequency whose harmonics hold most power, each over its own noise."""
-    count = min(TUNING_HARMONICS, int(0.45 / frequency))
-    noise = _noise(slopes, frequency, count)
-    trials = frequency + np.linspace(-1, 1, TRIALS) * 2 / (OVERSAMPLING * len(slopes))
-    scores = [(np.abs(_waves(slopes, trial, count)) ** 2 / noise).sum() for trial in trials]
-    return float(trials[np.argmax(scores)])
+def _averaged(values: Array, known: Array, points: int, frequency: float) -> Profile:
+    step = min(len(values) // points, int(1 / (frequency * FEWEST_IN_TILE)))
+    return Profile.of(values, known, max(step, 1))
 
 
-def _waves(values: Array, frequency: float, count: int) -> Array:
-    """The mean of values * exp(-2 pi i h f x), for each harmonic h."""
-    turn = np.exp(-2j * np.pi * frequency * np.arange(len(values)))
-    turned = values.astype(complex)
-    waves = np.empty(count, complex)
-    for harmonic in range(count):
-        turned *= turn
-        waves[harmonic] = turned.mean()
-    return waves
-
-
-def _series(waves: Array, frequency: float, length: int) -> Array:
-    """The real profile that has these `_waves`."""
-    turn = np.exp(2j * np.pi * frequency * np.arange(length))
-    return np.asarray(2 * (turn * np.polyval(waves[::-1], turn)).real)
-
-
-def _noise(left: Array, frequency: float, count: int) -> Array:
-    """The power that chance gives each harmonic, from the power between it and its neighbours."""
-    length = OVERSAMPLING * len(left)
-    order = np.fft.rfftfreq(length) / frequency
-    between = np.abs(order - np.rint(order)) > 0.25
-    power = np.abs(np.fft.rfft(left, length) / len(left))[between] ** 2
-    order = order[between]
-    # A texture's power is level at low frequencies, so that of its differences grows as this does.
-    growth = np.sin(np.pi * frequency * order) ** 2
-    level = ratio(power, growth)
-    harmonics = np.arange(1, count + 1)
-    starts = order.searchsorted(np.maximum(harmonics - NOISE_REACH, 0.5))
-    stops = order.searchsorted(harmonics + NOISE_REACH)
-    medians = [median(level[start:stop]) for start, stop in zip(starts, stops, strict=True)]
-    noise = np.array(medians) / np.log(2) * np.sin(np.pi * frequency * harmonics) ** 2
-    return np.asarray(np.maximum(noise, np.finfo(float).tiny ** 0.5))
+def _tuned(values: Array, known: Array, frequency: float) -> tuple[float, float]:
+    """The nearby frequency that fits best, after the strength of its harmonics."""
+    profile = _averaged(values, known, SEARCH_POINTS, frequency)
+    count = profile.harmonics(frequency, SEARCH_HARMONICS)
+    for span in SEARCH_SPANS:
+        memory = profile.memory(frequency, count)
+        trials = frequency + np.linspace(-span, span, TRIALS) / len(values)
+        misfits = [np.sum(profile.fit(trial, count, memory)[1] ** 2) for trial in trials]
+        frequency = float(trials[np.argmin(misfits)])
+    waves, noise = profile.spectrum(frequency, SEARCH_HARMONICS)
+    expected = 1 / (np.arange(1, len(waves) + 1) ** 4 * noise)
+    return float(np.average(np.abs(waves) ** 2 / noise, weights=expected)), frequency

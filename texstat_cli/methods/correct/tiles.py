@@ -53,7 +53,7 @@ def fit_tiles(field: Field) -> tuple[tuple[float | None, ...], Correction | None
     coupling = _coupling(folds, [variances for *_, variances in profiles], spread)
     exact = np.result_type(field.values.dtype, np.float32)
     patterns = [
-        fold.pattern if fold else np.zeros(length)
+        fold.pattern(length) if fold else np.zeros(length)
         for fold, length in zip(folds, field.shape, strict=True)
     ]
 
@@ -106,6 +106,6 @@ def _coupling(folds: list[Fold | None], variances: list[Array], spread: float) -
             slope, weight = fold.regress(log_contrast, variance > 0)
             score += slope * weight
             precision += weight
-            deepest = max(deepest, float(np.abs(fold.pattern).max()))
+            deepest = max(deepest, float(np.abs(fold.waves).sum()))
     most = 1 / (NEAREST_BLACK * max(spread, deepest))
     return float(np.clip(score / precision, -most, most))

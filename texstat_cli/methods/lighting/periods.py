@@ -15,14 +15,16 @@ SMALLEST_TILE = 48
 # The spectrum is sampled this many times more finely than its resolution.
 OVERSAMPLING = 8
 # To be seen on a grid of cells, a tile spans this many of them.
-FEWEST_CELLS = 5
+FEWEST_CELLS = 4.25
 # The fundamental's power is this many times the noise's, and the second harmonic's that many.
 FUNDAMENTAL_EVIDENCE = 25.0
 OVERTONE_EVIDENCE = 5.0
 # The second harmonic's power over the first's: 1/16 for a bowl, 1/4 for a ramp, 0 for a sine.
 OVERTONE_RANGE = (0.008, 0.5)
+# Half way to it lies at most this share of the first's power.
+MOST_BETWEEN = 0.125
 # A weave's oblique waves have over this share of the power of those along its axes.
-MOST_OBLIQUE = 0.25
+MOST_OBLIQUE = 0.02
 
 
 def tile_periods(means: Array, side: Sequence[int]) -> tuple[float, ...] | None:
@@ -41,7 +43,7 @@ def tile_periods(means: Array, side: Sequence[int]) -> tuple[float, ...] | None:
     Returns
     -------
     tuple of float, or None
-        The period along each axis in pixels, to within about 2%; None if there is no such pattern.
+        The period along each axis in pixels, to within about 5%; None if there is no such pattern.
     """
     known = np.isfinite(means)
     if means.ndim != 2 or min(means.shape) < FEWEST_TILES * FEWEST_CELLS or not known.any():
@@ -52,11 +54,11 @@ def tile_periods(means: Array, side: Sequence[int]) -> tuple[float, ...] | None:
     powers = []
     for profile, pixels in zip(profiles, side, strict=True):
         frequencies, power = periodogram(profile)
-        peak = fundamental(
-            frequencies, power, len(profile), max(SMALLEST_TILE / pixels, FEWEST_CELLS)
-        )
-        if peak is None:
+        shortest = max(SMALLEST_TILE / pixels, FEWEST_CELLS)
+        peaks = fundamentals(frequencies, power, len(profile), shortest)
+        if not peaks.size or power[3 * peaks[0] // 2] > MOST_BETWEEN * power[peaks[0]]:
             return None
+        peak = peaks[0]
         overtone = power[2 * peak - 1 : 2 * peak + 2].max()
         if not OVERTONE_RANGE[0] < overtone / power[peak] < OVERTONE_RANGE[1]:
             return None
@@ -100,8 +102,8 @@ def periodogram(profile: Array) -> tuple[Array, Array]:
     return frequencies, ratio(power, (2 * np.sin(np.pi * frequencies)) ** 2)
 
 
-def fundamental(frequencies: Array, power: Array, length: int, shortest: float) -> int | None:
-    """Pick the strongest peak of a periodogram that a tile could give.
+def fundamentals(frequencies: Array, power: Array, length: int, shortest: float) -> Array:
+    """List the peaks of a periodogram that a tile could give.
 
     Parameters
     ----------
@@ -112,8 +114,8 @@ def fundamental(frequencies: Array, power: Array, length: int, shortest: float) 
 
     Returns
     -------
-    int or None
-        Its index; None if there is no peak in that range.
+    Array
+        Their indices, the strongest first.
     """
     inner = power[1:-1]
     peaks = 1 + np.flatnonzero((inner > power[:-2]) & (inner >= power[2:]))
@@ -121,4 +123,4 @@ def fundamental(frequencies: Array, power: Array, length: int, shortest: float) 
         (frequencies[peaks] * length >= FEWEST_TILES) & (frequencies[peaks] * shortest <= 1)
     ]
     # Times the frequency, a step's power falls, and so does that of a tile's harmonics.
-    return int(peaks[np.argmax(power[peaks] * frequencies[peaks])]) if peaks.size else None
+    return peaks[np.argsort(-power[peaks] * frequencies[peaks])]

@@ -13,10 +13,11 @@ BIN = 0.02
 BLUR = 0.08
 # Standard scores are limited to this in the skewness, which a few pixels would otherwise set.
 MOST_SCORE = 3.0
-# Mixing shows as a fall in skewness of this much for each standard deviation of the surface,
-LEAST_SKEW_SLOPE = 0.2
-# and as a correlation of this size between them.
-LEAST_SKEW_CORRELATION = 0.5
+# Mixing shows as an RMS fall in skewness along the surface: of this much, of this much for each
+# standard deviation that the level rises, and of this share of all the skewness's scatter.
+LEAST_FALL = 0.2
+LEAST_FALL_PER_RISE = 0.12
+LEAST_CORRELATION = 0.5
 
 
 def blurs_histogram(scene: Scene, even: Array, gain: Array) -> bool:
@@ -64,7 +65,10 @@ def follows_mixing(scene: Scene, even: Array, heights: Array, seen: Array) -> bo
     skewness = scene.block_means(scores * scores * scores)[seen]
     rise = heights[seen] - heights[seen].mean()
     fall = -np.mean(skewness * rise) / rise.std()
-    return bool(fall > max(LEAST_SKEW_SLOPE, LEAST_SKEW_CORRELATION * skewness.std()))
+    drift = rise.std() / even.std()
+    return bool(
+        fall > max(LEAST_FALL, LEAST_FALL_PER_RISE * drift, LEAST_CORRELATION * skewness.std())
+    )
 
 
 def _entropy(values: Array, blur: float) -> float:
