@@ -22,8 +22,6 @@ BINNED = 4
 FEWEST_BINNED_CELLS = 48
 # Larger cells are kept to this many. Work on the grid is most of the time for an image of 1024².
 LARGE_IMAGE_CELLS = 112
-# Softening costs a bin at each end, which a thinner axis cannot spare.
-SHORTEST_SOFTENED = 16
 
 
 class Sums(NamedTuple):
@@ -173,8 +171,6 @@ def summarise(
     measured = [grids[3:]] if scales else []
     for bins in scales[1:]:
         coarse = _rebinned(binned, _quotient(bins, scales[1]))
-        if bins == scales[-1]:
-            coarse = _softened(coarse)
         measured.append(_coarse_products(coarse, _quotient(side, bins)))
     found = tuple(
         Gradients(bins, np.array(products), count, ratio(count * math.prod(bins), sums.pixels))
@@ -194,17 +190,6 @@ def _rebinned(binned: Array, step: Shape) -> Array:
         return binned
     margins = [(0, -length % side) for length, side in zip(binned.shape, step, strict=True)]
     return pool(np.pad(binned, margins, constant_values=np.nan), step) / math.prod(step)
-
-
-def _softened(binned: Array) -> Array:
-    """Blur, or a period of about two bins would beat against the grid, and pass for drift."""
-    for axis in range(binned.ndim):
-        if binned.shape[axis] >= SHORTEST_SOFTENED:
-            rows = np.moveaxis(binned, axis, 0)
-            soft = np.full_like(rows, np.nan)
-            soft[1:-1] = (rows[:-2] + 2 * rows[1:-1] + rows[2:]) / 4
-            binned = np.moveaxis(soft, 0, axis)
-    return binned
 
 
 def _coarse_products(binned: Array, side: Shape) -> list[Array]:

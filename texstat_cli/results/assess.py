@@ -53,6 +53,9 @@ class Check:
     phase, phase_range
         The phase whose fraction drifts, and that fraction's range. In a grey image it is a peak
         of the histogram, such as "dark".
+    trend, values
+        Maps on the `grid`: the trend in the units of `drift`; and the part of it that stands clear
+        of chance, as a fraction, a grey level or a standard deviation, if it is one of those.
     """
 
     verdict: Verdict | Literal["skipped"]
@@ -70,6 +73,9 @@ class Check:
     phase: str | None = None
     phase_range: tuple[float, float] | None = None
     trend: NDArray[np.float64] | None = field(
+        default=None, repr=False, compare=False, metadata=PIXELS
+    )
+    values: NDArray[np.float64] | None = field(
         default=None, repr=False, compare=False, metadata=PIXELS
     )
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.assess.evidence import Evidence
 from texstat_cli.methods.assess.findings import Finding
 from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, severity
@@ -113,23 +114,28 @@ def _described(check: Check, finding: Finding, first: Finding, *, placed: bool) 
     return replace(
         check,
         quantity=f"phase {finding.phase}" if is_phase else finding.quantity,
-        place=locate(finding.clear_map()) if placed else None,
+        place=locate(finding.clear_map) if placed else None,
         range=_range(first if in_grey_levels else finding),
         phase=finding.phase,
         phase_range=_range(finding) if is_phase else None,
         trend=finding.trend_map(),
+        values=_values(finding),
     )
 
 
-def _range(finding: Finding) -> tuple[float, float] | None:
-    if finding.quantity not in ("brightness", "phase", "contrast"):
-        return None
-    values = finding.level + finding.unit * finding.clear_map()
+def _values(finding: Finding) -> Array | None:
+    """Give the clear part of a trend as a grey level, a fraction or a standard deviation."""
+    values = finding.level + finding.unit * finding.clear_map
     if finding.quantity == "phase":
-        values = np.clip(values, 0, 1)
+        return np.asarray(np.clip(values, 0, 1))
     if finding.quantity == "contrast":
-        values = np.sqrt(np.maximum(values, 0))
-    return float(np.nanmin(values)), float(np.nanmax(values))
+        return np.asarray(np.sqrt(np.maximum(values, 0)))
+    return values if finding.quantity == "brightness" else None
+
+
+def _range(finding: Finding) -> tuple[float, float] | None:
+    values = _values(finding)
+    return None if values is None else (float(np.nanmin(values)), float(np.nanmax(values)))
 
 
 def _strength(name: str, drift: float) -> Strength:

@@ -39,7 +39,7 @@ class FTest:
         return (reach**2 - self.numerator) * self.modes / self.numerator
 
 
-def f_test(trend: Array, spectra: Sequence[Spectrum], extra_variance: float = 0.0) -> FTest:
+def f_test(trend: Array, spectra: Sequence[Spectrum]) -> FTest:
     """Test uncorrelated channels together: F is the mean of c² / S over their tested modes.
 
     Parameters
@@ -48,8 +48,6 @@ def f_test(trend: Array, spectra: Sequence[Spectrum], extra_variance: float = 0.
         The coefficients c on the trend's basis, one row a channel.
     spectra
         Each channel's S, whose uncertainty sets the denominator's degrees of freedom.
-    extra_variance
-        Added to the variance of each log S.
 
     Returns
     -------
@@ -57,7 +55,7 @@ def f_test(trend: Array, spectra: Sequence[Spectrum], extra_variance: float = 0.
     """
     count = len(spectra[0].tested)
     expected = np.array([spectrum.tested for spectrum in spectra])
-    freedoms = [degrees_of_freedom(each.tested_variance + extra_variance) for each in spectra]
+    freedoms = [degrees_of_freedom(each.tested_variance) for each in spectra]
     return FTest(
         statistic=float((trend[:, 1 : 1 + count] ** 2 / expected).mean()),
         numerator=_satterthwaite([spectrum.independent for spectrum in spectra]),

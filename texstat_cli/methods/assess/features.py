@@ -24,6 +24,10 @@ STRIPS = 24
 LAYERED = 0.5
 # And they have a texture: at least this share of the variance lies within the blocks.
 FINE_SHARE = 0.04
+# A series has steps if so many jumps between its blocks hold this share of all their squares.
+# Those of a random walk hold about half.
+STEPS = 4
+STEPPED = 0.85
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,7 @@ def is_layered(texture: Texture) -> bool:
     Parameters
     ----------
     texture
-        Of an image or a volume.
+        Of any field. The layers of a series are levels with steps between them.
 
     Returns
     -------
@@ -115,14 +119,21 @@ def is_layered(texture: Texture) -> bool:
     pixels = pool(sums.pixels, side)
     mean = sums.total.sum() / pixels.sum()
     excess = pool(sums.total, side) - mean * pixels
+    if pixels.ndim == 1:
+        return _has_steps((excess / np.maximum(pixels, 1))[pixels > 0])
     between = float(ratio(excess**2, pixels).sum())
     total = sums.squares.sum() - mean**2 * pixels.sum()
-    if pixels.ndim == 1 or not 0 < between < (1 - FINE_SHARE) * total:
+    if not 0 < between < (1 - FINE_SHARE) * total:
         return False
     explained = np.array([_profile_variance(excess, pixels, way) for way in _ways(pixels.ndim)])
     best = int(explained.argmax())
     across = explained[best - len(explained) // 2]
     return bool(explained[best] - across > LAYERED * between)
+
+
+def _has_steps(means: Array) -> bool:
+    jumps = np.sort(np.diff(means) ** 2)
+    return bool(len(jumps) > 4 * STEPS and jumps[-STEPS:].sum() > STEPPED * jumps.sum())
 
 
 def _ways(ndim: int) -> Array:

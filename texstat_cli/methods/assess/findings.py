@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -51,8 +52,9 @@ class Finding:
         """Expand the trend about its mean, with NaN in cells where no pixel counts."""
         return self._expanded(self.trend)
 
+    @functools.cached_property
     def clear_map(self) -> Array:
-        """Expand only the patterns that stand clear of chance, which would inflate the extremes."""
+        """Only the patterns that stand clear of chance, which would inflate the extremes."""
         rotation = self.modes.polynomials_first
         coefficients = rotation @ self.trend
         coefficients[0] = 0
@@ -73,7 +75,6 @@ def find_drift(
     *,
     level: float = 0.0,
     unit: float = 1.0,
-    extra_variance: float = 0.0,
 ) -> Finding:
     """Test one channel, and size its drift as sqrt(sum(c² - S) / N) / unit.
 
@@ -85,8 +86,6 @@ def find_drift(
         Its coefficients c on the trend's basis, their expected power S, and their modes.
     level, unit
         Its mean, and what a drift of 1 is to mean.
-    extra_variance
-        Added to the variance of log S.
 
     Returns
     -------
@@ -94,7 +93,7 @@ def find_drift(
     """
     return Finding(
         quantity=quantity,
-        test=f_test(trend[None], [spectrum], extra_variance),
+        test=f_test(trend[None], [spectrum]),
         drift=math.sqrt(excess_power(trend, spectrum) / modes.total) / unit,
         chance=float(spectrum.tested.mean()) / modes.total / unit**2,
         trend=trend / unit,

@@ -130,21 +130,15 @@ def strongest_ridges(ratios: Array, inside: Array, modes: Modes) -> list[int | N
     near = shapes.shape[1]
     inside = inside[:, :near]
     excess = inside * (np.minimum(ratios[:, :near], CLIP) - CLIPPED_MEAN)
-    stretches = (np.s_[: near // 3], np.s_[near // 3 :])
-    sums = np.array([excess[:, part] @ shapes[:, part].T for part in stretches])
-    weights = np.array([inside[:, part] @ shapes[:, part].T ** 2 for part in stretches])
-    variances = CLIPPED_VARIANCE * weights + 0.5
-    evidence = sums.sum(0) / np.sqrt(variances.sum(0))
+    variances = CLIPPED_VARIANCE * inside @ shapes.T**2 + 1
+    evidence = excess @ shapes.T / np.sqrt(variances)
 
-    # A harmonic raises one stretch of a line; a ridge raises all of it that is in the fit.
-    sustained = ((sums > np.sqrt(variances)) | (weights < 1)).all(0)
-    clear = sustained * evidence
-    common = int(clear.max(0).argmax())
+    common = int(evidence.max(0).argmax())
     found: list[int | None] = []
-    for own, faint in zip(clear, evidence[:, common], strict=True):
+    for own in evidence:
         if own.max() > EVIDENCE:
             found.append(int(own.argmax()))
-        elif faint > 0 and clear.max() > SHARED_EVIDENCE:
+        elif own[common] > 0 and evidence.max() > SHARED_EVIDENCE:
             found.append(common)
         else:
             found.append(None)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import functools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.assess.modes import Modes
+from texstat_cli.methods.assess.modes import COMPARISON_RADIUS, Modes
 from texstat_cli.methods.assess.ridges import Ridges, strongest_ridges
-from texstat_cli.methods.assess.whittle import ROUNDS, Fit, fit_log_spectra, smooth_spectrum
+from texstat_cli.methods.assess.whittle import Fit, fit_log_spectra, smooth_spectrum
 
+# The median of a squared normal variate; and n times the variance of the log of a median of n.
+MEDIAN_POWER = 0.4549
+MEDIAN_VARIANCE = 5.44
 MOST_RIDGES = 3
 # Ridge spill: no ridge is so straight that it spares the modes beside it. They get at least this
 # share of the tested modes' mean power.
@@ -26,9 +28,11 @@ CUSP_MEAN = 0.9204
 CUSP_VARIANCE = 1.232
 # That mean moves by this much for each unit of the power.
 CUSP_RESPONSE = 0.7385
-# Thin axes: one of fewer cells than this, in a field so many times as long, is levelled.
-THIN = 16
-LONG = 3
+# Harmonic exclusion: a fit stops at this share of the way to a mode with so many times its
+# expected power, whose side lobes would bend it. Nearer modes than the last may be drift.
+LOBE_MARGIN = 0.7
+HARMONIC_POWER = 100.0
+NEAREST_HARMONIC = 15
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Spectrum:
     zero_variance: float
 
 
-def fit_spectra(coefficients: Array, modes: Modes, *, rounds: int = ROUNDS) -> list[Spectrum]:
+def fit_spectra(coefficients: Array, modes: Modes) -> list[Spectrum]:
     """Predict each channel's power in the slow modes from its power in the comparison modes.
 
     Parameters
@@ -61,67 +65,71 @@ def fit_spectra(coefficients: Array, modes: Modes, *, rounds: int = ROUNDS) -> l
         Of the comparison modes, one row a channel.
     modes
         Their modes.
-    rounds
-        The most fits to make. With 1, the fit is that of the fine texture over all the modes.
 
     Returns
     -------
     list of Spectrum
         One for each channel.
     """
-    power = coefficients**2
-    levels, slow_levels, level_variance = _levels(power, modes)
-    power = power / levels + 1e-12
+    levels = (coefficients**2).mean(1, keepdims=True) + 1e-250
+    power = coefficients**2 / levels + 1e-12
 
-    # All channels are fitted at once. Few have a ridge; those are then refitted one by one.
+    # All channels are fitted at once. The few with a ridge or a harmonic are then refitted.
     no_ridges = Ridges.none(modes)
-    together = fit_log_spectra(power, modes, no_ridges, rounds)
-    spectra = _predict(together, power, no_ridges, modes, slow_levels)
-    suspects = strongest_ridges(power / together.expected, together.inside, modes)
-    for channel, suspect in enumerate(suspects):
+    together = fit_log_spectra(power, modes, no_ridges, COMPARISON_RADIUS[modes.ndim])
+    spectra = _predict(together, power, no_ridges, modes, levels)
+    ratios = power / together.expected
+    suspects = strongest_ridges(ratios, together.inside, modes)
+    harmonics = _harmonic_radii(ratios * together.inside, modes)
+    for channel, (suspect, harmonic) in enumerate(zip(suspects, harmonics, strict=True)):
         own = power[channel, None]
-        directions: tuple[int, ...] = ()
-        while suspect is not None and suspect not in directions and len(directions) < MOST_RIDGES:
-            directions = (*directions, suspect)
-            ridges = Ridges.along(directions, modes)
-            fit = fit_log_spectra(own, modes, ridges, rounds)
-            (spectra[channel],) = _predict(fit, own, ridges, modes, slow_levels[channel, None])
-            (suspect,) = strongest_ridges(own / fit.expected, fit.inside, modes)
-    return [
-        replace(spectrum, tested_variance=spectrum.tested_variance + level_variance)
-        for spectrum in spectra
-    ]
+        if suspect is not None:
+            fit, ridges = _fit_with_ridges(own, suspect, modes)
+        elif harmonic > NEAREST_HARMONIC:
+            ridges = no_ridges
+            fit = fit_log_spectra(own, modes, ridges, LOBE_MARGIN * harmonic)
+        else:
+            continue
+        (spectra[channel],) = _predict(fit, own, ridges, modes, levels[channel, None])
+    return spectra
 
 
-def _levels(power: Array, modes: Modes) -> tuple[Array, Array, float]:
-    """Find the mean power at each index of the thin axes, whose few cosines follow no polynomial.
+def fine_spectrum(coefficients: Array, modes: Modes) -> Spectrum:
+    """Take the fine texture for white noise, so that any coarse pattern on it counts as drift.
 
-    The levels are given at the comparison modes and at the slow ones, with the variance of their
-    logarithm. With no thin axis there is one level, which the fit then replaces.
+    Parameters
+    ----------
+    coefficients
+        Of one channel's comparison modes.
+    modes
+        Their modes.
+
+    Returns
+    -------
+    Spectrum
+        Level, at the median power of the slower half of the modes.
     """
-    groups = _thin_groups(modes)
-    if groups is None:
-        mean = power.mean(1, keepdims=True) + 1e-250
-        return mean, mean, 0.0
-    members, slow_members = groups
-    counts = members.sum(1)
-    means = power @ members.T / counts + 1e-250
-    return means @ members, means @ slow_members, float(np.mean(2 / counts @ slow_members))
+    power = np.sort(coefficients[: len(coefficients) // 2] ** 2)
+    level = float(power[len(power) // 2]) / MEDIAN_POWER + 1e-250
+    variance = MEDIAN_VARIANCE / (len(power) * modes.independence)
+    return Spectrum(np.full(len(modes.tested), level), variance, len(modes.tested), level, variance)
 
 
-@functools.lru_cache(4)
-def _thin_groups(modes: Modes) -> tuple[Array, Array] | None:
-    """Mark the comparison modes, and the slow ones, that share each index on the thin axes."""
-    spans = np.array(modes.spans)
-    thin = (spans < THIN) & (LONG * spans <= spans.max())
-    if not thin.any():
-        return None
-    keys = np.unique(modes.comparison[:, thin], axis=0)[:, None]
-    members = (keys == modes.comparison[:, thin]).all(2)
-    slow_members = (keys == modes.slow[:, thin]).all(2)
-    if not slow_members.any(0).all():
-        return None
-    return members.astype(float), slow_members.astype(float)
+def _fit_with_ridges(power: Array, first: int, modes: Modes) -> tuple[Fit, Ridges]:
+    directions: tuple[int, ...] = (first,)
+    while True:
+        ridges = Ridges.along(directions, modes)
+        fit = fit_log_spectra(power, modes, ridges, COMPARISON_RADIUS[modes.ndim])
+        (another,) = strongest_ridges(power / fit.expected, fit.inside, modes)
+        if another is None or another in directions or len(directions) == MOST_RIDGES:
+            return fit, ridges
+        directions = (*directions, another)
+
+
+def _harmonic_radii(ratios: Array, modes: Modes) -> Array:
+    """Give the radial index of each channel's strongest mode if it is a harmonic, or else 0."""
+    radii = np.linalg.norm(modes.comparison[ratios.argmax(1)], axis=1)
+    return np.where(ratios.max(1) > HARMONIC_POWER, radii, 0)
 
 
 def _cusp_allowance(fit: Fit, power: Array, modes: Modes) -> Array:

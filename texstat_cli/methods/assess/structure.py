@@ -26,9 +26,6 @@ from texstat_cli.methods.assess.spectrum import Spectrum, fit_spectra
 LEAST_COVERAGE = (0.1, 0.55, 0.55)
 # The fitted variance that divides the channels is kept above this share of its mean.
 LEAST_VARIANCE = 0.1
-# The allowance for products, which have heavier tails than a normal variate. It is added to the
-# variance of their log spectrum.
-PRODUCT_VARIANCE = 0.012
 
 
 @dataclass(frozen=True)
@@ -99,9 +96,7 @@ def _findings(scales: list[Scale], modes: Modes) -> list[Finding]:
         own = slice(number * channels, (number + 1) * channels)
         trend = coefficients.trend[own]
         size, *shape = spectra[own]
-        findings.append(
-            find_drift("coarseness", trend[0], size, modes, extra_variance=PRODUCT_VARIANCE)
-        )
+        findings.append(find_drift("coarseness", trend[0], size, modes))
         if shape:
             findings.append(_shape_finding(trend[1:], shape, scale.typical, modes))
     return findings
@@ -114,7 +109,7 @@ def _shape_finding(trend: Array, spectra: list[Spectrum], typical: Array, modes:
     positive = main @ typical if stretched else main[np.abs(main).argmax()]
     return Finding(
         quantity="elongation" if stretched else "direction",
-        test=f_test(trend, spectra, PRODUCT_VARIANCE),
+        test=f_test(trend, spectra),
         drift=math.sqrt(sum(map(excess_power, trend, spectra)) / modes.total),
         chance=float(np.mean([spectrum.tested for spectrum in spectra])) / modes.total,
         trend=math.copysign(1, positive) * main @ trend,

@@ -12,7 +12,7 @@ from texstat_cli.methods.assess.channels import Channel
 from texstat_cli.methods.assess.detrend import Detrended, detrend
 from texstat_cli.methods.assess.findings import Finding, find_drift
 from texstat_cli.methods.assess.modes import Modes
-from texstat_cli.methods.assess.spectrum import Spectrum, fit_spectra
+from texstat_cli.methods.assess.spectrum import Spectrum, fine_spectrum, fit_spectra
 from texstat_cli.results.assess import Quantity
 
 
@@ -42,9 +42,9 @@ class Texture:
         return self.modes.total * self.variance / self.spectrum.zero
 
     def against_fine_scales(self) -> Texture:
-        """Fit the spectrum over all its modes, so that a coarse pattern counts as drift."""
-        (spectrum,) = fit_spectra(self.detrended.coefficients.comparison, self.modes, rounds=1)
-        return replace(self, spectrum=spectrum)
+        """Let a coarse pattern count as drift, and not as part of the texture."""
+        comparison = self.detrended.coefficients.comparison[0]
+        return replace(self, spectrum=fine_spectrum(comparison, self.modes))
 
     def mean_finding(self, quantity: Quantity, variance: float | None = None) -> Finding:
         """Test the mean. Its drift is in units of the root of `variance`, or else of its own."""

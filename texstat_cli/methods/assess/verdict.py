@@ -21,6 +21,7 @@ from texstat_cli.methods.assess.slope_rule import slope_checks
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.assess.wold import diagnose
 from texstat_cli.methods.curve import curve_at, fit_range, fitted_sides
+from texstat_cli.methods.lighting.periods import tile_periods
 from texstat_cli.results.assess import AssessResult, Check, Grid, Light, Verdict
 from texstat_cli.results.curve import CurveResult
 from texstat_cli.settings.assess import CHECKS, AssessSettings
@@ -77,7 +78,7 @@ def assess_field(
     phases = None
     if channels.labels is not None:
         phases = estimate_phases(channels.labels, textures, settings.precision)
-    means = whole.cells.centre + whole.cells.sums.means
+    means = np.where(modes.pixels > 0, whole.cells.centre + whole.cells.sums.means, np.nan)
     return AssessResult(
         verdict=_overall(made),
         p_value=min(p_values, default=None),
@@ -86,13 +87,14 @@ def assess_field(
         variance=replace(checks["variance"], slope=curve.variance.slope),
         structure=checks["structure"],
         lighting=lighting,
+        tiles=tile_periods(means, whole.cells.side) if lighting else None,
         estimate=estimate_mean(fitted[-1 if others else 0], settings.precision),
         phases=phases,
         diagnosis=diagnose(whole.field) if settings.diagnose else None,
         grid=Grid(whole.field.origin, whole.cells.side, whole.field.shape),
         curve=curve,
         left_out=whole.field.left_out,
-        cell_means=np.where(modes.pixels > 0, means, np.nan),
+        cell_means=means,
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.assess.modes import COMPARISON_RADIUS, Modes
+from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.ridges import Ridges
 
 # Harmonic clipping: a mode counts as at most this times its expected power.
@@ -15,11 +15,7 @@ CLIP = 10.0
 # The mean of a chi-square variate clipped there, and the mean of its logarithm.
 CLIPPED_MEAN = 0.9971
 LOG_MEAN = -1.2704
-# The ellipse starts within this share of the cells along an axis, as aliasing flattens the
-# spectrum towards Nyquist. An axis of few cells keeps up to so many.
-WIDEST = 0.42
-NARROWEST = 16
-# The most that the log spectrum may change inside it. Beyond that, a quartic cannot follow.
+# The most that the log spectrum may change inside the ellipse. No quartic follows more.
 LARGEST_FALL = 1.5
 # It shrinks by at most this a round, for so many rounds, and keeps at least so many modes.
 SHRINK = 0.6
@@ -63,7 +59,7 @@ class Fit:
     height_variances: Array
 
 
-def fit_log_spectra(power: Array, modes: Modes, ridges: Ridges, rounds: int = ROUNDS) -> Fit:
+def fit_log_spectra(power: Array, modes: Modes, ridges: Ridges, reach: float) -> Fit:
     """Minimise the sum of log S(k) + c(k)² / S(k), over the modes where a quartic can be trusted.
 
     Parameters
@@ -74,18 +70,17 @@ def fit_log_spectra(power: Array, modes: Modes, ridges: Ridges, rounds: int = RO
         Their modes.
     ridges
         Lines of extra power to fit as well. With any, there must be one channel.
-    rounds
-        The most fits to make. With 1, the ellipse does not shrink.
+    reach
+        The radius that the ellipse starts from.
 
     Returns
     -------
     Fit
     """
-    widest = [max(WIDEST * span, min(span, NARROWEST)) for span in modes.spans]
-    radii = np.tile(np.minimum(widest, COMPARISON_RADIUS[modes.ndim]), (len(power), 1))
+    radii = np.tile(np.minimum(modes.spans, reach, dtype=float), (len(power), 1))
     log_power = np.log(power) - LOG_MEAN
     fit = _fit_inside(power, log_power, radii, modes, ridges)
-    for _ in range(rounds - 1):
+    for _ in range(ROUNDS - 1):
         factors = _against_fall(fit, radii)
         if factors.min() <= SETTLED:
             factors = _keeping_enough(factors, radii, modes)
