@@ -1,10 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
+TESTS ?= tests
 BIN := $(VENV)/bin
+PYTEST := -m pytest -q --numprocesses auto --dist worksteal
 SYNTH := $(BIN)/texstat synth
 SAMPLE := --size 512x384 --type png --out sample_images --overwrite --quiet
 
-.PHONY: demo test lint samples dist bench bench-peers validate
+.PHONY: demo test test-floors lint samples dist bench bench-peers validate
 
 # Exit status 1 means that some samples fail, as they are meant to.
 demo: $(VENV)/.has-run
@@ -13,7 +15,14 @@ demo: $(VENV)/.has-run
 	$(BIN)/texstat scan sample_images/inclusions.png || test $$? -eq 1
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -q
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(PYTEST) $(TESTS)
+
+# The same tests, with each dependency at the floor that pyproject.toml states.
+test-floors: $(VENV)/.has-floors
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/venv-floors
+	$(BIN)/uv pip install --quiet --python build/venv-floors --resolution lowest-direct \
+		--editable ".[test]"
+	OPENBLAS_NUM_THREADS=1 build/venv-floors/bin/python $(PYTEST) $(TESTS)
 
 lint: $(VENV)/.has-lint $(VENV)/.has-test
 	$(BIN)/ruff check .
