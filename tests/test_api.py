@@ -7,9 +7,10 @@ import pytest
 import tifffile
 
 import texstat_cli
-from texstat_cli import TexstatError, assess, correct, curve, pool, read, scan, synth
+from texstat_cli import TexstatError, assess, compare, correct, curve, pool, read, scan, synth
 from texstat_cli.results import plain
 from texstat_cli.settings.assess import AssessSettings
+from texstat_cli.settings.compare import CompareSettings
 from texstat_cli.settings.correct import CorrectSettings
 from texstat_cli.settings.curve import CurveSettings
 from texstat_cli.settings.scan import ScanSettings
@@ -36,6 +37,7 @@ def framed(smooth):
         (assess, AssessSettings),
         (scan, ScanSettings),
         (correct, CorrectSettings),
+        (compare, CompareSettings),
         (synth, SynthSettings),
     ],
 )

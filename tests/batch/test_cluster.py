@@ -43,7 +43,7 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(cluster, sa
     address, workers = cluster
     for index in range(60):
         save(f"in/{index:02d}.tif", ramp=index % 2)
-    words = ["assess", "in", "--format", "jsonl", "--out", "out", "--overwrite"]
+    words = ["assess", "in", "--tolerance", "0", "--format", "jsonl", "--out", "out", "--overwrite"]
     with subprocess.Popen(
         [sys.executable, "-m", "texstat_cli", *words, "--scheduler", address],
         stdout=subprocess.PIPE,

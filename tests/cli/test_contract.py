@@ -17,7 +17,7 @@ from texstat_cli import __version__, assess, read
     ("status", "words"),
     [
         (0, ["good.tif"]),
-        (1, ["good.tif", "shaded.tif"]),
+        (1, ["good.tif", "shaded.tif", "--tolerance", "0"]),
         (0, ["shaded.tif", "--tolerance", "mean=0.9"]),
         (1, ["small.tif"]),
         (0, ["small.tif", "--allow-inconclusive"]),
@@ -94,7 +94,7 @@ def test_every_format_and_the_python_api_give_the_same_numbers(texstat, save):
 
 
 def test_the_page_says_what_where_how_much_and_what_next_in_80_columns(texstat, save):
-    out = texstat("assess", save("my alloy.tif", ramp=1)).out
+    out = texstat("assess", save("my alloy.tif", ramp=1), "--tolerance", "0").out
     assert max(map(len, out.splitlines())) <= 80
     for words in (
         "NONSTATIONARY",
