@@ -2,28 +2,53 @@
 
 from __future__ import annotations
 
+import math
+
 # ImageJ writes "micron", or the micro sign escaped.
+MICRONS = ("um", "µm", "μm", "micron", "microns", "micrometer", "micrometre", "\\u00b5m")
 METRES = {
-    **dict.fromkeys(
-        ("um", "µm", "μm", "micron", "microns", "micrometer", "micrometre", "\\u00b5m"), 1e-6
-    ),
+    "pm": 1e-12,
     **dict.fromkeys(("å", "angstrom", "\\u00c5"), 1e-10),
     **dict.fromkeys(("nm", "nanometer", "nanometre"), 1e-9),
+    **dict.fromkeys(MICRONS, 1e-6),
     **dict.fromkeys(("mm", "millimeter", "millimetre"), 1e-3),
-    "pm": 1e-12,
     "cm": 1e-2,
-    "m": 1.0,
-    "meter": 1.0,
     "inch": 0.0254,
+    **dict.fromkeys(("m", "meter", "metre"), 1.0),
 }
 SHOWN = (("m", 1.0), ("mm", 1e-3), ("µm", 1e-6), ("nm", 1e-9))
 
 
 def in_metres(value: float, unit: str) -> float | None:
+    """Convert a length.
+
+    Parameters
+    ----------
+    value, unit
+        The length, and its unit in any case.
+
+    Returns
+    -------
+    float or None
+        Metres; None if the unit is not known, or the value is not positive and finite.
+    """
     factor = METRES.get(unit.strip().lower())
-    return value * factor if factor and 0 < value < float("inf") else None
+    return float(value * factor) if factor and 0 < value < math.inf else None
 
 
 def unit_for(metres: float) -> tuple[str, float]:
-    """The largest unit in which this length is at least 1."""
+    """Choose the largest unit in which a length rounds to at least 1.
+
+    Parameters
+    ----------
+    metres
+        The length.
+
+    Returns
+    -------
+    name : str
+        From `m` down to `nm`.
+    size : float
+        That unit, in metres.
+    """
     return next((shown for shown in SHOWN if metres >= 0.9995 * shown[1]), SHOWN[-1])

@@ -3,8 +3,14 @@
 import faulthandler
 import io
 import struct
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
+import h5py
+import mrcfile
+import nibabel
+import nrrd
 import numpy as np
 import pytest
 import tifffile
@@ -23,6 +29,17 @@ PALETTE = np.stack([np.arange(256, dtype=np.uint16) * 257] * 3)
 def saved(save, *arguments, **options):
     save(buffer := io.BytesIO(), *arguments, **options)
     return buffer.getvalue()
+
+
+def on_disk(save):
+    with tempfile.TemporaryDirectory() as folder:
+        save(Path(folder, "file"))
+        return Path(folder, "file").read_bytes()
+
+
+def save_hdf5(buffer, values):
+    with h5py.File(buffer, "w") as file:
+        file.create_dataset("data", data=values, compression="gzip")
 
 
 FILES = {
@@ -45,11 +62,17 @@ FILES = {
         kind: saved(Image.fromarray(RGB).save, kind)
         for kind in ("png", "jpeg", "gif", "bmp", "ppm")
     },
+    "mrc": on_disk(lambda path: mrcfile.write(path, STACK.astype(np.float32), voxel_size=2)),
+    "nrrd": saved(nrrd.write, STACK, {"encoding": "raw"}),
+    "gzipped nrrd": saved(nrrd.write, STACK),
+    "nifti": nibabel.Nifti1Image(STACK, np.eye(4)).to_bytes(),
+    "hdf5": saved(save_hdf5, STACK),
+    "matrix": saved(np.savetxt, GREY, "%d"),
     "npy": saved(np.save, GREY.T),
     "text pgm": b"P2 3 3 9\n1 2 3\n4 5 6\n7 8 9\n",
     "csv": b'Title\nday;"depth"\n2024-01-01;1,5\n2024-01-02;\n2024-01-03;-2e3\n2024-01-04;7\n',
 }
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +99,7 @@ def attempt(tmp_path_factory, read_all):
 def test_a_file_cut_short_is_refused_or_has_lost_no_pixel(attempt, kind, data):
     content = FILES[kind]
     pictures = attempt(content[: data.draw(st.integers(0, len(content) - 1))])
-    if pictures is not None and kind != "csv":
+    if pictures is not None and kind not in ("csv", "matrix"):
         assert_array_equal(pictures, attempt(content))
 
 

@@ -1,4 +1,6 @@
+import logging
 import struct
+import warnings
 import zlib
 
 import numpy as np
@@ -33,7 +35,9 @@ def test_grey_png_keeps_its_levels_and_its_transparent_one(path, read, noise, de
         png(grey, depth, 0, gAMA=struct.pack(">I", 25000), tRNS=struct.pack(">H", grey[0, 0]))
     )
     assert_array_equal(read(path).values, grey)
-    assert_array_equal(read(path).valid, grey != grey[0, 0])
+    assert_array_equal(read(path).samples[..., 1] > 0, grey != grey[0, 0])
+    if depth > 1:  # of two levels, the transparent one is a phase
+        assert_array_equal(read(path).valid, grey != grey[0, 0])
 
 
 def test_colour_png_keeps_all_sixteen_bits(path, read, noise):
@@ -120,3 +124,38 @@ def test_a_header_that_claims_too_much_is_refused(path, read, content):
     path.write_bytes(content)
     with pytest.raises(InputError, match="over the limit"):
         read(path)
+
+
+@pytest.mark.parametrize("kind", ["png", "jpeg"])
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_an_exif_orientation_is_reported(path, read, noise, kind, orientation):
+    exif = Image.Exif()
+    exif[271] = "a camera"
+    exif[274] = orientation
+    Image.fromarray(noise(20, 30)).save(path, kind, exif=exif)
+    assert ("orientation" in read(path).warnings) == (orientation == 6)
+    assert read(path).values.shape == (20, 30)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+@pytest.mark.parametrize("options", [{}, {"progressive": True, "subsampling": 0}], ids=str)
+def test_a_jpeg_has_the_levels_that_pillow_decodes(path, read, noise, mode, options):
+    Image.frombytes(mode, (50, 41), noise(41, 50, len(mode)).tobytes()).save(
+        path, "jpeg", **options
+    )
+    with Image.open(path) as image:
+        expected = np.atleast_3d(image if mode == "L" else image.convert("RGB"))
+    assert_allclose(read(path).samples.astype(int), expected, atol=mode == "CMYK")
+
+
+@pytest.mark.parametrize("kind", ["jpeg", "bmp", "gif", "png", "ppm", "tiff"])
+def test_reading_neither_obeys_nor_changes_the_hosts_settings(path, read, noise, monkeypatch, kind):
+    Image.fromarray(noise(20, 30)).save(path, kind)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    filters = list(warnings.filters)
+    assert read(path).values.shape == (20, 30)
+    assert Image.MAX_IMAGE_PIXELS == 10
+    assert warnings.filters == filters
+    assert not any(getattr(module, "pattern", "").count("PIL") for *_, module, _ in filters)
+    for library in ("tifffile", "imagecodecs"):
+        assert logging.getLogger(library).filters == logging.getLogger(library).handlers == []

@@ -86,3 +86,96 @@ def test_options_settle_the_column_and_the_decimal_mark(read_text):
     text = "year;a;b\n1990;1.120;5\n1991;963;6\n"
     assert_array_equal(read_text(text, column="A", decimal=",").values, [1120, 963])
     assert_array_equal(read_text(text, column="2", decimal=".").values, [1.12, 963])
+
+
+def test_the_column_that_was_read_is_named(read_text):
+    assert "column 'depth' was read" in read_text(PLAIN).warnings
+    assert not read_text(PLAIN, column="depth").warnings
+
+
+def test_uneven_times_in_the_second_column_are_not_taken_for_the_values(read_text):
+    text = "value,time\n5.5,0\n3.1,1.01\n7.2,2.02\n4.4,3\n6.1,4.3\n"
+    with pytest.raises(InputError, match=r"\(value, time\). Choose one with --column"):
+        read_text(text)
+    assert read_text(text, column="value").field.labels[-1] == "4.3"
+
+
+@pytest.mark.parametrize("blank", ["", '""'])
+def test_a_blank_in_the_only_column_keeps_its_place(read_text, blank):
+    assert_array_equal(read_text(f"depth\n1\n2\n{blank}\n4\n\n").values, [1, 2, np.nan, 4])
+
+
+def test_a_double_spaced_column_has_no_gaps(read_text):
+    assert_array_equal(read_text("depth\r\r\n1\r\r\n2\r\r\n4\r\r\n").values, [1, 2, 4])
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("0,1\n1990,5\n1991,3\n1992,4\n", [5, 3, 4]),
+        ("0,1\n0.0,5.5\n1.0,3.5\n2.0,4.5\n", [5.5, 3.5, 4.5]),
+        ("0,1\n1.0,5.5\n2.0,3.5\n3.0,4.5\n", [5.5, 3.5, 4.5]),
+        ("0\n5.5\n3.5\n4.0\n", [5.5, 3.5, 4]),
+        ("0,1\n1,5\n2,3\n3,4\n", [1, 5, 3, 4]),
+        ("0,1\n10,5\n20,3\n30,4\n", [1, 5, 3, 4]),
+        ("0\n5\n3\n4\n", [0, 5, 3, 4]),
+    ],
+)
+def test_pandas_numbered_header_is_told_from_data(read_text, text, values):
+    assert_array_equal(read_text(text).values, values)
+
+
+def test_a_quote_that_is_never_closed_does_not_swallow_the_rest(read_text):
+    with pytest.raises(InputError, match="never closed"):
+        read_text('name,depth\na,1\nb,2\nc,5\n"d,3\ne,4\nf,7\n')
+
+
+def test_a_fault_far_down_a_long_column_names_its_line(read_text, monkeypatch):
+    monkeypatch.setattr("texstat_cli.io.text.numbers.BATCH", 100)
+    rows = [f"{row},{row % 7}.5" for row in range(3000)]
+    assert_array_equal(read_text("\n".join(rows)).values, np.arange(3000) % 7 + 0.5)
+    rows[10] = "10,"
+    rows[2500] = "2500,3.5 mm"
+    with pytest.raises(InputError, match=r"line 2501: '3\.5 mm'"):
+        read_text("\n".join(rows))
+
+
+@pytest.fixture
+def heights(noise):
+    return noise(20, 24) / 8 - 3
+
+
+def matrix_text(values, separator):
+    return "".join(separator.join(f"{value:.4f}" for value in row) + "\n" for row in values)
+
+
+@pytest.mark.parametrize("separator", ["\t", " ", "   ", ",", ", ", ";"])
+@pytest.mark.parametrize("mark", ".,")
+def test_a_matrix_is_an_image(read_text, heights, separator, mark):
+    text = matrix_text(heights, separator)
+    if "," not in separator:
+        text = text.replace(".", mark)
+    assert_array_equal(read_text(text).values, heights)
+    assert_array_equal(read_text(text, column="3").values, heights[:, 2])
+
+
+@pytest.mark.parametrize("corner", ["", "y"])
+@pytest.mark.parametrize("heading", ["{}", "X{}", "{}.5"])
+def test_a_matrix_is_read_without_its_coordinates(read_text, heights, corner, heading):
+    header = ",".join([corner, *(heading.format(column) for column in range(24))])
+    text = matrix_text(np.column_stack([np.arange(20), heights]), ",")
+    assert_array_equal(read_text(f"{header}\n{text}").values, heights)
+
+
+def test_named_columns_are_no_image(read_text, heights):
+    header = ",".join(f"sensor {column}" for column in range(24))
+    with pytest.raises(InputError, match="--column"):
+        read_text(f"{header}\n{matrix_text(heights, ',')}")
+
+
+def test_gwyddion_gives_the_size_of_its_matrix(read_text, heights):
+    heights[0, 0] = heights[-1, -1] = np.nan
+    comments = "# Channel: Z\n# Width: 12.00 µm\n# Height: 500 nm\n# Value units: m\n"
+    seen = read_text(comments + matrix_text(heights, "\t"))
+    assert_array_equal(seen.values, heights)
+    assert seen.field.pixel_size == pytest.approx((25e-9, 0.5e-6), rel=1e-6, abs=0)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 from texstat_cli.errors import InputError
-from texstat_cli.io import tiff
+from texstat_cli.io.remarks import caught_remarks
 
 LAYOUTS = [
     {},
@@ -191,7 +191,7 @@ def test_a_lost_tag_for_the_sample_type_is_not_read_as_its_default(path, read, n
 
 
 def test_a_fault_in_another_threads_file_is_not_blamed_on_this_one():
-    with tiff._complaints() as complaints:
+    with caught_remarks() as complaints:
         other = threading.Thread(
             target=logging.getLogger("tifffile").error, args=["invalid page offset"]
         )

@@ -10,6 +10,7 @@ from pathlib import Path
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, whole
 from texstat_cli.errors import InputError
+from texstat_cli.io.discover import slices_in
 from texstat_cli.io.read import open_pictures
 from texstat_cli.settings.reading import ReadSettings
 
@@ -19,7 +20,10 @@ def read(
     *,
     channel: str | int | None = None,
     column: str | int | None = None,
+    dataset: str | None = None,
     no_crop: bool = False,
+    stack: bool = False,
+    grey: bool = False,
 ) -> Field:
     """Read a file as the commands do: in grey levels, without its data bar, with its pixel size.
 
@@ -31,8 +35,14 @@ def read(
         A series, an image or a volume.
     channel, column
         The channel of a picture or the column of a table: a name, or a number counted from 1.
+    dataset
+        The dataset of an HDF5 file that has several.
     no_crop
         Keep a data bar, and have later functions seek no surround.
+    stack
+        `path` is a folder, whose images are the slices of one volume.
+    grey
+        Keep the values of colour labels and of numbered objects, which otherwise become phases.
 
     Returns
     -------
@@ -47,13 +57,15 @@ def read(
     settings = ReadSettings(
         channel=None if channel is None else str(channel),
         column=None if column is None else str(column),
+        dataset=dataset,
         no_crop=no_crop,
+        grey=grey,
     )
-    with open_pictures(Path(path), settings) as loaders:
+    with open_pictures(slices_in(Path(path)) if stack else Path(path), settings) as loaders:
         if None not in loaders:
             raise InputError(
                 f"is a time series of {len(loaders)} pictures. "
-                "Load it with tifffile, and pass each one."
+                "Load it with its format's own library, and pass each one."
             )
         picture = loaders[None]()
         for warning in picture.warnings:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from texstat_cli.errors import TexstatError
-from texstat_cli.io.discover import TIFF_SUFFIXES, Input, Selection, companion, discover
+from texstat_cli.io.discover import Input, Selection, as_stacks, companion, discover
+from texstat_cli.io.formats import WITH_TIME_AXIS
 from texstat_cli.io.read import Loader, open_pictures
 from texstat_cli.settings.batch import Request
 from texstat_cli.settings.option import require
@@ -61,7 +62,7 @@ def find_inputs(request: Request, passed_over: Sequence[str] = ()) -> Found:
     may_have_subfolders = not folders.recursive and any(map(os.path.isdir, paths))
     hint = " For subfolders, add --recursive." if may_have_subfolders else ""
     require(inputs, f"No images were found in {', '.join(request.paths)}.{hint}")
-    return Found(inputs)
+    return Found(as_stacks(inputs) if request.read.stack else inputs)
 
 
 def _standard_input() -> list[str]:
@@ -72,7 +73,7 @@ def _standard_input() -> list[str]:
 
 def files_of(item: Input) -> list[str]:
     """List the files that an input is read from, to guard them and to notice their changes."""
-    return [item.path]
+    return list(item.slices) or [item.path]
 
 
 def files_under(path: str) -> Iterator[str]:
@@ -92,12 +93,13 @@ def pictures_of(
     item: Input, read: ReadSettings, base: Path
 ) -> AbstractContextManager[dict[int | None, Loader]]:
     """Open an input with its mask, as `open_pictures` does. Relative paths start from `base`."""
-    return open_pictures(base / item.path, read, mask_of(item, read, base))
+    slices = [base / path for path in item.slices]
+    return open_pictures(slices or base / item.path, read, mask_of(item, read, base))
 
 
 def count_pictures(item: Input, read: ReadSettings) -> int:
     """Count the results that an input will give. Only a stack can give more than one."""
-    if not read.slices and Path(item.path).suffix.lower() not in TIFF_SUFFIXES:
+    if not read.slices and not item.path.lower().endswith(WITH_TIME_AXIS):
         return 1
     try:
         with pictures_of(item, read, Path()) as loaders:

@@ -116,6 +116,7 @@ def strips_of(field: Field) -> list[Band]:
     """
     height = max(2, STRIP_PIXELS // field.shape[-1])
     if field.ndim == 2:
+        height = min(height, max(2, field.shape[0] // 10))  # so that the strips lie apart
         return [field.band(start, start + height) for start in field.scattered_rows]
     top = max(0, (field.shape[1] - height) // 2)
     middle = np.s_[0, top : top + height]

@@ -18,6 +18,8 @@ FEWEST_OBJECTS = 9
 MOST_OBJECTS = 2**24
 # The median object spans under this share of the rows. Even a rare phase is scattered wider.
 WIDEST_OBJECT = 0.25
+# In a label image of regions, this is added to a colour's code, to tell it from a grey level.
+COLOURED_REGION = 2**24
 
 
 def colour_codes(colour: Array) -> Array:
@@ -34,7 +36,7 @@ def colour_codes(colour: Array) -> Array:
         The codes, without that axis.
     """
     bits = 8 * colour.dtype.itemsize
-    wide = colour.astype(np.int32 if bits == 8 else np.int64)
+    wide: Array = colour.astype(np.int32 if bits == 8 else np.int64)
     return np.asarray(wide[..., 0] << 2 * bits | wide[..., 1] << bits | wide[..., 2])
 
 

@@ -1,11 +1,9 @@
-"""Open a file by its content, whatever its name, and turn any decoder's failure into one clear line."""
+"""Open a file by its content, and turn any decoder's failure into one clear line."""
 
 from __future__ import annotations
 
-import logging
 import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +11,16 @@ from pathlib import Path
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.rows import Pixels, Rows
 from texstat_cli.errors import InputError, TexstatError
-from texstat_cli.io import raster
+from texstat_cli.io import raster, volumes
+from texstat_cli.io.formats import MRC_SUFFIXES, TEXT_SUFFIXES, conversion_for
+from texstat_cli.io.hdf5 import read_hdf5
+from texstat_cli.io.jpeg import read_jpeg
 from texstat_cli.io.npy import read_npy
 from texstat_cli.io.raw import Source
+from texstat_cli.io.remarks import caught_remarks
+from texstat_cli.io.sidecars import with_sidecar
 from texstat_cli.io.stored import Format, Stored
-from texstat_cli.io.tiff import read_tiff
-from texstat_cli.settings import ReadSettings
+from texstat_cli.settings.reading import ReadSettings
 
 SIGNATURES: dict[Format, bytes] = {
     "tiff": rb"II[*+]\0|MM\0[*+]",
@@ -28,19 +30,37 @@ SIGNATURES: dict[Format, bytes] = {
     "bmp": rb"BM.{12}[\x0c-\x7c]\0\0\0",
     "pnm": rb"P[1-6]\s+[#\d]",
     "npy": rb"\x93NUMPY",
+    "nrrd": rb"NRRD000",
+    "hdf5": rb"\x89HDF\r\n\x1a\n",
+    "nifti": rb".{344}n\+1\0|.{4}n\+2\0",
+    "mrc": rb".{12}(?:.\0\0\0|\0\0\0.).{192}MAP",
 }
-TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat"}
-
-# Without a handler, these libraries' remarks on harmless oddities would land on the terminal.
-for library in ("tifffile", "imagecodecs"):
-    logging.getLogger(library).addHandler(logging.NullHandler())
-# Not `catch_warnings` around each read, which is unsafe in threads.
-warnings.filterwarnings("ignore", module=r"(PIL|tifffile|imageio)\.")
+SIGNATURE_BYTES = 348
+# The formats in which microscopes save a picture, with their record of it in a file beside.
+WITH_SIDECARS = ("tiff", "png", "jpeg", "bmp")
 
 
 @contextmanager
 def open_stored(path: Path, settings: ReadSettings) -> Iterator[Stored]:
-    """The file stays open while its rows are in use."""
+    """Open a file of any format that is read.
+
+    Parameters
+    ----------
+    path
+        The file, which stays open while its rows are in use.
+    settings
+        The choice of a dataset, a column and a decimal mark.
+
+    Yields
+    ------
+    Stored
+        Its pictures.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be opened, is of another format, or is damaged; also when rows are read.
+    """
     try:
         if path.exists() and not path.is_file():
             raise InputError("is not a regular file.")
@@ -49,69 +69,93 @@ def open_stored(path: Path, settings: ReadSettings) -> Iterator[Stored]:
         raise InputError(f"cannot be opened: {error.strerror}.") from error
     with file:
         source = Source(file)
-        kind = _format(file.read(32), path)
+        kind = _format(file.read(SIGNATURE_BYTES), path, settings)
         file.seek(0)
         with _explained(kind):
             stored = _read(source, kind, settings)
+        stored = replace(
+            stored,
+            load=_guarded(stored.load, kind),
+            indices=stored.indices and _guarded(stored.indices, kind),
+        )
+        yield with_sidecar(stored, path) if kind in WITH_SIDECARS else stored
 
-        def load(picture: int) -> Pixels:
-            with _explained(kind):
-                return _guarded(stored.load(picture), kind)
 
-        yield replace(stored, load=load)
-
-
-def _format(start: bytes, path: Path) -> Format:
+def _format(start: bytes, path: Path, settings: ReadSettings) -> Format:
     if not start:
         raise InputError("is empty.")
+    name = path.name.lower()
+    conversion = conversion_for(name)
     for kind, signature in SIGNATURES.items():
-        if re.match(signature, start, re.DOTALL):
+        # Makers' formats built on HDF5 order their axes in ways of their own.
+        makers_own = kind == "hdf5" and conversion and settings.dataset is None
+        if re.match(signature, start, re.DOTALL) and not makers_own:
             return kind
-    if path.suffix.lower() in TEXT_SUFFIXES:
+    if conversion:
+        raise InputError(f"is a {path.suffix.lower()} file, which is not read. {conversion}")
+    if name.endswith(TEXT_SUFFIXES):
         return "csv"
+    if name.endswith(".nii.gz"):
+        return "nifti"
+    if name.endswith(MRC_SUFFIXES):  # older files have no signature
+        return "mrc"
     raise InputError(
-        "is not a TIFF, PNG, JPEG, GIF, BMP, PGM, .npy or CSV file, whatever its name says."
+        "is not a TIFF, PNG, JPEG, GIF, BMP, PGM, .npy, MRC, NRRD, NIfTI, HDF5 or CSV file, "
+        "whatever its name says."
     )
 
 
 def _read(source: Source, kind: Format, settings: ReadSettings) -> Stored:
     match kind:
         case "tiff":
+            from texstat_cli.io.tiff import read_tiff
+
             return read_tiff(source)
-        case "npy":
-            return read_npy(source)
-        case "png":
-            return raster.read_png(source)
-        case "pnm":
-            return raster.read_pnm(source)
         case "csv":
-            from texstat_cli.io.series import read_series
+            from texstat_cli.io.text.read import read_text
 
-            return read_series(source, settings)
-        case _:
-            return raster.read_with_pillow(source, kind)
+            return read_text(source, settings)
+        case "hdf5":
+            return read_hdf5(source, settings.dataset)
+    readers = {
+        "png": raster.read_png,
+        "jpeg": read_jpeg,
+        "gif": raster.read_gif,
+        "bmp": raster.read_bmp,
+        "pnm": raster.read_pnm,
+        "npy": read_npy,
+        "mrc": volumes.read_mrc,
+        "nrrd": volumes.read_nrrd,
+        "nifti": volumes.read_nifti,
+    }
+    return readers[kind](source)
 
 
-def _guarded(pixels: Pixels, kind: Format) -> Pixels:
-    if not isinstance(pixels, Rows):
-        return pixels
+def _guarded(load: Callable[[int], Pixels], kind: Format) -> Callable[[int], Pixels]:
+    """A loader whose failures, and those of the rows that it gives, are explained."""
 
-    def read(start: int, stop: int) -> Array:
+    def load_explained(picture: int) -> Pixels:
         with _explained(kind):
-            return pixels[start:stop]
+            pixels = load(picture)
 
-    return replace(pixels, read=read)
+        def read(start: int, stop: int) -> Array:
+            with _explained(kind):
+                return pixels[start:stop]
+
+        return replace(pixels, read=read) if isinstance(pixels, Rows) else pixels
+
+    return load_explained
 
 
 @contextmanager
 def _explained(kind: Format) -> Iterator[None]:
     try:
-        yield
+        with caught_remarks():
+            yield
     except TexstatError:
         raise
     except Exception as error:  # on a corrupt file, decoders raise errors of every class
         cause = str(error.__cause__ or error).strip().partition("\n")[0] or type(error).__name__
         cause = re.sub(r" ?<.*?>+", "", cause)[:120]
-        raise InputError(
-            f"is damaged, or an unsupported kind of {kind.upper()}: {cause}"
-        ) from error
+        message = f"is damaged, or an unsupported kind of {kind.upper()}: {cause}"
+        raise InputError(message) from error

@@ -11,139 +11,217 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from texstat_cli.errors import InputError
-
-TIFF_SUFFIXES = (".tif", ".tiff", ".btf")
-IMAGE_SUFFIXES = {
-    *TIFF_SUFFIXES,
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".bmp",
-    ".pgm",
-    ".ppm",
-    ".pnm",
-    ".pbm",
-    ".npy",
-}
+from texstat_cli.io.formats import TIFF_SUFFIXES as TIFF_SUFFIXES
+from texstat_cli.io.formats import conversion_for, is_image
 
 # The maps, figures and truths that texstat writes are not images to analyse.
 OWN_OUTPUT = re.compile(
-    r"\.truth\.|\.(score|(mean|variance|structure)-trend)\.(tif|npy)$|\.(curve|assess|scan|correct)\.png$"
+    r"\.truth\."
+    r"|\.(score|(mean|variance|structure)-trend)\.(tif|npy)$"
+    r"|\.(curve|assess|scan|correct|compare|profile)\.png$"
 )
+# Users give their own segmented images these names too. Ours have a witness beside them.
+WITNESSES = {".labels.tif": ".score.tif", ".segmentation.tif": ".assess.json"}
 
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    """`path` is spelt as the user would; `name` is its place below the folder given, which outputs mirror."""
+    """A file to analyse, or a stack of files.
+
+    Attributes
+    ----------
+    path
+        Spelt as the user would. Of a stack, its folder.
+    name
+        Its place below the folder given, which outputs mirror.
+    slices
+        The paths of a stack's files, in order.
+    """
 
     path: str
     name: str
+    slices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Patterns match a file's name, or its path below the folder. `passed_over` are folders of other things."""
+    """Which of a folder's files are inputs.
+
+    Attributes
+    ----------
+    include, exclude
+        Patterns for a file's name, or for its path below the folder.
+    passed_over
+        Files and folders of other things, such as masks.
+    """
 
     recursive: bool = False
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
     passed_over: Sequence[str] = ()
 
-    def wants(self, name: str) -> bool:
-        return _matches(name, self.include) if self.include else _is_image(name)
-
-
-def _is_image(name: str) -> bool:
-    return os.path.splitext(name)[1].lower() in IMAGE_SUFFIXES and not OWN_OUTPUT.search(name)
-
-
-def _is_scan_labels(path: str) -> bool:
-    """Users name their own segmented images so too; those of `scan` have a score beside them."""
-    return path.endswith(".labels.tif") and os.path.exists(
-        path.removesuffix(".labels.tif") + ".score.tif"
-    )
-
-
-def _matches(name: str, patterns: Sequence[str]) -> bool:
-    return any(
-        fnmatchcase(text.lower(), pattern.lower())
-        for pattern in patterns
-        for text in (name, os.path.basename(name))
-    )
-
 
 def discover(paths: Iterable[str], selection: Selection) -> list[Input]:
-    """Each file once, in the order given, and a folder's in the order of their names."""
+    """List the inputs at some paths.
+
+    An image of a format that is not read is listed too, so that it gets an error, unless a copy
+    in a format that is read lies beside it.
+
+    Parameters
+    ----------
+    paths
+        Files and folders.
+    selection
+        Which of the folders' files to take.
+
+    Returns
+    -------
+    list of Input
+        Each file once, in the order given, and a folder's in the order of their names.
+    """
     found: dict[str, Input] = {}
     skipped = {os.path.realpath(folder) for folder in selection.passed_over}
     for path in paths:
-        inputs = (
-            _walk(path, "", selection, skipped, ())
-            if os.path.isdir(path)
-            else [Input(path, os.path.basename(path))]
-        )
+        inputs: Iterable[Input] = [Input(path, os.path.basename(path))]
+        if os.path.isdir(path):
+            inputs = _walk(path, "", selection, skipped)
         for item in inputs:
-            if not _matches(item.name, selection.exclude) and not _matches(
-                item.path, selection.exclude
-            ):
+            if not any(_matches(text, selection.exclude) for text in (item.name, item.path)):
                 found.setdefault(os.path.abspath(item.path), item)
     return list(found.values())
 
 
-def _walk(
-    folder: str, below: str, selection: Selection, skipped: set[str], above: tuple[str, ...]
-) -> Iterator[Input]:
-    try:
-        entries = sorted(entry for entry in os.listdir(folder) if not entry.startswith("."))
-    except OSError:
-        yield Input(
-            folder, below.rstrip("/") or os.path.basename(folder)
-        )  # reading it reports the cause
-        return
-    above = (*above, os.path.realpath(folder))
-    for entry in entries:
-        path, name = os.path.join(folder, entry), below + entry
-        if not os.path.isdir(path):
-            if (
-                selection.wants(name)
-                and not _is_scan_labels(path)
-                and os.path.realpath(path) not in skipped
-            ):
-                yield Input(path, name)
-        elif (
-            selection.recursive
-            and os.path.realpath(path) not in (*skipped, *above)
-            and not _matches(name, selection.exclude)
-        ):
-            yield from _walk(path, name + "/", selection, skipped, above)
+def as_stacks(inputs: Iterable[Input]) -> list[Input]:
+    """Gather the files of each folder into one input.
+
+    Parameters
+    ----------
+    inputs
+        Single files.
+
+    Returns
+    -------
+    list of Input
+        A stack for each folder, in natural order: `2.tif` comes before `10.tif`. What can be no
+        slice stays as it is, to be reported.
+    """
+    stacks: dict[str, list[Input]] = {}
+    others = []
+    for item in inputs:
+        if conversion_for(item.name) or os.path.isdir(item.path):
+            others.append(item)
+        else:
+            stacks.setdefault(os.path.dirname(item.path) or os.curdir, []).append(item)
+    return [_stack(folder, members) for folder, members in stacks.items()] + others
+
+
+def slices_in(folder: Path) -> list[Path]:
+    """List a folder's images.
+
+    Parameters
+    ----------
+    folder
+        Of the slices of a mask or a label image.
+
+    Returns
+    -------
+    list of Path
+        In natural order.
+    """
+    paths = [item.path for item in discover([str(folder)], Selection()) if is_image(item.name)]
+    return [Path(path) for path in sorted(paths, key=_natural)]
 
 
 def companion(given: str, item: Input, role: str) -> Path:
-    """The mask or label image for an input: the one file given, or in a folder the one with the input's name."""
+    """Find the mask or the label image of an input.
+
+    Parameters
+    ----------
+    given
+        One file for all inputs, or a folder of files that are named as the inputs.
+    item
+        The input.
+    role
+        What to call the file in a message.
+
+    Returns
+    -------
+    Path
+        A file; for a stack, perhaps a folder of slices.
+
+    Raises
+    ------
+    InputError
+        If the folder has no such file, or several.
+    """
     if not os.path.isdir(given):
         return Path(given)
     name = Path(item.name)
-    for folder in (Path(given, name.parent), Path(given)):
-        matches = (
-            _by_stem(folder, folder.stat().st_mtime_ns).get(name.stem, [])
-            if folder.is_dir()
-            else []
-        )
+    stem = name.name if item.slices else name.stem
+    for folder in filter(Path.is_dir, (Path(given, name.parent), Path(given))):
+        matches = _by_stem(folder, folder.stat().st_mtime_ns).get(stem, [])
         matches = [path for path in matches if path.name == name.name] or matches
         if len(matches) > 1:
-            raise InputError(
-                f"has {len(matches)} {role}s in {folder}: {', '.join(path.name for path in matches)}."
-            )
+            listed = ", ".join(path.name for path in matches)
+            raise InputError(f"has {len(matches)} {role}s in {folder}: {listed}.")
         if matches:
             return matches[0]
-    raise InputError(f"has no {role} named {name.stem}.* in {given}.")
+    if item.slices:
+        return Path(given, name) if Path(given, name).is_dir() else Path(given)
+    raise InputError(f"has no {role} named {stem}.* in {given}.")
+
+
+def _walk(folder: str, below: str, selection: Selection, skipped: set[str]) -> Iterator[Input]:
+    try:
+        entries = sorted(entry for entry in os.listdir(folder) if not entry.startswith("."))
+    except OSError:  # reading it will report the cause
+        yield Input(folder, below.rstrip("/") or os.path.basename(folder))
+        return
+    skipped = skipped | {os.path.realpath(folder)}  # a link may lead back here
+    readable = {os.path.splitext(entry)[0] for entry in entries if is_image(entry)}
+    for entry in entries:
+        item = Input(os.path.join(folder, entry), below + entry)
+        if os.path.isdir(item.path):
+            enters = selection.recursive and not _matches(item.name, selection.exclude)
+            if enters and os.path.realpath(item.path) not in skipped:
+                yield from _walk(item.path, item.name + "/", selection, skipped)
+        elif _is_wanted(item, selection, readable) and os.path.realpath(item.path) not in skipped:
+            yield item
+
+
+def _is_wanted(item: Input, selection: Selection, readable: set[str]) -> bool:
+    """`readable` holds the stems of the images beside it whose formats are read."""
+    for suffix, witness in WITNESSES.items():
+        if item.path.endswith(suffix) and os.path.exists(item.path.removesuffix(suffix) + witness):
+            return False
+    if selection.include:
+        return _matches(item.name, selection.include)
+    entry = os.path.basename(item.name)
+    if conversion_for(entry):
+        return readable.isdisjoint((entry, os.path.splitext(entry)[0]))
+    return is_image(entry) and not OWN_OUTPUT.search(entry)
+
+
+def _matches(name: str, patterns: Sequence[str]) -> bool:
+    texts = (name.lower(), os.path.basename(name).lower())
+    return any(fnmatchcase(text, pattern.lower()) for pattern in patterns for text in texts)
+
+
+def _stack(folder: str, members: list[Input]) -> Input:
+    name = os.path.dirname(members[0].name) or os.path.basename(os.path.abspath(folder))
+    return Input(folder, name, tuple(sorted((item.path for item in members), key=_natural)))
+
+
+def _natural(path: str) -> list[str | int]:
+    parts = re.split(r"(\d+)", os.path.basename(path).lower())
+    return [int(part) if part.isdecimal() else part for part in parts]
 
 
 @functools.lru_cache(4)
 def _by_stem(folder: Path, changed: int) -> dict[str, list[Path]]:
+    """`changed`, the folder's time of change, is there to renew the cache."""
     index: dict[str, list[Path]] = {}
     for path in sorted(folder.iterdir()):
-        if path.suffix.lower() in IMAGE_SUFFIXES:
+        if is_image(path.name):
             index.setdefault(path.stem, []).append(path)
     return index

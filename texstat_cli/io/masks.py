@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -11,69 +12,130 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field, describe_shape
-from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped
+from texstat_cli.engine.labels import distinct
+from texstat_cli.engine.phases import COLOURED_REGION, colour_codes
+from texstat_cli.engine.rows import Pixels, Rows, band_height, cropped, mapped, spans
 from texstat_cli.errors import InputError
 from texstat_cli.io.decode import open_stored
+from texstat_cli.io.discover import slices_in
+from texstat_cli.io.stack import read_stack
 from texstat_cli.io.stored import Stored
-from texstat_cli.settings import ReadSettings
+from texstat_cli.settings.reading import ReadSettings
+
+MID_GREY = 127
 
 
 def read_labels(path: Path, files: ExitStack, role: str) -> Pixels:
-    """A mask's or label image's values: 0 where transparent or NaN, and one number for each colour."""
+    """Read a label image.
+
+    Parameters
+    ----------
+    path
+        A file, or a folder of slices.
+    files
+        Keeps it open.
+    role
+        What to call it in a message.
+
+    Returns
+    -------
+    Pixels
+        A palette's indices, or else the values, with `COLOURED_REGION` added to a colour's code.
+        Transparent and NaN pixels are 0.
+
+    Raises
+    ------
+    InputError
+        If it cannot be read.
+    """
     try:
-        stored = files.enter_context(open_stored(path, ReadSettings()))
-        return _labels(stored)
+        stored = _open(path, files)
+        if stored.indices is not None and stored.colour and not stored.alpha:
+            return _all_pages(stored.indices, stored.count)
+        return _displayed(stored)
     except InputError as error:
         raise InputError(f"its {role} {path} {error}") from error
 
 
-def _labels(stored: Stored) -> Pixels:
-    samples = stored.load(0)
-    if stored.count > 1:  # every page counts: the first must not stand in for the others
-        samples = Rows(
-            (stored.count, *samples.shape),
-            samples.dtype,
-            lambda a, b: np.stack([stored.load(i)[:] for i in range(a, b)]),
-        )
-
-    def convert(band: Array) -> Array:
-        values = np.nan_to_num(band[..., 0])
-        if stored.format == "jpeg":  # its blacks are not exactly 0
-            return np.asarray(band.max(-1) > 127)
-        if stored.colour and band.dtype == np.uint8:
-            red, green, blue = np.moveaxis(band[..., :3].astype(np.int32), -1, 0)
-            values = np.where(
-                (red == green) & (red == blue), red, 1 << 24 | red << 16 | green << 8 | blue
-            )
-        elif stored.colour:
-            values = np.nan_to_num(band[..., :3]).max(-1)
-        return np.asarray(values * (band[..., -1] > 0) if stored.alpha else values)
-
-    return mapped(samples, convert)
-
-
 def read_mask(path: Path, files: ExitStack) -> Pixels:
-    return mapped(read_labels(path, files, "mask"), lambda band: band != 0)
+    """Read a mask.
+
+    Parameters
+    ----------
+    path, files
+        As for `read_labels`.
+
+    Returns
+    -------
+    Pixels
+        True where it is not 0, black or transparent.
+
+    Raises
+    ------
+    InputError
+        If it cannot be read, or if it marks classes of which none is 0.
+    """
+    try:
+        values = _displayed(_open(path, files))
+        _require_outside(values)
+    except InputError as error:
+        raise InputError(f"its mask {path} {error}") from error
+    return mapped(values, lambda band: band != 0)
 
 
-def combined(grey: Pixels, opaque: Pixels | None, settings: ReadSettings) -> Pixels | None:
-    parts = [] if opaque is None else [opaque]
+def not_ignored(grey: Pixels, settings: ReadSettings) -> Pixels | None:
+    """Apply `--ignore-value` and `--ignore-below`.
+
+    Parameters
+    ----------
+    grey
+        The picture's grey levels.
+    settings
+        The user's choices.
+
+    Returns
+    -------
+    Pixels or None
+        True where a pixel counts; None if neither option was given.
+    """
+    parts: list[Pixels] = []
     if settings.ignore_value is not None:
         parts.append(mapped(grey, lambda band: band != settings.ignore_value))
-    if (lowest := settings.ignore_below) is not None:
+    lowest = settings.ignore_below
+    if lowest is not None:
         parts.append(mapped(grey, lambda band: band >= lowest))
     return functools.reduce(_both, parts) if parts else None
 
 
 def fitted(image: Pixels, field: Field, role: str) -> Pixels:
-    """The part of a mask that lies on the field. It may be drawn on the whole picture, or on what is analysed."""
+    """Take the part of a mask or a label image that lies on a field.
+
+    Parameters
+    ----------
+    image
+        Drawn on the whole picture or on what is analysed; for a volume, perhaps on one slice.
+    field
+        The part that is analysed.
+    role
+        What to call the image in a message.
+
+    Returns
+    -------
+    Pixels
+        Of the field's shape.
+
+    Raises
+    ------
+    InputError
+        If the image has none of those shapes.
+    """
     if field.ndim == 3 and image.shape in (field.frame[1:], field.shape[1:]):
         plane = image[:] if image.shape == field.shape[1:] else image[:][field.box[1:]]
-        return Rows(
-            field.shape,
-            plane.dtype,
-            lambda start, stop: np.broadcast_to(plane, (stop - start, *plane.shape)),
-        )
+
+        def repeated(start: int, stop: int) -> Array:
+            return np.broadcast_to(plane, (stop - start, *plane.shape))
+
+        return Rows(field.shape, plane.dtype, repeated)
     if image.shape == field.frame:
         return cropped(image, field.box)
     if image.shape != field.shape:
@@ -84,11 +146,75 @@ def fitted(image: Pixels, field: Field, role: str) -> Pixels:
 
 
 def applied(field: Field, mask: Pixels) -> Field:
+    """Leave more out of a field.
+
+    Parameters
+    ----------
+    field
+        Which may have a mask already.
+    mask
+        True where a pixel counts, in any shape that `fitted` takes.
+
+    Returns
+    -------
+    Field
+        With both masks.
+
+    Raises
+    ------
+    InputError
+        If the mask does not fit.
+    """
     mask = fitted(mask, field, "mask")
     return replace(field, mask=mask if field.mask is None else _both(field.mask, mask))
 
 
+def _open(path: Path, files: ExitStack) -> Stored:
+    if path.is_dir():
+        return read_stack(slices_in(path), ReadSettings())
+    return files.enter_context(open_stored(path, ReadSettings()))
+
+
+def _all_pages(load: Callable[[int], Pixels], count: int) -> Pixels:
+    """The first page must not stand in for the others."""
+
+    def read(start: int, stop: int) -> Array:
+        return np.stack([load(page)[:] for page in range(start, stop)])
+
+    first = load(0)
+    return first if count == 1 else Rows((count, *first.shape), first.dtype, read)
+
+
+def _displayed(stored: Stored) -> Pixels:
+    def convert(band: Array) -> Array:
+        if stored.format == "jpeg":  # its blacks are not exactly 0
+            return np.asarray(band.max(-1) > MID_GREY)
+        values = np.nan_to_num(band[..., :3].max(-1) if stored.colour else band[..., 0])
+        if stored.colour and band.dtype == np.uint8:
+            grey = band[..., :3].min(-1) == values
+            values = np.where(grey, values, COLOURED_REGION + colour_codes(band))
+        return np.asarray(values * (band[..., -1] > 0) if stored.alpha else values)
+
+    return mapped(_all_pages(stored.load, stored.count), convert)
+
+
+def _require_outside(values: Pixels) -> None:
+    """ilastik numbers its classes from 1, and Weka draws them all in colour."""
+    seen = set()
+    for start, stop in spans(values.shape[0], band_height(values.shape)):
+        band = values[start:stop]
+        if not band.all():
+            return
+        seen.update(distinct(band.ravel())[:2].tolist())
+    if len(seen) > 1:
+        raise InputError(
+            "has several values but no 0, so it would leave nothing out. "
+            "Set the class to be left out to 0, or to black."
+        )
+
+
 def _both(first: Pixels, second: Pixels) -> Pixels:
-    return Rows(
-        first.shape, np.dtype(bool), lambda start, stop: first[start:stop] & second[start:stop]
-    )
+    def read(start: int, stop: int) -> Array:
+        return np.asarray(first[start:stop] & second[start:stop])
+
+    return Rows(first.shape, np.dtype(bool), read)

@@ -1,108 +1,250 @@
-"""The formats that are decoded whole: PNG, JPEG, GIF, BMP and PGM."""
+"""The lossless formats that are decoded whole: PNG, GIF, BMP and PGM.
+
+Pillow's files are opened by their own classes. `Image.open` would apply its limit on size, which
+is below what users bring, and can be lifted only for the whole process.
+"""
 
 from __future__ import annotations
 
+import io
+import math
 import re
 import struct
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.errors import InputError
-from texstat_cli.io.raw import OVERSTATED, TRUNCATED, Source
-from texstat_cli.io.stored import MOST_DECODED, Format, Stored, require_decodable, too_large
+from texstat_cli.io.exif import orientation_warnings
+from texstat_cli.io.raw import Source
+from texstat_cli.io.stored import OVERSTATED, TRUNCATED, Format, Stored, require_decodable
 
-ROTATED = "its orientation tag is not applied: positions refer to the pixels as stored."
 ANIMATED = "is an animated PNG; only its first frame was analysed."
 PNG_PALETTE = 3
-EXIF_ORIENTATION = 274
-# A GIF holds under this many pixels a byte, and a BMP far fewer. Pillow pads out a file that claims more, slowly.
-BEST_COMPRESSION = 4096
+# A GIF holds under this many pixels a byte, and a BMP or a JPEG far fewer.
+MOST_PIXELS_PER_BYTE = 4096
 # Width, height and, except in a bitmap, the largest value. Comments may come between them.
-PNM_HEADER = re.compile(
-    rb"P(?:[14]@@|[2356]@@@)(\r\n|\s)".replace(b"@", rb"(?:\s|#[^\r\n]*+)++(\d+)")
-)
+PNM_NUMBER = rb"(?:\s|#[^\r\n]*+)++(\d+)"
+PNM_HEADER = re.compile(rb"P(?:[14]" + 2 * PNM_NUMBER + rb"|[2356]" + 3 * PNM_NUMBER + rb")\s")
 
 
 def read_png(source: Source) -> Stored:
-    """By libpng, as Pillow cuts 16-bit colour to 8 bits."""
+    """Decode a PNG by libpng, as Pillow cuts 16-bit colour to 8 bits.
+
+    Parameters
+    ----------
+    source
+        The open file.
+
+    Returns
+    -------
+    Stored
+        Its first frame, with a palette applied.
+
+    Raises
+    ------
+    InputError
+        If it is cut short or too large.
+    """
     import imagecodecs
 
     content = source.file.read()
-    if b"IEND" not in content:
-        raise InputError(TRUNCATED)
-    width, height, depth, colour_type = struct.unpack(">IIBB", content[16:26])
+    chunks = _png_chunks(content)
+    width, height, depth, colour_type = struct.unpack_from(">IIBB", chunks[b"IHDR"])
     require_decodable((height, width), "a PNG")
     samples = np.atleast_3d(imagecodecs.png_decode(content))
     if depth < 8 and colour_type != PNG_PALETTE:
         samples[..., 0] //= 255 // (2**depth - 1)  # libpng stretches these to 8 bits
-    animated = content.find(b"acTL", 0, content.find(b"IDAT")) > 0
-    return replace(_single("png", samples), warnings=(ANIMATED,) * animated)
+    warnings = orientation_warnings(bytes(chunks.get(b"eXIf", b"")))
+    stored = single_picture("png", samples, warnings + (ANIMATED,) * (b"acTL" in chunks))
+    if colour_type != PNG_PALETTE:
+        return stored
+
+    def indices(_: int) -> Array:
+        from PIL.PngImagePlugin import PngImageFile
+
+        return np.asarray(PngImageFile(io.BytesIO(content)))
+
+    return replace(stored, indices=indices)
+
+
+def read_gif(source: Source) -> Stored:
+    """Open a GIF.
+
+    Parameters
+    ----------
+    source
+        The open file.
+
+    Returns
+    -------
+    Stored
+        Its frames, as displayed.
+
+    Raises
+    ------
+    InputError
+        If it is cut short or too large.
+    """
+    from PIL.GifImagePlugin import GifImageFile
+
+    content = source.file.read()
+    if b"\0;" not in content[-1024:]:  # Pillow would count the frames that are left
+        raise InputError(TRUNCATED)
+    return _with_pillow("gif", lambda: GifImageFile(io.BytesIO(content)), source)
+
+
+def read_bmp(source: Source) -> Stored:
+    """Open a BMP.
+
+    Parameters
+    ----------
+    source
+        The open file.
+
+    Returns
+    -------
+    Stored
+        Its picture, as displayed.
+
+    Raises
+    ------
+    InputError
+        If it is too large.
+    """
+    from PIL.BmpImagePlugin import BmpImageFile
+
+    content = source.file.read()
+    return _with_pillow("bmp", lambda: BmpImageFile(io.BytesIO(content)), source)
 
 
 def read_pnm(source: Source) -> Stored:
-    """By OpenCV, as Pillow stretches 12-bit values to 16 bits."""
-    import cv2
+    """Read a PGM, PPM or PBM, whose 12-bit values Pillow would stretch to 16 bits.
 
+    Parameters
+    ----------
+    source
+        The open file.
+
+    Returns
+    -------
+    Stored
+        Its stored values. In a PBM, black is 0.
+
+    Raises
+    ------
+    InputError
+        If it is damaged, cut short or too large.
+    """
     content = source.file.read()
-    if not (header := PNM_HEADER.match(content)):
+    header = PNM_HEADER.match(content)
+    if not header:
         raise InputError("is a PGM with a damaged header.")
-    width, height, most = [*(int(word) for word in header.groups()[:-1] if word), 1][:3]
+    width, height, *most = (int(number) for number in header.groups() if number)
     require_decodable((height, width), "a PGM")
-    text, colour, pixels = content[1] in b"123", content[1] in b"36", content[header.end() :]
-    if header[0].endswith(b"\r\n") and not text:
-        # One byte of space should end the header, but Windows programs write two. The length tells which.
-        size = height * (
-            -(-width // 8) if content[1] in b"4" else width * (1 + 2 * colour) * (1 + (most > 255))
-        )
-        pixels = b"\n" * (len(pixels) < size) + pixels
-    plain = b"".join([header[0].rstrip(), b"\n", pixels, b"\n" * text])
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    decoded = cv2.imdecode(np.frombuffer(plain, np.uint8), cv2.IMREAD_UNCHANGED)
-    if decoded is None:
-        raise InputError(
-            "is truncated, or has a damaged header or values. Copy or export it again."
-        )
-    if content[1] in b"1234" and most < 255:  # OpenCV stretches only these to 8 bits
-        decoded = np.ceil(decoded * float(most) / 255).astype(np.uint8)
-    return _single("pnm", np.atleast_3d(decoded)[..., ::-1])
-
-
-def read_with_pillow(source: Source, kind: Format) -> Stored:
-    import imageio.v3 as iio
-    from PIL import Image
-
-    content = source.file.read()
-    if (
-        kind == "gif" and b"\0;" not in content[-1024:]
-    ):  # Pillow would count the frames that are left
+    kind = int(content[1:2])
+    dtype = np.dtype(">u2" if max(most, default=1) > 255 else "u1")
+    shape = (height, -(-width // 8) if kind == 4 else width, 3 if kind % 3 == 0 else 1)
+    count = math.prod(shape)
+    body = content[header.end() :]
+    if kind <= 3:
+        words = re.findall(rb"\S" if kind == 1 else rb"\S+", re.sub(rb"#.*", b"", body))
+        values = np.array(list(map(int, words[:count])), dtype)
+    else:
+        # One byte of space should end the header, but Windows programs write two.
+        if header[0].endswith(b"\r") and len(body) > count * dtype.itemsize:
+            body = body.removeprefix(b"\n")
+        values = np.frombuffer(body, dtype, min(count, len(body) // dtype.itemsize))
+    if values.size < count:
         raise InputError(TRUNCATED)
-    Image.MAX_IMAGE_PIXELS = MOST_DECODED  # Pillow's own limit is below what users bring
-    try:
-        with Image.open(source.file, formats=[kind]) as image:
-            frames = getattr(image, "n_frames", 1) if kind == "gif" else 1
-            require_decodable((image.height, image.width), f"a {kind.upper()}")
-            if kind != "jpeg" and image.height * image.width > BEST_COMPRESSION * source.size:
-                raise InputError(OVERSTATED)
-            mode = (
-                "RGBA"
-                if image.has_transparency_data
-                else "L"
-                if image.mode == "L" and frames == 1
-                else "RGB"
-            )
-            warnings = (ROTATED,) if image.getexif().get(EXIF_ORIENTATION, 1) > 1 else ()
-    except Image.DecompressionBombError as error:
-        raise too_large("too many pixels", f"a {kind.upper()}") from error
+    samples = values.astype(dtype.newbyteorder("=")).reshape(shape)
+    if kind == 4:
+        samples = np.unpackbits(samples, 1, width)
+    return single_picture("pnm", samples if most else 1 - samples)
+
+
+def single_picture(kind: Format, samples: Array, warnings: tuple[str, ...] = ()) -> Stored:
+    """Hand over one decoded picture.
+
+    Parameters
+    ----------
+    kind
+        The file's format.
+    samples
+        Grey or RGB along a last axis, and then perhaps opacity.
+    warnings
+        What the user should know.
+
+    Returns
+    -------
+    Stored
+        The picture.
+    """
+    count = samples.shape[-1]
+    return Stored(
+        kind, lambda _: samples, colour=count >= 3, alpha=count in (2, 4), warnings=warnings
+    )
+
+
+def require_possible(shape: Shape, source: Source, what: str) -> None:
+    """Refuse a picture that its decoder would slowly pad out to the size claimed.
+
+    Parameters
+    ----------
+    shape
+        As the header claims it.
+    source
+        The open file.
+    what
+        The kind of file, for the message.
+
+    Raises
+    ------
+    InputError
+        If it is too large to decode, or to fit in the file.
+    """
+    require_decodable(shape, what)
+    if math.prod(shape) > MOST_PIXELS_PER_BYTE * source.size:
+        raise InputError(OVERSTATED)
+
+
+def _png_chunks(content: bytes) -> dict[bytes, memoryview]:
+    """The first chunk of each type."""
+    chunks: dict[bytes, memoryview] = {}
+    place = 8
+    while b"IEND" not in chunks:
+        if place + 8 > len(content):
+            raise InputError(TRUNCATED)
+        length, name = struct.unpack_from(">I4s", content, place)
+        chunks.setdefault(name, memoryview(content)[place + 8 : place + 8 + length])
+        place += 12 + length
+    return chunks
+
+
+def _with_pillow(kind: Format, open_image: Callable[[], Any], source: Source) -> Stored:
+    first = open_image()
+    require_possible((first.height, first.width), source, f"a {kind.upper()}")
+    frames = getattr(first, "n_frames", 1)
+    mode = "L" if first.mode == "L" and frames == 1 else "RGB"
+    if first.has_transparency_data:
+        mode = "RGBA"
 
     def load(frame: int) -> Array:
-        return np.atleast_3d(iio.imread(content, plugin="pillow", index=frame, mode=mode))
+        image = open_image()
+        image.seek(frame)
+        return np.atleast_3d(np.array(image.convert(mode)))
 
-    return Stored(kind, load, frames, colour=mode != "L", alpha=mode == "RGBA", warnings=warnings)
+    def indices(_: int) -> Array:
+        return np.asarray(open_image())
 
-
-def _single(kind: Format, samples: Array) -> Stored:
     return Stored(
-        kind, lambda _: samples, colour=samples.shape[-1] >= 3, alpha=samples.shape[-1] in (2, 4)
+        kind,
+        load,
+        frames,
+        colour=mode != "L",
+        alpha=mode == "RGBA",
+        indices=indices if first.mode == "P" and frames == 1 else None,
     )

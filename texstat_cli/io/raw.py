@@ -11,33 +11,75 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.rows import Rows
 from texstat_cli.errors import InputError
-
-TRUNCATED = "is truncated: it ends before its pixels do. Copy or export it again."
-OVERSTATED = "is corrupt: its header claims far more pixels than the file could hold."
+from texstat_cli.io.stored import TRUNCATED
 
 
 class Source:
-    """An open file that several threads can read from."""
+    """An open file that several threads can read from.
+
+    Parameters
+    ----------
+    file
+        Open for reading bytes. It is rewound.
+    """
 
     def __init__(self, file: IO[bytes]) -> None:
-        self.file, self.lock = file, threading.RLock()
+        self.file = file
+        self.lock = threading.RLock()
         self.size = file.seek(0, 2)
         file.seek(0)
 
     def read(self, offset: int, shape: Shape, dtype: np.dtype[Any]) -> Array:
+        """Read an array now.
+
+        Parameters
+        ----------
+        offset
+            Its first byte.
+        shape, dtype
+            As it is stored, in C order.
+
+        Returns
+        -------
+        Array
+            In this machine's byte order.
+
+        Raises
+        ------
+        InputError
+            If the file ends first.
+        """
         values = np.empty(shape, dtype)
+        target = values.reshape(-1).view(np.uint8)
         with self.lock:
             self.file.seek(offset)
-            if self.file.readinto(values.reshape(-1).view(np.uint8)) != values.nbytes:  # type: ignore[attr-defined]
+            if self.file.readinto(target) != values.nbytes:  # type: ignore[attr-defined]
                 raise InputError(TRUNCATED)
         return values.astype(dtype.newbyteorder("="), copy=False)
 
     def rows(self, offset: int, shape: Shape, dtype: np.dtype[Any]) -> Rows:
-        row = math.prod(shape[1:]) * dtype.itemsize
-        if offset + shape[0] * row > self.size:
+        """Stand in for an array, whose rows are read when asked for.
+
+        Parameters
+        ----------
+        offset, shape, dtype
+            As for `read`.
+
+        Returns
+        -------
+        Rows
+            In this machine's byte order.
+
+        Raises
+        ------
+        InputError
+            If the file is too short to hold the array.
+        """
+        row_bytes = math.prod(shape[1:]) * dtype.itemsize
+        if offset + shape[0] * row_bytes > self.size:
             raise InputError(TRUNCATED)
-        return Rows(
-            shape,
-            dtype.newbyteorder("="),
-            lambda a, b: self.read(offset + a * row, (b - a, *shape[1:]), dtype),
-        )
+
+        def read(start: int, stop: int) -> Array:
+            return self.read(offset + start * row_bytes, (stop - start, *shape[1:]), dtype)
+
+        return Rows(shape, dtype.newbyteorder("="), read)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,21 +14,30 @@ import numpy as np
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Pixels, mapped, whole
 from texstat_cli.errors import InputError
-from texstat_cli.io import channels, masks
+from texstat_cli.io import channels, labels, masks
 from texstat_cli.io.databar import rows_above_bar
 from texstat_cli.io.decode import open_stored
+from texstat_cli.io.levels import level_warnings
+from texstat_cli.io.stack import read_stack
 from texstat_cli.io.stored import IN_MEMORY, Stored
-from texstat_cli.settings import ReadSettings
-
-# Past this share of clipped pixels, the mean and the variance are no longer the specimen's.
-SATURATED = 0.05
-# With no more levels than this, black and white are labels, not clipping.
-FEW_LEVELS = 16
+from texstat_cli.settings.reading import ReadSettings
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A field, and the whole picture that it came from: `chosen` of its `samples`' channels make the field."""
+    """A field, and the whole picture that it came from.
+
+    Attributes
+    ----------
+    field
+        What is analysed.
+    samples, chosen
+        The picture with its channels along a last axis, and those of them that make the field.
+    stored
+        Its file.
+    warnings
+        What the user should know of how it was read.
+    """
 
     field: Field
     samples: Pixels
@@ -42,35 +51,61 @@ Loader = Callable[[], Picture]
 
 @contextmanager
 def open_pictures(
-    path: Path, settings: ReadSettings, mask: Path | None = None
+    path: Path | Sequence[Path], settings: ReadSettings, mask: Path | None = None
 ) -> Iterator[dict[int | None, Loader]]:
-    """A loader for each picture in the file, by its slice number; None if the file is one picture."""
+    """Open a file, or a stack of files.
+
+    Parameters
+    ----------
+    path
+        The file, or the slices in order.
+    settings
+        How to read it.
+    mask
+        This input's mask, if it has one.
+
+    Yields
+    ------
+    dict
+        A loader for each picture, by its slice number; under None if there is only one.
+
+    Raises
+    ------
+    InputError
+        If the file or its mask cannot be read; also when a picture is loaded.
+    """
     with ExitStack() as files:
-        stored = files.enter_context(open_stored(path, settings))
+        if isinstance(path, Path):
+            stored = files.enter_context(open_stored(path, settings))
+        else:
+            stored = read_stack(path, settings)
         wanted = None if mask is None else masks.read_mask(mask, files)
         if settings.slices:
             stored = _as_slices(stored)
-
-        def load(index: int, notes: tuple[str, ...] = ()) -> Picture:
-            return _picture(stored, index, settings, wanted, notes)
-
-        if stored.separate:
-            yield {index: functools.partial(load, index) for index in range(stored.count)}
-        else:
+        if stored.count > 1 and not stored.separate:
             note = (
                 f"has {stored.count} pages; only the first was analysed. --slices takes them all."
             )
-            yield {None: functools.partial(load, 0, (note,) if stored.count > 1 else ())}
+            stored = replace(stored, warnings=(*stored.warnings, note))
+        load = functools.partial(_picture, stored, settings, wanted)
+        numbers = range(stored.count) if stored.separate else [None]
+        yield {number: functools.partial(load, number or 0) for number in numbers}
 
 
 def _as_slices(stored: Stored) -> Stored:
     first = stored.load(0)
     if len(first.shape) < 4:
         return replace(stored, separate=stored.count > 1)
-    depth, volume = first.shape[0], functools.lru_cache(1)(stored.load)
+    depth = first.shape[0]
+
+    def by_slice(load: Callable[[int], Pixels]) -> Callable[[int], Pixels]:
+        volume = functools.lru_cache(1)(load)
+        return lambda number: _plane(volume(number // depth), number % depth)
+
     return replace(
         stored,
-        load=lambda index: volume(index // depth)[index % depth : index % depth + 1][0],
+        load=by_slice(stored.load),
+        indices=stored.indices and by_slice(stored.indices),
         count=stored.count * depth,
         separate=True,
         sliced=True,
@@ -78,37 +113,59 @@ def _as_slices(stored: Stored) -> Stored:
     )
 
 
-def _picture(
-    stored: Stored, index: int, settings: ReadSettings, mask: Pixels | None, notes: tuple[str, ...]
-) -> Picture:
-    samples = stored.load(index)
+def _plane(volume: Pixels, depth: int) -> Pixels:
+    return np.asarray(volume[depth : depth + 1][0])
+
+
+def _picture(stored: Stored, settings: ReadSettings, mask: Pixels | None, number: int) -> Picture:
+    samples = stored.load(number)
     small = math.prod(samples.shape) * samples.dtype.itemsize <= IN_MEMORY
     if small:
         samples = samples[:]
     chosen = channels.choose(samples, stored, settings.channel)
     grey = channels.grey_levels(samples, chosen)
+    grey = whole(grey) if small else grey
     field = Field(
-        whole(grey) if small else grey,
+        grey,
+        mask=masks.not_ignored(grey, settings),
         pixel_size=_pixel_size(stored, settings, len(grey.shape)),
         labels=stored.labels,
         stored_type=samples.dtype.name,
         colour=channels.colour_of(samples, stored, chosen),
         outlined=settings.no_crop or mask is not None,
     )
-    box, cut = _region(field, stored, settings)
-    opaque = mapped(samples, lambda band: band[..., -1] > 0) if stored.alpha else None
-    field = replace(field, mask=masks.combined(field.values, opaque, settings)).crop(box)
+    field, cropping = _cropped(field, stored, settings)
     if mask is not None:
-        if (
-            len(mask.shape) == field.ndim + 1 and mask.shape[0] == stored.count
-        ):  # one for each picture
-            mask = mask[index : index + 1][0]
-        field = masks.applied(field, mask)
-    if small and field.mask is not None:
-        valid = whole(field.mask)
-        field = replace(field, mask=None if valid.all() else valid)
-    return Picture(
-        field, samples, chosen, stored, (*stored.warnings, *notes, *cut, *_saturation(field))
+        one_for_each = len(mask.shape) == field.ndim + 1 and mask.shape[0] == stored.count
+        field = masks.applied(field, _plane(mask, number) if one_for_each else mask)
+
+    def phases(part: Field) -> tuple[Field, tuple[str, ...]]:
+        found, notes = (part, ()) if settings.grey else labels.as_phases(part, stored, number)
+        return (_in_memory(found) if small else found), notes
+
+    opaque = _opaque(samples, field) if stored.alpha else None
+    if opaque is None:
+        field, notes = phases(field)
+    else:
+        visible, notes = phases(masks.applied(field, opaque))
+        field, transparency = labels.with_transparent(visible, phases(field)[0])
+        notes += transparency
+    warnings = stored.warnings + cropping + notes + level_warnings(field)
+    return Picture(field, samples, chosen, stored, warnings)
+
+
+def _opaque(samples: Pixels, field: Field) -> Pixels | None:
+    """Which of the field's pixels are not transparent; None if all are opaque."""
+    opaque = masks.fitted(mapped(samples, lambda band: band[..., -1] > 0), field, "opacity")
+    return None if all(opaque[start:stop].all() for start, stop in field.spans()) else opaque
+
+
+def _in_memory(field: Field) -> Field:
+    valid = None if field.mask is None else whole(field.mask)
+    if valid is None and isinstance(field.values, np.ndarray):
+        return field
+    return replace(
+        field, values=whole(field.values), mask=None if valid is None or valid.all() else valid
     )
 
 
@@ -119,10 +176,8 @@ def _pixel_size(stored: Stored, settings: ReadSettings, ndim: int) -> tuple[floa
     return sizes * ndim if len(sizes) == 1 else sizes[-ndim:]
 
 
-def _region(
-    field: Field, stored: Stored, settings: ReadSettings
-) -> tuple[tuple[slice, ...], tuple[str, ...]]:
-    """The box to analyse, and a note if a data bar was cut off."""
+def _cropped(field: Field, stored: Stored, settings: ReadSettings) -> tuple[Field, tuple[str, ...]]:
+    """The part to analyse, and a warning if a data bar was cut off."""
     box = [slice(0, length) for length in field.shape]
     if settings.crop is not None:
         if len(settings.crop) > field.ndim:
@@ -131,41 +186,14 @@ def _region(
             box[axis] = slice(start or 0, field.shape[axis] if stop is None else stop)
             if not 0 <= box[axis].start < box[axis].stop <= field.shape[axis]:
                 raise InputError(f"is {describe_shape(field.shape)}, so --crop lies outside it.")
-        return tuple(box), ()
+        return field.crop(tuple(box)), ()
     if settings.no_crop or field.ndim == 1:
-        return tuple(box), ()
+        return field, ()
     height = field.shape[-2]
-    rows = (
-        stored.texture_rows
-        or rows_above_bar(field.values if field.ndim == 2 else field.values[0:1][0])
-        or height
-    )
+    first_plane = field.values if field.ndim == 2 else _plane(field.values, 0)
+    rows = stored.texture_rows or rows_above_bar(first_plane) or height
+    if rows == height:
+        return field, ()
     box[-2] = slice(0, rows)
-    return tuple(box), (
-        f"data bar left out (the bottom {height - rows} rows). --no-crop keeps it.",
-    ) * (rows < height)
-
-
-def _saturation(field: Field) -> tuple[str, ...]:
-    if field.values.dtype.kind != "u":
-        return ()
-    seen = field.glimpse
-    top = 2 ** max(8, int(seen.max()).bit_length()) - 1
-    if (
-        np.mean((seen == 0) | (seen == top)) < SATURATED / 2
-        or len(set(seen.tolist())) <= FEW_LEVELS
-    ):
-        return ()
-
-    def count(start: int, stop: int) -> tuple[int, int, int]:
-        values = field.band(start, stop).kept()
-        return int(np.count_nonzero(values == 0)), int(np.count_nonzero(values == top)), values.size
-
-    black, white, total = np.sum(list(field.sweep(count)), 0)
-    advice = {0: " If that is a surround, leave it out with --ignore-value 0.", top: ""}
-    shares = {0: black / total, top: white / total}
-    return tuple(
-        f"{share:.0%} of the pixels are saturated at {level}.{advice[level]}"
-        for level, share in shares.items()
-        if share > SATURATED
-    )
+    warning = f"data bar left out (the bottom {height - rows} rows). --no-crop keeps it."
+    return field.crop(tuple(box)), (warning,)

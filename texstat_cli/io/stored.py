@@ -3,32 +3,83 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from texstat_cli.engine.arrays import Shape
+from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.field import describe_shape
 from texstat_cli.engine.rows import Pixels
 from texstat_cli.errors import InputError
 
-Format = Literal["tiff", "png", "jpeg", "gif", "bmp", "pnm", "npy", "csv"]
+Format = Literal[
+    "tiff", "png", "jpeg", "gif", "bmp", "pnm", "npy", "mrc", "nrrd", "nifti", "hdf5",
+    "csv", "matrix",
+]  # fmt: skip
 
-# Files up to this size, decoded, are kept in memory, so that a second pass does not decode them again.
+# Files up to this size, decoded, are kept in memory, so that a second pass costs no decoding.
 IN_MEMORY = 2**27
-# The most pixels in anything that must be decoded whole: 32768², four times a large camera mosaic.
+# The most pixels in anything that must be decoded whole: 32768², four times a large mosaic.
 MOST_DECODED = 2**30
+# No codec in use packs pictures tighter, so a header that claims more is corrupt.
+BEST_COMPRESSION = 40_000
 # Fewer unlabelled pages than this are more likely detectors or exposures than a volume.
 FEWEST_SLICES = 8
+
+TRUNCATED = "is truncated: it ends before its pixels do. Copy or export it again."
+OVERSTATED = "is corrupt: its header claims far more pixels than the file could hold."
+ROTATED = "its orientation tag is not applied: positions refer to the pixels as stored."
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """The tables through which ImageJ shows a file. They colour the values, and change none.
+
+    Attributes
+    ----------
+    colours
+        The table of a single channel: 256 reds, greens and blues of 16 bits.
+    inverted
+        Whether 0 is shown as white.
+    channels
+        The table of each channel of a composite, in 8 bits.
+    """
+
+    colours: Array | None = None
+    inverted: bool = False
+    channels: Sequence[Array] = ()
 
 
 @dataclass(frozen=True)
 class Stored:
-    """`load(i)` gives picture i of `count`, as displayed, with its channels along a last axis.
+    """The pictures in one file.
 
-    With `colour` the first three channels are red, green and blue; with `alpha` the last is opacity.
-    `separate` pictures each get a result of their own. `texture_rows` is what the tags say is above the bar.
-    `plane_pixel_size` serves a volume's slices, even when their spacing is not known; `sliced` says they are such.
+    Attributes
+    ----------
+    format
+        `csv` is a series, and `matrix` an image written as text.
+    load
+        Gives picture i of `count`, with its channels along a last axis.
+    separate
+        Whether each picture gets a result of its own.
+    colour, alpha
+        Whether the first three channels are red, green and blue, and the last is opacity.
+    channels
+        The channels' names, if they have any.
+    indices
+        Gives picture i as indices, if `load` shows it through a palette.
+    lookup
+        How ImageJ shows the values.
+    pixel_size, plane_pixel_size
+        Metres along each axis; and within a slice, which may be known when their spacing is not.
+    texture_rows
+        The rows above the data bar, by the instrument's own record.
+    labels, headings
+        Of a series: the name of each row, and of the columns of labels and values.
+    sliced
+        Whether the pictures are slices of a volume.
+    warnings
+        What the user should know of how the file was read.
     """
 
     format: Format
@@ -38,21 +89,68 @@ class Stored:
     colour: bool = False
     alpha: bool = False
     channels: tuple[str, ...] = ()
+    indices: Callable[[int], Pixels] | None = None
+    lookup: Lookup = Lookup()
     pixel_size: tuple[float, ...] | None = None
     plane_pixel_size: tuple[float, ...] | None = None
     texture_rows: int | None = None
-    labels: tuple[str, ...] | None = None
+    labels: Sequence[str] | None = None
     headings: tuple[str, str] = ("label", "value")
     sliced: bool = False
     warnings: tuple[str, ...] = ()
 
 
-def require_decodable(shape: Shape, what: str) -> None:
+def require_decodable(shape: Shape, what: str, way_out: str = "Save it as a tiled TIFF.") -> None:
+    """Refuse a picture that is too large to decode whole.
+
+    Parameters
+    ----------
+    shape
+        As the header claims it.
+    what, way_out
+        For the message: the kind of file, and what the user can do.
+
+    Raises
+    ------
+    InputError
+        If it has more than `MOST_DECODED` pixels.
+    """
     if math.prod(shape) > MOST_DECODED:
-        raise too_large(f"{describe_shape(shape)} pixels", what)
+        raise InputError(
+            f"claims {describe_shape(shape)} pixels, over the limit of {MOST_DECODED:,} "
+            f"for {what}. {way_out}"
+        )
 
 
-def too_large(claim: str, what: str) -> InputError:
-    return InputError(
-        f"claims {claim}, over the limit of {MOST_DECODED:,} for {what}. Save it as a tiled TIFF."
-    )
+def require_plausible(claimed: int, held: int) -> None:
+    """Refuse a header that claims more than any compression could pack into the file.
+
+    Parameters
+    ----------
+    claimed, held
+        Bytes of pixels when decoded, and as stored.
+
+    Raises
+    ------
+    InputError
+        If the claim is absurd.
+    """
+    if claimed > max(IN_MEMORY, BEST_COMPRESSION * held):
+        raise InputError(OVERSTATED)
+
+
+def all_known(sizes: Sequence[float | None]) -> tuple[float, ...] | None:
+    """Make a pixel size of the lengths along the axes.
+
+    Parameters
+    ----------
+    sizes
+        Metres along each axis, or None where unknown.
+
+    Returns
+    -------
+    tuple of float or None
+        The lengths, if every one is known.
+    """
+    known = tuple(size for size in sizes if size)
+    return known if known and len(known) == len(sizes) else None

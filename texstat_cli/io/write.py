@@ -4,28 +4,41 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.rows import Pixels, band_height, mapped, spans, whole
+from texstat_cli.engine.rows import Pixels, band_height, spans, whole
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
-
-# A classic TIFF's offsets are 32 bits; this leaves room for the tags.
-LARGEST_CLASSIC_TIFF = 2**32 - 2**25
-# Types that ImageJ and OME lack, and what stands in for them.
-WIDER = {"bool": np.uint8, "float16": np.float32, "int64": np.float64, "uint64": np.float64}
+from texstat_cli.io.stored import Lookup
+from texstat_cli.io.tiff_layout import Channels, tiff_layout
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[IO[bytes]]:
-    """Write beside the target, then rename. A link at the target is replaced, never followed."""
-    partial = path.with_name(f".texstat-{os.urandom(6).hex()}.partial")
+    """Write beside the target, then rename. A link at the target is replaced, never followed.
+
+    Parameters
+    ----------
+    path
+        The target. Its folders are made.
+
+    Yields
+    ------
+    IO
+        The file to write to.
+
+    Raises
+    ------
+    InputError
+        If it cannot be written.
+    """
+    partial = path.with_name(f".texstat-{os.getpid()}-{os.urandom(6).hex()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -41,18 +54,35 @@ def atomic(path: Path) -> Iterator[IO[bytes]]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text.
+
+    Parameters
+    ----------
+    path, text
+        The target, and its content.
+
+    Raises
+    ------
+    InputError
+        If it cannot be written.
+    """
     with atomic(path) as file:
         file.write(text.encode())
 
 
-def _bands(pixels: Pixels) -> Iterator[Array]:
-    return in_threads(
-        lambda span: np.ascontiguousarray(pixels[span[0] : span[1]]),
-        spans(pixels.shape[0], band_height(pixels.shape)),
-    )
-
-
 def write_npy(path: Path, pixels: Pixels) -> None:
+    """Write an array for NumPy.
+
+    Parameters
+    ----------
+    path, pixels
+        The target, and its content.
+
+    Raises
+    ------
+    InputError
+        If it cannot be written.
+    """
     header = {
         "descr": np.lib.format.dtype_to_descr(pixels.dtype),
         "fortran_order": False,
@@ -60,11 +90,25 @@ def write_npy(path: Path, pixels: Pixels) -> None:
     }
     with atomic(path) as file:
         np.lib.format.write_array_header_1_0(file, header)
-        for band in _bands(pixels):
+        for _, band in _bands(pixels, pixels.dtype):
             file.write(band.data)
 
 
 def write_png(path: Path, pixels: Pixels) -> None:
+    """Write a PNG, which is encoded whole.
+
+    Parameters
+    ----------
+    path
+        The target.
+    pixels
+        An image of 8 or 16 unsigned bits, perhaps with channels along a last axis.
+
+    Raises
+    ------
+    InputError
+        If it cannot be written.
+    """
     import imagecodecs
 
     with atomic(path) as file:
@@ -74,45 +118,61 @@ def write_png(path: Path, pixels: Pixels) -> None:
 def write_tiff(
     path: Path,
     pixels: Pixels,
-    pixel_size: tuple[float, ...] | None = None,
+    pixel_size: Sequence[float] | None = None,
     *,
     channels: bool = False,
     colour: bool = False,
     alpha: bool = False,
+    names: tuple[str, ...] = (),
+    lookup: Lookup | None = None,
 ) -> None:
-    """With `channels` the last axis holds them. Fiji reads the pixel size from ImageJ's tags, or else OME's."""
+    """Write an uncompressed TIFF that ImageJ opens, with its scale.
+
+    Parameters
+    ----------
+    path
+        The target.
+    pixels
+        An image or a volume.
+    pixel_size
+        Metres along each axis.
+    channels
+        Whether the last axis holds channels.
+    colour, alpha, names
+        What those channels are, as in `Stored`.
+    lookup
+        The tables through which ImageJ should show it.
+
+    Raises
+    ------
+    InputError
+        If it cannot be written.
+    """
     import tifffile
 
-    if (wider := WIDER.get(pixels.dtype.name)) and (pixel_size or pixels.dtype == bool):
-        pixels = mapped(pixels, lambda band: band.astype(wider))
-    axes = "ZYX"[3 - len(pixels.shape) + channels :] + "S" * channels
-    extra = (pixels.shape[-1] - (3 if colour else 1)) * channels
-    large = math.prod(pixels.shape) * pixels.dtype.itemsize > LARGEST_CLASSIC_TIFF
-    options: dict[str, Any] = {"metadata": {"axes": axes}}
-    if channels:
-        options |= {"planarconfig": "contig", "extrasamples": [0] * (extra - alpha) + [2] * alpha}
-    if pixel_size is not None:
-        microns = [size * 1e6 for size in pixel_size]
-        if not large and not extra and pixels.dtype.char in ("B" if colour else "BHf"):
-            options |= {"imagej": True, "resolution": (1 / microns[-1], 1 / microns[-2])}
-            options["metadata"] |= {"unit": "um"} | ({"spacing": microns[0]} if "Z" in axes else {})
-        else:
-            options["ome"] = True
-            options["metadata"] |= {
-                f"PhysicalSize{axis}": size for axis, size in zip(axes, microns, strict=False)
-            }
+    roles = Channels(colour, alpha, names) if channels else None
+    layout = tiff_layout(pixels, pixel_size, roles, lookup or Lookup())
     with atomic(path) as file:
         # With no data, tifffile lays out the file and says where the pixels go.
-        place = tifffile.imwrite(
-            file,
-            shape=pixels.shape,
-            dtype=pixels.dtype,
-            photometric="rgb" if colour else "minisblack",
-            bigtiff=large,
-            returnoffset=True,
-            **options,
-        )
+        place = tifffile.imwrite(file, dtype=layout.dtype, returnoffset=True, **layout.options)
         assert place is not None
-        file.seek(place[0])
-        for band in _bands(pixels):
-            file.write(band.data)
+        row_bytes = math.prod(pixels.shape[1:]) * layout.dtype.itemsize
+        for start, band in _bands(pixels, layout.dtype):
+            if layout.page_per_channel and band.ndim == 3:
+                for channel in range(band.shape[-1]):
+                    rows_before = channel * pixels.shape[0] + start
+                    file.seek(place[0] + rows_before * row_bytes // band.shape[-1])
+                    file.write(band[..., channel].tobytes())
+                continue
+            file.seek(place[0] + start * row_bytes)
+            file.write(np.moveaxis(band, -1, 1).tobytes() if layout.page_per_channel else band.data)
+
+
+def _bands(pixels: Pixels, dtype: np.dtype[np.generic]) -> Iterator[tuple[int, Array]]:
+    """Each band's first row, and its pixels."""
+
+    def read(span: tuple[int, int]) -> tuple[int, Array]:
+        start, stop = span
+        return start, np.ascontiguousarray(pixels[start:stop], dtype)
+
+    return in_threads(read, spans(pixels.shape[0], band_height(pixels.shape)))

@@ -7,9 +7,10 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.labels import labels_of
+from texstat_cli.engine.phases import COLOURED_REGION
 from texstat_cli.errors import InputError
 
-__all__ = ["find_phase", "labels_of", "phase_name"]
+__all__ = ["find_phase", "labels_of", "phase_name", "region_name"]
 
 
 def phase_name(field: Field, label: float) -> str:
@@ -30,6 +31,24 @@ def phase_name(field: Field, label: float) -> str:
     if field.phase_names:
         return field.phase_names[int(label)]
     return f"{float(label):g}"
+
+
+def region_name(label: float) -> str:
+    """Name a region of a `--regions` image as its file does.
+
+    Parameters
+    ----------
+    label
+        The region's value, as the reader gives it.
+
+    Returns
+    -------
+    str
+        Its colour, as `#rrggbb`, or else its number.
+    """
+    if COLOURED_REGION <= label < 2 * COLOURED_REGION:
+        return f"#{int(label) - COLOURED_REGION:06x}"
+    return f"{label:.10g}"
 
 
 def find_phase(field: Field, labels: Array, wanted: float | str) -> float:

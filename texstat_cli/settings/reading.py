@@ -75,6 +75,13 @@ class ReadSettings(Settings):
         metavar="NAME|N",
         group=READING,
     )
+    dataset: str | None = option(
+        None,
+        parsers.TEXT,
+        "The dataset of an HDF5 file that has several.",
+        metavar="PATH",
+        group=READING,
+    )
     decimal: str | None = choice(
         None,
         Literal[".", ","],
@@ -95,6 +102,8 @@ class ReadSettings(Settings):
         group=READING,
     )
     slices: bool = flag("Judge a stack plane by plane.", group=READING)
+    stack: bool = flag("Read each folder's images as the slices of one volume.", group=READING)
+    grey: bool = flag("Take a label image's values as grey levels.", group=READING)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from dataclasses import dataclass, replace
 
 from texstat_cli.api.correct import analyse, check_settings
@@ -13,11 +12,11 @@ from texstat_cli.batch.plan import OtherFiles
 from texstat_cli.engine.arrays import MOST_CLIPPED
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.preview import preview
-from texstat_cli.engine.rows import Pixels, cropped, mapped
+from texstat_cli.engine.rows import Pixels, cropped
 from texstat_cli.io.channels import grey_levels
 from texstat_cli.io.documents import load_field, save_field
+from texstat_cli.io.export import picture_writer
 from texstat_cli.io.read import Picture
-from texstat_cli.io.write import write_npy, write_png, write_tiff
 from texstat_cli.methods.correct.flatten import shading_blocks
 from texstat_cli.methods.lighting.shared import fit_shading
 from texstat_cli.report.data import to_csv
@@ -105,25 +104,13 @@ class CorrectTask:
 
 
 def _write_image(samples: Pixels, picture: Picture, outputs: Outputs) -> None:
-    """In the input's format where that loses nothing, and otherwise as PNG or TIFF."""
-    stored, size, channels = picture.stored, picture.field.pixel_size, samples.shape[-1] > 1
-    pixels = samples if channels else mapped(samples, lambda band: band[..., 0])
-    if stored.format == "csv":
-        labels = stored.labels or tuple(str(row + 1) for row in range(pixels.shape[0]))
-        rows = list(zip(labels, plain(pixels[:]), strict=True))
-        outputs.write_text("image", ".csv", lambda: to_csv([stored.headings, *rows]))
-    elif stored.format == "npy" and (size is None or picture.field.ndim == 1):
-        outputs.write("image", ".npy", functools.partial(write_npy, pixels=pixels))
-    elif stored.format not in ("tiff", "npy") and size is None and samples.dtype.kind == "u":
-        outputs.write("image", ".png", functools.partial(write_png, pixels=pixels))
-    else:
-        outputs.write(
-            "image",
-            ".tif",
-            lambda path: write_tiff(
-                path, pixels, size, channels=channels, colour=stored.colour, alpha=stored.alpha
-            ),
-        )
+    stored = picture.stored
+    if stored.format != "csv":
+        outputs.write("image", *picture_writer(samples, picture))
+        return
+    labels = stored.labels or [str(row + 1) for row in range(samples.shape[0])]
+    rows = list(zip(labels, plain(samples[:][:, 0]), strict=True))
+    outputs.write_text("image", ".csv", lambda: to_csv([stored.headings, *rows]))
 
 
 def _illustrate(result: CorrectResult, before: Field, after: Field, outputs: Outputs) -> None:

@@ -1,0 +1,117 @@
+"""How to lay out a TIFF so that ImageJ opens it, with its channels, scale and lookup tables."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from texstat_cli.engine.rows import Pixels
+from texstat_cli.io.channels import COLOURS, OPACITY
+from texstat_cli.io.stored import Lookup
+
+# A classic TIFF's offsets are 32 bits; this leaves room for the tags.
+LARGEST_CLASSIC_TIFF = 2**32 - 2**25
+# Types that ImageJ lacks, and what stands in for them.
+WIDER = {"bool": "u1", "int8": "i2", "float16": "f4", "int64": "f8", "uint64": "f8"}
+COLOUR_MAP_TAG = 320
+
+
+class Channels(NamedTuple):
+    """What the last axis of a picture holds: as in `Stored`."""
+
+    colour: bool = False
+    alpha: bool = False
+    names: tuple[str, ...] = ()
+
+
+class Layout(NamedTuple):
+    """The type to write, whether each channel has its own page, and tifffile's options."""
+
+    dtype: np.dtype[Any]
+    page_per_channel: bool
+    options: dict[str, Any]
+
+
+def tiff_layout(
+    pixels: Pixels, pixel_size: Sequence[float] | None, channels: Channels | None, lookup: Lookup
+) -> Layout:
+    """Choose the pages and the tags.
+
+    ImageJ reads interleaved samples only as RGB of 8 or 16 bits, or 8-bit RGBA. Other channels
+    become a composite, whose labels say what they are.
+
+    Parameters
+    ----------
+    pixels, pixel_size, channels, lookup
+        As for `write_tiff`.
+
+    Returns
+    -------
+    Layout
+        Of uncompressed pages whose pixels follow each other without gaps.
+    """
+    dtype = np.dtype(WIDER.get(pixels.dtype.name, pixels.dtype))
+    count = pixels.shape[-1] if channels else 1
+    *depth, height, width = pixels.shape[:-1] if channels else pixels.shape
+    slices = math.prod(depth)
+    interleaved = channels is not None and _may_interleave(channels, count, dtype, lookup)
+    pages = slices * (1 if interleaved else count)
+    page_shape = (height, width, count) if interleaved else (height, width)
+    description: dict[str, object] = {"ImageJ": "1.11a", "images": pages, "slices": slices}
+    options: dict[str, Any] = {"metadata": None, "photometric": "minisblack", "extratags": []}
+    if interleaved:
+        options |= {"photometric": "rgb", "extrasamples": ["unassalpha"] * (count - 3)}
+    elif channels:
+        description |= {"channels": count, "mode": "composite", "hyperstack": "true"}
+        options["extratags"] = _composite_tags(channels, count, slices, lookup)
+    else:
+        options |= _lookup_options(lookup, dtype)
+    if pixel_size is not None:
+        microns = [size * 1e6 for size in pixel_size]
+        description |= {"unit": "um"} | ({"spacing": microns[0]} if depth else {})
+        options |= {"resolution": (1 / microns[-1], 1 / microns[-2]), "resolutionunit": "none"}
+    page_bytes = math.prod(page_shape) * dtype.itemsize
+    # Past 4 GiB, ImageJ reads no BigTIFF, but a stack that has tags for its first page only.
+    first_page_only = pages * page_bytes > LARGEST_CLASSIC_TIFF
+    options["shape"] = page_shape if pages == 1 or first_page_only else (pages, *page_shape)
+    options["bigtiff"] = page_bytes > LARGEST_CLASSIC_TIFF
+    options["description"] = "".join(f"{key}={value}\n" for key, value in description.items())
+    return Layout(dtype, channels is not None and not interleaved, options)
+
+
+def _may_interleave(channels: Channels, count: int, dtype: np.dtype[Any], lookup: Lookup) -> bool:
+    if not channels.colour or channels.names or lookup.channels:  # it came as a composite
+        return False
+    if channels.alpha:
+        return count == 4 and dtype == np.uint8
+    return count == 3 and dtype in (np.uint8, np.uint16)
+
+
+def _composite_tags(channels: Channels, count: int, slices: int, lookup: Lookup) -> list[Any]:
+    import tifffile
+
+    names = list(channels.names)
+    if len(names) != count:
+        names = [str(number + 1) for number in range(count)]
+        if channels.colour:
+            names[:3] = COLOURS
+        if channels.alpha:
+            names[-1] = OPACITY
+    metadata: dict[str, Any] = {"Labels": names * slices}
+    if len(lookup.channels) == count:
+        metadata["LUTs"] = list(lookup.channels)
+    return list(tifffile.imagej_metadata_tag(metadata, "<" if np.little_endian else ">"))
+
+
+def _lookup_options(lookup: Lookup, dtype: np.dtype[Any]) -> dict[str, Any]:
+    """As ImageJ saves them. Only 8 bits can be a true palette."""
+    photometric = "miniswhite" if lookup.inverted else "minisblack"
+    if lookup.colours is None:
+        return {"photometric": photometric}
+    if dtype == np.uint8:
+        return {"photometric": "palette", "colormap": lookup.colours}
+    table = (COLOUR_MAP_TAG, "H", lookup.colours.size, lookup.colours.ravel(), False)
+    return {"photometric": photometric, "extratags": [table]}

@@ -1,0 +1,244 @@
+"""MRC, NRRD and NIfTI: a header, which each format's own library parses, and then one array.
+
+All three store x fastest, so that in C order the axes are z, y and x.
+"""
+
+from __future__ import annotations
+
+import gzip
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.rows import Pixels, mapped
+from texstat_cli.errors import InputError
+from texstat_cli.io.npy import require_real
+from texstat_cli.io.raw import Source
+from texstat_cli.io.stored import (
+    TRUNCATED,
+    Format,
+    Stored,
+    all_known,
+    require_decodable,
+    require_plausible,
+)
+from texstat_cli.units import in_metres
+
+# IMOD stamps its MRC files, and sets the lowest bit of the next word if their bytes are signed.
+IMOD_STAMP = 1146047817
+IMOD_STAMP_OFFSET = 152
+BIG_ENDIAN_STAMP = b"\x11"
+MACHINE_STAMP_OFFSET = 212
+NRRD_COLOURS = ("rgb-color", "rgba-color", "3-color")
+NRRD_SPACE = ("domain", "space", "???", "none")
+NIFTI_1_BYTES = 348
+NIFTI_2_BYTES = 540
+
+
+def read_mrc(source: Source) -> Stored:
+    """Open an MRC or CCP4 map.
+
+    Parameters
+    ----------
+    source
+        The open file.
+
+    Returns
+    -------
+    Stored
+        Its sections, rows and columns, read in bands.
+
+    Raises
+    ------
+    InputError
+        If it is cut short, or holds no real numbers.
+    """
+    from mrcfile import dtypes, utils
+
+    block = source.file.read(dtypes.HEADER_DTYPE.itemsize)
+    if len(block) < dtypes.HEADER_DTYPE.itemsize:
+        raise InputError(TRUNCATED)
+    order = ">" if block.startswith(BIG_ENDIAN_STAMP, MACHINE_STAMP_OFFSET) else "<"
+    record = np.frombuffer(block, dtypes.HEADER_DTYPE.newbyteorder(order))
+    header: Any = record.reshape(()).view(np.recarray)
+    dtype = utils.data_dtype_from_header(header)
+    stamp, flags = np.frombuffer(block, order + "i4", 2, IMOD_STAMP_OFFSET)
+    if dtype == np.int8 and stamp == IMOD_STAMP and not flags & 1:
+        dtype = np.dtype(np.uint8)
+    shape = (1, 1, *utils.data_shape_from_header(header), 1)[-5:]
+    offset = len(block) + int(header.nsymbt)
+    return _pictures("mrc", source, offset, shape, dtype, _mrc_sizes(header))
+
+
+def read_nrrd(source: Source) -> Stored:
+    """Open an NRRD whose values follow its header.
+
+    Parameters
+    ----------
+    source
+        The open file.
+
+    Returns
+    -------
+    Stored
+        Read in bands if it is raw, and otherwise decoded whole.
+
+    Raises
+    ------
+    InputError
+        If it is cut short or too large, or its values are in another file.
+    """
+    import nrrd  # type: ignore[import-untyped, unused-ignore]
+
+    header = nrrd.read_header(source.file)
+    if "data file" in header or "datafile" in header:
+        raise InputError("keeps its values in another file. Save it as one .nrrd file, or as TIFF.")
+    lengths = [int(length) for length in header["sizes"]]
+    kinds = [kind.lower() for kind in header.get("kinds", ["domain"] * len(lengths))]
+    space = [axis for axis in reversed(range(len(lengths))) if kinds[axis] in NRRD_SPACE]
+    if not 1 <= len(space) <= 3 or space[0] - space[-1] >= len(space):
+        raise InputError("has axes that are not those of an image or a volume. Save it as TIFF.")
+    pictures = math.prod(lengths[space[0] + 1 :])
+    channels = math.prod(lengths[: space[-1]])
+    shape = (pictures, *(lengths[axis] for axis in space), channels)
+    # The library has no public name for a header's type, so it is asked to read one value.
+    one_value = {"dimension": 1, "sizes": np.array([1]), "encoding": "raw", "type": header["type"]}
+    one_value["endian"] = header.get("endian", "little")
+    dtype = nrrd.read_data(one_value, io.BytesIO(bytes(8))).dtype
+    skips = any(header.get(key) for key in ("byte skip", "byteskip", "line skip", "lineskip"))
+    offset = source.file.tell()
+    if header["encoding"] != "raw" or skips:
+        _require_unpackable(shape, dtype, source, "Save it with raw encoding, or as TIFF.")
+        values = nrrd.read_data(header, source.file, index_order="C")
+        dtype = values.dtype
+        source = Source(io.BytesIO(values.tobytes()))
+        offset = 0
+    stored = _pictures("nrrd", source, offset, shape, dtype, _nrrd_sizes(header, space))
+    return replace(stored, colour=kinds[0] in NRRD_COLOURS, alpha=kinds[0] == "rgba-color")
+
+
+def read_nifti(source: Source) -> Stored:
+    """Open a NIfTI-1 or NIfTI-2 file, which may be gzipped.
+
+    Parameters
+    ----------
+    source
+        The open file.
+
+    Returns
+    -------
+    Stored
+        The values times `scl_slope` plus `scl_inter`, not turned by the affine transform.
+
+    Raises
+    ------
+    InputError
+        If it is cut short or too large, or holds no real numbers.
+    """
+    from nibabel.nifti1 import Nifti1Header
+    from nibabel.nifti2 import Nifti2Header
+
+    gzipped = source.file.read(2) == b"\x1f\x8b"
+    source.file.seek(0)
+    stream = gzip.GzipFile(fileobj=source.file) if gzipped else source.file
+    block = stream.read(NIFTI_2_BYTES)
+    # Their checks would write to the terminal.
+    header: Any
+    if block.startswith(b"n+2", 4):
+        header = Nifti2Header(block, check=False)  # type: ignore[no-untyped-call]
+    elif block.startswith(b"n+1", NIFTI_1_BYTES - 4):
+        header = Nifti1Header(block[:NIFTI_1_BYTES], check=False)  # type: ignore[no-untyped-call]
+    else:
+        raise InputError("is not a NIfTI file, whatever its name says.")
+    dtype = header.get_data_dtype()
+    channels = len(dtype.names or "L")
+    dtype = np.dtype(np.uint8) if dtype.names else dtype
+    lengths = tuple(map(int, header.get_data_shape()))
+    shape = (math.prod(lengths[3:]), *lengths[:3][::-1], channels)
+    offset = max(header.get_data_offset(), header.single_vox_offset)
+    if gzipped:
+        _require_unpackable(shape, dtype, source, "Unpack it to .nii.")
+        stream.seek(offset)
+        # Asking for a byte too many reaches the end, where gzip compares its checksum.
+        source = Source(io.BytesIO(stream.read(math.prod(shape) * dtype.itemsize + 1)))
+        offset = 0
+    unit = header.get_xyzt_units()[0]
+    sizes = [in_metres(_as_typed(size), unit) for size in header.get_zooms()[:3][::-1]]
+    stored = _pictures("nifti", source, offset, shape, dtype, sizes)
+    slope, intercept = header.get_slope_inter()
+    if channels > 1 or slope is None or (slope, intercept) == (1, 0):
+        return replace(stored, colour=channels > 1, alpha=channels == 4)
+
+    def scaled(band: Array) -> Array:
+        return np.asarray(band.astype(np.result_type(band, np.float32)) * slope + intercept)
+
+    return replace(stored, load=lambda picture: mapped(stored.load(picture), scaled))
+
+
+def _pictures(
+    kind: Format,
+    source: Source,
+    offset: int,
+    shape: Shape,
+    dtype: np.dtype[Any],
+    sizes: Sequence[float | None],
+) -> Stored:
+    """`shape` is (pictures, *space, channels), and `sizes` has one length for each of `space`."""
+    require_real(shape, dtype)
+    count, *space, channels = shape
+    kept = [axis for axis, length in enumerate(space) if length > 1] or [0]
+    picture_shape = (*(space[axis] for axis in kept), channels)
+    picture_bytes = math.prod(picture_shape) * dtype.itemsize
+    if offset + count * picture_bytes > source.size:
+        raise InputError(TRUNCATED)
+
+    def load(picture: int) -> Pixels:
+        return source.rows(offset + picture * picture_bytes, picture_shape, dtype)
+
+    sizes = [sizes[axis] for axis in kept]
+    return Stored(
+        kind,
+        load,
+        count,
+        separate=count > 1,
+        pixel_size=all_known(sizes),
+        plane_pixel_size=all_known(sizes[-2:]),
+    )
+
+
+def _require_unpackable(shape: Shape, dtype: np.dtype[Any], source: Source, way_out: str) -> None:
+    require_real(shape, dtype)
+    require_plausible(math.prod(shape) * dtype.itemsize, source.size)
+    claimed = tuple(length for length in shape if length > 1)
+    require_decodable(claimed, "a compressed file", way_out)
+
+
+def _mrc_sizes(header: Any) -> list[float | None]:
+    """The cell is given along x, y and z, which may be stored in any order."""
+    cells = header.cella.item()
+    counts = (int(header.mx), int(header.my), int(header.mz))
+    axes = (int(header.maps), int(header.mapr), int(header.mapc))
+    # A cell of 1 Å a voxel is what programs write when they know no size.
+    if sorted(axes) != [1, 2, 3] or min(counts) < 1 or cells[:2] == counts[:2]:
+        return [None] * 3
+    return [in_metres(_as_typed(cells[axis - 1] / counts[axis - 1]), "angstrom") for axis in axes]
+
+
+def _nrrd_sizes(header: dict[str, Any], space: list[int]) -> list[float | None]:
+    """The format has no default unit, so without one there is no size."""
+    if "space directions" in header and len(set(header.get("space units", ()))) == 1:
+        steps = [np.linalg.norm(header["space directions"][axis]) for axis in space]
+        return [in_metres(float(step), header["space units"][0]) for step in steps]
+    if "spacings" in header and "units" in header:
+        return [in_metres(abs(header["spacings"][axis]), header["units"][axis]) for axis in space]
+    return [None] * len(space)
+
+
+def _as_typed(size: float) -> float:
+    """A header's float32, without the digits that widening it would add."""
+    return float(f"{size:.7g}")
