@@ -8,16 +8,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from texstat_cli.errors import InputError
-from texstat_cli.methods.distributions import f_tail, t_critical
 from texstat_cli.methods.measure import combine
-from texstat_cli.methods.measure.combine import Combined
+from texstat_cli.methods.measure.combine import NORMAL_95, Combined, Variance
 from texstat_cli.methods.measure.digest import Digest, phase_names, require_one_kind
 from texstat_cli.methods.measure.pool import require_poolable
 from texstat_cli.results.compare import CompareResult, Quantity, Verdict
 
-# A doubt is the half-width of a 95% interval, and this many standard errors. It is not estimated
-DOUBT_ERRORS = 1.96
-# from a sample, so its degrees of freedom are as good as infinite.
+# A doubt is not estimated from a sample, so its degrees of freedom are as good as infinite.
 DOUBT_FREEDOM = 1e4
 
 
@@ -36,6 +33,8 @@ def compare_fields(
     first: Sequence[Digest], second: Sequence[Digest], alpha: float, margin: float | None
 ) -> CompareResult:
     """Test each quantity by Welch's t = (b - a) / sqrt(var a + var b).
+
+    The variances come from the fields' own errors or from their scatter, whichever says less.
 
     Parameters
     ----------
@@ -96,7 +95,7 @@ def _pairs(first: Sequence[Digest], second: Sequence[Digest]) -> Iterator[_Pair]
         doubts = [0.0, 0.0]
         if any(field.own_thresholds for field in both):
             doubts = [max(combine.combined_doubt(side, name) or [0]) for side in (first, second)]
-        variance = (doubts[0] ** 2 + doubts[1] ** 2) / DOUBT_ERRORS**2
+        variance = (doubts[0] ** 2 + doubts[1] ** 2) / NORMAL_95**2
         yield _Pair(f"fraction of phase {name}", "fraction", a, b, variance)
         relative = (doubts[0] / (a.mean or 1), doubts[1] / (b.mean or 1))
         yield from _sizes(f"intercept of phase {name}", name, first, second, relative)
@@ -114,24 +113,30 @@ def _sizes(
     b = combine.combined_intercept(second, name, physical=physical)
     if a is not None and b is not None:
         doubt = math.hypot(a.mean * relative_doubts[0], b.mean * relative_doubts[1])
-        yield _Pair(title, "m" if physical else "px", a, b, (doubt / DOUBT_ERRORS) ** 2)
+        yield _Pair(title, "m" if physical else "px", a, b, (doubt / NORMAL_95) ** 2)
 
 
-def _terms(pair: _Pair) -> list[tuple[float, float]]:
-    """A lone field cannot show how fields scatter, so it is taken to do as the other side's do."""
-    few, many = sorted((pair.a, pair.b), key=lambda side: len(side.values))
-    doubt = (pair.doubt, DOUBT_FREEDOM)
-    if len(few.values) > 1:
-        return [*few.terms, *many.terms, doubt]
-    within, (extra, freedom) = many.terms
-    return [few.terms[0], within, (extra + many.between, freedom), doubt]
+def _scatter(a: Combined, b: Combined) -> Variance:
+    """The difference's variance, by how much the fields scatter.
+
+    A few fields may agree by luck, so neither side is taken to scatter less than both together.
+    """
+    freedom = a.scatter.freedom + b.scatter.freedom
+    squares = sum(side.scatter.value * len(side.values) * side.scatter.freedom for side in (a, b))
+    parts = []
+    for side in (a, b):
+        pooled = Variance(squares / max(freedom, 1) / len(side.values), freedom)
+        parts.append(side.scatter if side.scatter.value > pooled.value else pooled)
+    total = parts[0] + parts[1]
+    return Variance(total.value, min(total.freedom, freedom)).with_fewest_freedom()
 
 
 def _quantity(pair: _Pair, miss: float, margin: float | None, trials: int) -> Quantity:
-    variance, freedom = combine.total_variance(_terms(pair))
+    doubt = Variance(pair.doubt, DOUBT_FREEDOM)
+    variances = [pair.a.within + pair.b.within + doubt, _scatter(pair.a, pair.b) + doubt]
     difference = pair.b.mean - pair.a.mean
-    half = t_critical(miss, freedom) * math.sqrt(variance)
-    p_value = f_tail(difference**2 / variance, 1, freedom) if variance else float(not difference)
+    half = max(variance.half_width(miss) for variance in variances)
+    p_value = max(variance.p_value(difference) for variance in variances)
     verdict: Verdict = "different" if abs(difference) > half else "alike"
     if margin is not None:
         allowed = margin * abs(pair.a.mean)

@@ -2,48 +2,82 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.distributions import f_tail
+from texstat_cli.methods.distributions import f_tail, t_critical
 from texstat_cli.methods.measure.digest import Digest, PhaseDigest, Reading
 from texstat_cli.results.measurement import Interval
 
 # The fraction of a phase that a field lacks. Its error is unknown, and not 0.
 ABSENT = (0.0, 0.0, 1.0)
+# With fewer, Student's t is so wide that two fields would say far less than one.
+FEWEST_FREEDOM = 3
+# Standard errors in half of a 95% interval, when the variance is known.
+NORMAL_95 = 1.96
+
+
+@dataclass(frozen=True)
+class Variance:
+    """An estimated variance, with its degrees of freedom."""
+
+    value: float
+    freedom: float
+
+    def __add__(self, other: Variance) -> Variance:
+        """The sum v has v² / sum (v_i² / f_i) degrees of freedom (Satterthwaite)."""
+        total = self.value + other.value
+        if not total:
+            return self
+        shares = ((part.value / total) ** 2 / part.freedom for part in (self, other) if part.value)
+        return Variance(total, 1 / sum(shares))
+
+    def with_fewest_freedom(self) -> Variance:
+        """The same, with at least `FEWEST_FREEDOM`."""
+        return Variance(self.value, max(self.freedom, FEWEST_FREEDOM))
+
+    def half_width(self, miss: float) -> float:
+        """That of Student's interval, which misses with this chance."""
+        return t_critical(miss, self.freedom) * math.sqrt(self.value)
+
+    def p_value(self, difference: float) -> float:
+        """The chance of a difference at least this large, if there is truly none."""
+        if not self.value:
+            return float(not difference)
+        return f_tail(difference**2 / self.value, 1, self.freedom)
 
 
 @dataclass(frozen=True)
 class Combined:
     """A weighted mean of fields' values.
 
-    `within` is the variance of the mean that their own errors predict, with `within_freedom`
-    degrees of freedom. `between` is the variance from field to field beyond that.
+    `within` is the variance of the mean that their own errors predict, and `scatter` the one that
+    their differences show. `between` is the variance from field to field beyond their errors.
     """
 
     values: Array
     weights: Array
     mean: float
-    within: float
-    within_freedom: float
-    scatter: float
+    within: Variance
+    scatter: Variance
     between: float
 
     @property
     def p_value(self) -> float:
         """That of the fields' agreeing within their own errors: F = scatter / within."""
-        if not self.within or len(self.values) < 2:
+        if not self.within.value or not self.scatter.freedom:
             return 1.0
-        return f_tail(self.scatter / self.within, len(self.values) - 1, self.within_freedom)
+        ratio = self.scatter.value / self.within.value
+        return f_tail(ratio, self.scatter.freedom, self.within.freedom)
 
     @property
-    def terms(self) -> list[tuple[float, float]]:
-        """The parts of the mean's variance, each with its degrees of freedom."""
-        extra = self.between * float(self.weights @ self.weights)
-        return [(self.within, self.within_freedom), (extra, max(1, len(self.values) - 1))]
+    def variances(self) -> list[Variance]:
+        """The mean's variance by the fields' own errors, and by their scatter. The worse holds."""
+        return [self.within, self.scatter.with_fewest_freedom()]
 
 
 def combine(readings: Sequence[Reading], sizes: Sequence[float]) -> Combined:
@@ -66,36 +100,19 @@ def combine(readings: Sequence[Reading], sizes: Sequence[float]) -> Combined:
     weights = np.array(sizes) / sum(sizes)
     mean = float(weights @ values)
     known = errors > 0
-    within = 0.0
-    within_freedom = 1.0
+    within = Variance(0.0, 1.0)
     if known.any():
         # Fields of one material share one spectrum, which all of them together measure best.
-        within = float(np.mean((errors**2 * weights)[known]))
-        within_freedom = float(known.sum() ** 2 / (1 / freedom[known]).sum())
-    if len(values) == 1:
-        return Combined(values, weights, mean, within, within_freedom, 0.0, 0.0)
-    scatter = float(weights @ (values - mean) ** 2) / (len(values) - 1)
-    between = max(0.0, scatter - within) * (len(values) - 1) / (1 - float(weights @ weights))
-    return Combined(values, weights, mean, within, within_freedom, scatter, between)
-
-
-def total_variance(terms: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    """Add variances v with degrees of freedom f, after Satterthwaite.
-
-    Parameters
-    ----------
-    terms
-        Pairs (v, f).
-
-    Returns
-    -------
-    variance, freedom : float
-        sum v, and (sum v)² / sum (v² / f).
-    """
-    variance = sum(part for part, _ in terms)
-    if not variance:
-        return 0.0, 1.0
-    return variance, 1 / sum((part / variance) ** 2 / freedom for part, freedom in terms)
+        within = Variance(
+            float(np.mean((errors**2 * weights)[known])),
+            float(known.sum() ** 2 / (1 / freedom[known]).sum()),
+        )
+    others = len(values) - 1
+    if not others:
+        return Combined(values, weights, mean, within, Variance(0.0, 0), 0.0)
+    scatter = float(weights @ (values - mean) ** 2) / others
+    between = max(0.0, scatter - within.value) * others / (1 - float(weights @ weights))
+    return Combined(values, weights, mean, within, Variance(scatter, others), between)
 
 
 def combined_mean(fields: Sequence[Digest]) -> Combined:

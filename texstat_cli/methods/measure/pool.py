@@ -12,7 +12,7 @@ from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.estimate import MISS, fraction_interval
 from texstat_cli.methods.distributions import any_of, f_tail, t_critical
 from texstat_cli.methods.measure import combine
-from texstat_cli.methods.measure.combine import Combined
+from texstat_cli.methods.measure.combine import NORMAL_95, Combined, Variance
 from texstat_cli.methods.measure.digest import Digest, one_pixel_size, phase_names, require_one_kind
 from texstat_cli.methods.measure.independence import require_independent
 from texstat_cli.methods.measure.intervals import length_with_doubt, with_doubt
@@ -84,8 +84,20 @@ def require_poolable(fields: Sequence[Digest]) -> None:
 
 
 def _half_width(combined: Combined) -> float:
-    variance, freedom = combine.total_variance(combined.terms)
-    return t_critical(MISS, freedom) * math.sqrt(variance)
+    return max(variance.half_width(MISS) for variance in combined.variances)
+
+
+def _fields_for(combined: Combined, half_width: float) -> int:
+    """The fewest fields like these that give it: more of them also sharpen Student's t."""
+    count = len(combined.values)
+    own = count * (combined.within.half_width(MISS) / half_width) ** 2
+    one_field = count * combined.scatter.value
+    needed = max(1, math.ceil(own), math.ceil(one_field * (NORMAL_95 / half_width) ** 2))
+    while (
+        Variance(one_field / needed, needed - 1).with_fewest_freedom().half_width(MISS) > half_width
+    ):
+        needed += 1 + needed // 1000
+    return needed
 
 
 def _estimate(
@@ -98,7 +110,7 @@ def _estimate(
     deviation = float(combined.values.std(ddof=1))
     plain_half = t_critical(MISS, count - 1) * deviation / math.sqrt(count)
     plain_mean = abs(float(combined.values.mean()))
-    required = math.ceil(count * (half / (precision * mean)) ** 2) if precision and mean else None
+    required = _fields_for(combined, precision * abs(mean)) if precision and mean else None
     return PooledEstimate(
         label=None,
         mean=mean,
@@ -114,11 +126,11 @@ def _estimate(
 
 def _outliers(fields: Sequence[Digest], combined: Combined, alpha: float) -> tuple[str, ...]:
     departures = (combined.values - np.median(combined.values)) ** 2
-    ratios = departures * combined.weights / combined.within
+    ratios = departures * combined.weights / combined.within.value
     return tuple(
         field.name
         for field, ratio in zip(fields, ratios, strict=True)
-        if any_of(f_tail(ratio, 1, combined.within_freedom), len(fields)) < alpha
+        if any_of(f_tail(ratio, 1, combined.within.freedom), len(fields)) < alpha
     )
 
 

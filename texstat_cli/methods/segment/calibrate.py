@@ -79,13 +79,13 @@ def calibrate(sample: Field, phases: int) -> Calibration:
     histogram = fit.histogram
     levels = fit.mixture.levels
     dirt = _dirt(fit)
-    separate = fit.mixture.separation >= SEPARATE and dirt is None
-    if not separate:
+    resolved = fit.mixture.separation >= SEPARATE and dirt is None
+    if not resolved:
         counts = histogram.counts if dirt is None else histogram.counts * ~dirt
         levels = histogram.start + histogram.width * class_means(counts, phases)
-    edge = edge_half_width(fit.band, levels) if separate else 0
+    edge = edge_half_width(fit.band, levels) if resolved else 0
     half_way = (levels[1:] + levels[:-1]) / 2
-    thresholds = conserving_thresholds(fit.band, levels, edge) if separate else half_way
+    thresholds = conserving_thresholds(fit.band, levels, edge) if resolved else half_way
     classifier = Classifier(
         thresholds=tuple(map(float, thresholds)),
         levels=tuple(map(float, levels)),
@@ -98,11 +98,11 @@ def calibrate(sample: Field, phases: int) -> Calibration:
         classifier = replace(classifier, numbers=numbers)
     return Calibration(
         classifier,
-        separate=separate,
-        featureless=not separate and bool(np.ptp(levels) < 2 * FEATURELESS * fit.noise),
+        separate=resolved and fit.mixture.prominent,
+        featureless=not resolved and bool(np.ptp(levels) < 2 * FEATURELESS * fit.noise),
         peaks=len(clear_peaks(histogram)),
         mode=histogram.mode,
-        noise=min(fit.noise, float(fit.mixture.spreads.min())) if separate else 0.0,
+        noise=min(fit.noise, float(fit.mixture.spreads.min())) if resolved else 0.0,
     )
 
 

@@ -20,8 +20,9 @@ class Classifier:
     """All that decides a pixel's phase.
 
     `levels` are the phases' own, if known. `smoothing` is the width of the filter against noise,
-    `edge` the half-width of an edge in pixels, and `colour_weights` the sum of red, green and blue
-    that stands for the grey level. `numbers` are the phases' numbers, in the order of the levels.
+    and `edge` the half-width of an edge in pixels, or 0 where the phases are not resolved.
+    `colour_weights` give the sum of red, green and blue that stands for the grey level. `numbers`
+    are the phases' numbers, in the order of the levels.
     """
 
     thresholds: tuple[float, ...]
