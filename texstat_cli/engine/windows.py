@@ -16,13 +16,50 @@ KEPT_NODE_ROWS = 2
 
 
 def require_window(shape: Shape, side: int) -> None:
+    """Raise `InputError` if a window of this side does not fit in a field of this shape."""
     if side > min(shape):
         raise InputError(
-            f"is {describe_shape(shape)}: smaller than the window of {side}. Choose a smaller --window."
+            f"is {describe_shape(shape)}: smaller than the window of {side}. "
+            "Choose a smaller --window."
         )
 
 
-def box_sums(values: Array, side: int) -> Array:
+def local_moments(field: Field, start: int, stop: int, side: int) -> tuple[Array, Array]:
+    """Take the moments of the valid pixels in the window about each pixel of some rows.
+
+    Parameters
+    ----------
+    field
+        A window is cut off at its border.
+    start, stop
+        The rows.
+    side
+        Of the window, in pixels.
+
+    Returns
+    -------
+    mean, variance : Array
+        sum(x) / n, and sum(x^2) / n - mean^2.
+    """
+    top = max(0, start - side // 2)
+    values, valid = field.centred(top, min(stop + side // 2, field.shape[0]))
+    own = slice(start - top, stop - top)
+    if valid is None:
+        down, *across = (_shares(length, side, values.dtype) for length in values.shape)
+        weight = outer([down[own], *across])
+    else:
+        counts = np.rint(_box_sums(valid.astype(np.float32), side)[own])
+        weight = ratio(np.ones(1, values.dtype), counts)
+    mean = _box_sums(values, side)[own]
+    mean *= weight
+    variance = _box_sums(np.square(values, out=values), side)[own]
+    variance *= weight
+    variance -= np.square(mean, out=weight)
+    mean += field.centre
+    return mean, np.maximum(variance, 0, out=variance)
+
+
+def _box_sums(values: Array, side: int) -> Array:
     """The sum in the window about each pixel. Pixels beyond the border count as 0."""
     if values.ndim == 2:
         import cv2  # six times faster than SciPy here
@@ -35,23 +72,10 @@ def box_sums(values: Array, side: int) -> Array:
     return np.asarray(ndimage.uniform_filter(values, side, mode="constant") * side**values.ndim)
 
 
-def box_counts(shape: Shape, valid: Array | None, side: int) -> Array:
-    if valid is not None:
-        return np.rint(box_sums(valid.astype(np.float32), side))
-    starts = [np.arange(length) - side // 2 for length in shape]
-    return outer(
-        (np.minimum(s + side, len(s)) - np.maximum(s, 0)).astype(np.float32) for s in starts
-    )
-
-
-def local_moments(field: Field, start: int, stop: int, side: int) -> tuple[Array, Array]:
-    """The mean and variance of the valid pixels in the window about each pixel of these rows."""
-    top = max(0, start - side // 2)
-    values, valid = field.centred(top, min(stop + side // 2, field.shape[0]))
-    own = slice(start - top, stop - top)
-    weight = ratio(np.ones(1, values.dtype), box_counts(values.shape, valid, side)[own])
-    mean = box_sums(values, side)[own] * weight
-    return mean + field.centre, np.maximum(box_sums(values**2, side)[own] * weight - mean**2, 0)
+def _shares(length: int, side: int, dtype: np.dtype[Any]) -> Array:
+    """Along an axis, one over the number of pixels in each window."""
+    starts = np.arange(length) - side // 2
+    return np.asarray(1 / (np.minimum(starts + side, length) - np.maximum(starts, 0)), dtype)
 
 
 class Stretched:
