@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -105,13 +106,12 @@ class Stretched:
         before, share = _neighbours(len(nodes), self.shape[0], start, stop, nodes.dtype)
         if nodes.ndim == 1:
             return np.asarray(nodes[before] + share * np.diff(nodes)[before])
-        band = np.empty((stop - start, *self.shape[1:]), nodes.dtype)
+        weights = np.column_stack([np.ones_like(share), share])
+        band = np.empty((stop - start, math.prod(self.shape[1:])), nodes.dtype)
         firsts = np.flatnonzero(np.diff(before, prepend=-1)).tolist()
         for first, last in itertools.pairwise([*firsts, len(band)]):
-            level, rise = self._widened(int(before[first]))
-            np.multiply.outer(share[first:last], rise, out=band[first:last])
-            band[first:last] += level
-        return band
+            np.matmul(weights[first:last], self._widened(int(before[first])), out=band[first:last])
+        return band.reshape(-1, *self.shape[1:])
 
     def _widen(self, node: int) -> Array:
         """A row of nodes, and the rise to the next, at the field's full width."""
@@ -122,7 +122,7 @@ class Stretched:
             rise *= share.reshape(-1, *[1] * (rows.ndim - 1 - axis))
             rows = rows.take(before, axis)
             rows += rise
-        return rows
+        return rows.reshape(2, -1)
 
 
 def _neighbours(

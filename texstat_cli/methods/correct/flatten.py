@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from texstat_cli.engine.arrays import MOST_CLIPPED, as_type
+from texstat_cli.engine.arrays import LUMINANCE, MOST_CLIPPED, as_type
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Pixels, mapped
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.verdict import assess_field
 from texstat_cli.methods.correct.moving_window import moving_window
-from texstat_cli.methods.correct.picture import corrected_picture, survey
+from texstat_cli.methods.correct.picture import CorrectedPicture, Survey
 from texstat_cli.methods.correct.tiles import fit_tiles
 from texstat_cli.methods.labels import labels_of
 from texstat_cli.methods.lighting import estimate_lighting
@@ -75,24 +76,25 @@ def flatten(
     before = _drift(field)
     plan = _plan(field, settings, shading)
     after = _drift(corrected(field, plan.correction)) if plan.changed else before
-    exact = corrected_picture(field, samples, chosen, plan.correction) if plan.changed else samples
+    picture = CorrectedPicture(field, samples, chosen, plan.correction)
     dtype = np.dtype(settings.dtype or samples.dtype)
     may_clip = dtype.kind != "f" and (plan.changed or dtype != samples.dtype)
-    clipped, brightness, gain = survey(field, plan.correction, exact, dtype if may_clip else None)
-    if clipped > MOST_CLIPPED and settings.dtype is None:
-        dtype = np.dtype(np.float32)
+    survey = picture.survey(dtype if may_clip else None)
+    if settings.dtype is None:
+        dtype = _wide_enough(dtype, survey, is_colour=samples.shape[-1] >= len(LUMINANCE))
     result = CorrectResult(
         changed=plan.changed,
         dtype=dtype.name,
-        clipped=clipped,
+        clipped=survey.clipped,
         before=before,
         after=after,
         shading=plan.shading,
-        brightness=brightness,
-        gain=gain,
+        brightness=survey.brightness,
+        gain=survey.gain,
         separable=plan.separable,
         tile_periods=plan.tile_periods,
     )
+    exact = picture.rows() if plan.changed else samples
     return result, mapped(exact, lambda band: as_type(band, dtype))
 
 
@@ -112,6 +114,13 @@ def _plan(field: Field, settings: CorrectSettings, shading: Shading | None) -> P
         separable=lighting.separable,
         tile_periods=periods,
     )
+
+
+def _wide_enough(dtype: np.dtype[Any], survey: Survey, *, is_colour: bool) -> np.dtype[Any]:
+    """8-bit colour widens to 16 bits at the same levels: few programs open colour in floats."""
+    if is_colour and dtype == np.uint8:
+        return np.dtype(np.uint16) if survey.too_bright > MOST_CLIPPED else dtype
+    return np.dtype(np.float32) if survey.clipped > MOST_CLIPPED else dtype
 
 
 def _require_grey(field: Field) -> None:

@@ -55,28 +55,34 @@ def moving_window(field: Field, settings: CorrectSettings) -> Correction:
     typical = variances / pixels
     extremes = (surveyed[:, 3].min(), surveyed[:, 4].max())
 
-    def factor_and_addend(start: int, stop: int) -> Array:
+    def correction(start: int, stop: int) -> tuple[Array, Array]:
         mean, variance = local_moments(field, start, stop, side)
-        both = np.empty((stop - start, 2, *field.shape[1:]), mean.dtype)
-        factor = both[:, 0]
         if settings.rescale:
-            factor[:] = 1 / np.interp(variance, extremes, RESCALED)
+            factor = 1 / np.interp(variance, extremes, RESCALED).astype(variance.dtype)
         else:
             np.maximum(variance, LEAST_VARIANCE * typical, out=variance)
-            np.sqrt(np.divide(typical, variance, out=variance), out=factor)
-        np.subtract(level, np.multiply(mean, factor, out=mean), out=both[:, 1])
-        return both
+            factor = np.sqrt(np.divide(typical, variance, out=variance), out=variance)
+        mean *= factor
+        return factor, np.subtract(level, mean, out=mean)
 
+    return _reused(correction, field, side, height)
+
+
+def _reused(correction: Correction, field: Field, side: int, height: int) -> Correction:
+    """Keep all of a small correction; and the last few bands, if the field's own are too thin."""
     shape = (field.shape[0], 2, *field.shape[1:])
-    made = Rows(shape, np.dtype(field.working_type), factor_and_addend)
-    is_small = math.prod(shape) * made.dtype.itemsize <= MOST_KEPT
-    rows = whole(made) if is_small else in_chunks(made, height)
+    dtype = np.dtype(field.working_type)
+    made = Rows(shape, dtype, lambda start, stop: np.stack(correction(start, stop), 1))
+    is_small = math.prod(shape) * dtype.itemsize <= MOST_KEPT
+    if not is_small and band_height(field.shape) >= side:
+        return correction
+    rows = whole(in_chunks(made, height)) if is_small else in_chunks(made, height)
 
-    def correction(start: int, stop: int) -> tuple[Array, Array]:
+    def kept(start: int, stop: int) -> tuple[Array, Array]:
         both = rows[start:stop]
         return both[:, 0], both[:, 1]
 
-    return correction
+    return kept
 
 
 def _survey(field: Field, side: int, start: int, stop: int) -> tuple[float, ...]:

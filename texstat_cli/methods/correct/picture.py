@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,14 +11,29 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped, shared_rows
 from texstat_cli.methods.lighting.remove import Correction, channel_shares
 
-# Points along each axis of the maps of what was removed, by dimension.
+# By dimension, the points along each axis of the maps of what was removed.
 MAP_POINTS = {1: 512, 2: 128, 3: 48}
 
 
-def corrected_picture(
-    field: Field, samples: Pixels, chosen: tuple[int, ...], correction: Correction
-) -> Rows:
-    """Correct some channels of a picture, within the field's valid pixels.
+class Survey(NamedTuple):
+    """What a correction will do.
+
+    Attributes
+    ----------
+    clipped, too_bright : float
+        The share of the field's pixels that a type cannot hold, and the share that lie above it.
+    brightness, gain : Array
+        On a coarse lattice, how much too bright a typical pixel was, and the gain on it.
+    """
+
+    clipped: float
+    too_bright: float
+    brightness: Array
+    gain: Array
+
+
+class CorrectedPicture:
+    """A picture, with some of its channels corrected within a field's valid pixels.
 
     Parameters
     ----------
@@ -28,83 +43,83 @@ def corrected_picture(
         The whole picture with its channels last, and the channels to correct.
     correction
         For the field's rows.
-
-    Returns
-    -------
-    Rows
-        The picture as floats, made on demand.
     """
-    exact = np.result_type(samples.dtype, np.float32)
-    shares = [1.0] * len(chosen)
-    if len(chosen) == len(LUMINANCE):
-        colour = mapped(cropped(samples, field.box), lambda band: band[..., list(chosen)])
-        shares = channel_shares(colour).tolist()
 
-    def read(start: int, stop: int) -> Array:
-        band = samples[start:stop].astype(exact)
-        shared = shared_rows(start, stop, field.box[0])
-        if not shared:
+    def __init__(
+        self, field: Field, samples: Pixels, chosen: tuple[int, ...], correction: Correction
+    ) -> None:
+        self.field = field
+        self.samples = samples
+        self.correction = correction
+        self.exact = np.result_type(samples.dtype, np.float32)
+        self.inside = cropped(samples, field.box)
+        self.shares = dict.fromkeys(chosen, 1.0)
+        if len(chosen) == len(LUMINANCE):
+            colour = mapped(self.inside, lambda band: band[..., list(chosen)])
+            self.shares = dict(zip(chosen, channel_shares(colour).tolist(), strict=True))
+
+    def rows(self) -> Rows:
+        """The whole picture as floats, made on demand."""
+        box = self.field.box
+
+        def read(start: int, stop: int) -> Array:
+            band = self.samples[start:stop].astype(self.exact)
+            shared = shared_rows(start, stop, box[0])
+            if shared:
+                in_band, in_box = shared
+                factor, addend = self.correction(in_box.start, in_box.stop)
+                self._correct(band[in_band, *box[1:]], in_box, factor, addend)
             return band
-        in_band, in_box = shared
-        factor, addend = correction(in_box.start, in_box.stop)
-        if field.mask is not None:
-            valid = field.mask[in_box]
+
+        return Rows(self.samples.shape, self.exact, read)
+
+    def survey(self, dtype: np.dtype[Any] | None) -> Survey:
+        """Map what is removed, and count what would clip in `dtype`, if one is given."""
+        field = self.field
+        rows, *others = (
+            np.linspace(0, length - 1, min(length, MAP_POINTS[field.ndim])).astype(int)
+            for length in field.shape
+        )
+
+        def look(start: int, stop: int) -> tuple[tuple[int, int], list[Array]]:
+            factor, addend = self.correction(start, stop)
+            counts = (0, 0)
+            if dtype is not None:
+                band = self.inside[start:stop].astype(self.exact)
+                self._correct(band, slice(start, stop), factor, addend)
+                counts = _beyond(band, dtype)
+            points = np.ix_(rows[(start <= rows) & (rows < stop)] - start, *others)
+            return counts, [factor[points], addend[points]]
+
+        counts, parts = zip(*field.sweep(look), strict=True)
+        clipped, too_bright = (np.sum(counts, 0) / field.size).tolist()
+        factor, addend = np.concatenate(parts, 1).astype(float)
+        brightness = (field.centre - addend) / factor - field.centre
+        return Survey(clipped, too_bright, brightness, 1 / factor)
+
+    def _correct(self, band: Array, rows: slice, factor: Array, addend: Array) -> None:
+        """Change these rows of the field's box, in place."""
+        if self.field.mask is not None:
+            valid = self.field.mask[rows]
             factor = np.where(valid, factor, 1)
             addend = np.where(valid, addend, 0)
-        for channel, share in zip(chosen, shares, strict=True):
-            part = band[in_band, *field.box[1:]][..., channel]
+        for channel, share in self.shares.items():
+            part = band[..., channel]
             # Black is a surround or clipped, and says nothing of the light.
-            black = np.nonzero(part == 0) if samples.dtype.kind == "u" and not part.min() else None
+            black = part == 0 if self.samples.dtype.kind == "u" and not part.min() else None
             part *= factor
             part += addend if share == 1 else share * addend
             if black is not None:
-                part[black] = 0
-        return band
-
-    return Rows(samples.shape, exact, read)
+                np.copyto(part, 0, where=black)
 
 
-def survey(
-    field: Field, correction: Correction, picture: Pixels, dtype: np.dtype[Any] | None
-) -> tuple[float, Array, Array]:
-    """Count what would clip, and map what was removed, in one pass.
-
-    Parameters
-    ----------
-    field, correction
-        As for `corrected_picture`.
-    picture
-        What that gave.
-    dtype
-        The integer type that is to hold it; None if nothing can clip.
-
-    Returns
-    -------
-    clipped : float
-        The share of the field's pixels that the type cannot hold.
-    brightness, gain : Array
-        On a coarse lattice, how much too bright a typical pixel was, and the gain on it.
-    """
-    rows, *others = (
-        np.linspace(0, length - 1, min(length, MAP_POINTS[field.ndim])).astype(int)
-        for length in field.shape
-    )
-    inside = cropped(picture, field.box)
-
-    def look(start: int, stop: int) -> tuple[int, list[Array]]:
-        clipped = _beyond(inside[start:stop], dtype) if dtype else 0
-        points = np.ix_(rows[(start <= rows) & (rows < stop)] - start, *others)
-        return clipped, [part[points] for part in correction(start, stop)]
-
-    counts, parts = zip(*field.sweep(look), strict=True)
-    factor, addend = np.concatenate(parts, 1).astype(float)
-    return sum(counts) / field.size, (field.centre - addend) / factor - field.centre, 1 / factor
-
-
-def _beyond(band: Array, dtype: np.dtype[Any]) -> int:
+def _beyond(band: Array, dtype: np.dtype[Any]) -> tuple[int, int]:
+    """The pixels that an integer type cannot hold, and those of them that are too bright."""
     low = np.iinfo(dtype).min - 0.5
     high = np.iinfo(dtype).max + 0.5
     if low <= band.min() and band.max() <= high:
-        return 0
-    held = (low <= band) & (band <= high)
-    return int(np.count_nonzero(~held.all(-1)))
+        return 0, 0
+    channels = np.moveaxis(band, -1, 0)
+    too_bright = np.logical_or.reduce([channel > high for channel in channels])
+    high_enough = np.logical_and.reduce([channel >= low for channel in channels])
+    return int(np.count_nonzero(too_bright | ~high_enough)), int(np.count_nonzero(too_bright))

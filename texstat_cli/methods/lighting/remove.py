@@ -12,6 +12,7 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows
 from texstat_cli.engine.windows import Stretched
 from texstat_cli.methods.lighting.estimate import Lighting
+from texstat_cli.methods.lighting.sample import draw_sample
 from texstat_cli.results.correct import Shading
 
 # For some rows, the factor and the addend that turn observed values into corrected ones.
@@ -38,6 +39,26 @@ def remove_lighting(field: Field, lighting: Lighting) -> Field:
     if lighting.shading.is_flat:
         return field
     return corrected(field, undoing(lighting.shading, field))
+
+
+def evenly_lit_sample(field: Field, lighting: Lighting) -> Array:
+    """Sample a field under even light, without correcting the rest of its pixels.
+
+    Parameters
+    ----------
+    field, lighting
+        As for `remove_lighting`.
+
+    Returns
+    -------
+    Array
+        Up to about 65,000 valid values, spread evenly over the field.
+    """
+    sample = draw_sample(field)
+    shape = sample.values.shape
+    offset = Stretched(lighting.shading.offset, shape).band(0, shape[0])
+    gain = Stretched(lighting.shading.gain, shape).band(0, shape[0])
+    return np.asarray(((sample.values - offset) / gain)[sample.valid])
 
 
 def undoing(shading: Shading, field: Field) -> Correction:

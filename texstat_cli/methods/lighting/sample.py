@@ -30,8 +30,8 @@ class Sample:
     ----------
     values : Array
         Their grey levels, and 0 where they do not count.
-    valid : Array
-        Which of them count.
+    valid, clipped : Array
+        Which of them count, and which of those lie at the detector's limit.
     blocks : Shape
         The blocks along each axis. Each holds the same number of strata.
     quantum : float
@@ -40,6 +40,7 @@ class Sample:
 
     values: Array
     valid: Array
+    clipped: Array
     blocks: Shape
     quantum: float
 
@@ -62,7 +63,6 @@ def draw_sample(field: Field) -> Sample:
     Returns
     -------
     Sample
-        Clipped pixels do not count: they stay put whatever the light does.
     """
     blocks = _share_out(field.shape, min(MOST_BLOCKS, field.size / FEWEST_IN_BLOCK))
     blocks = tuple(min(count, MOST_BLOCKS_ALONG) for count in blocks)
@@ -85,9 +85,10 @@ def draw_sample(field: Field) -> Sample:
 
     list(field.sweep(take))
     ordered = np.sort(values[valid])
+    clipped = np.zeros_like(valid)
     for limit in _clipping_levels(ordered):
-        valid &= values != limit
-    return Sample(np.where(valid, values, 0), valid, blocks, _quantum(ordered))
+        clipped |= values == limit
+    return Sample(np.where(valid, values, 0), valid, clipped & valid, blocks, _quantum(ordered))
 
 
 def _share_out(shape: Shape, total: float) -> Shape:

@@ -111,7 +111,9 @@ def standardised(field: Field) -> Scene | None:
         None if the field has too few pixels, or is all but constant.
     """
     sample = draw_sample(field)
-    values = sample.values[sample.valid]
+    # A clipped pixel stays put, whatever the light does.
+    valid = sample.valid & ~sample.clipped
+    values = sample.values[valid]
     if values.size < FEWEST_PIXELS or max(sample.blocks) < FEWEST_BLOCKS_ALONG:
         return None
     ordered = np.sort(values)
@@ -130,8 +132,8 @@ def standardised(field: Field) -> Scene | None:
     return Scene(
         grid=Grid(sample.blocks),
         values=(values - mean) / spread,
-        numbers=sample.block_numbers()[sample.valid],
-        valid=sample.valid,
+        numbers=sample.block_numbers()[valid],
+        valid=valid,
         mean=mean,
         spread=spread,
         quantum=sample.quantum / spread,
