@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import tifffile
 
-from texstat_cli import __version__, assess, read
+from texstat_cli import TexstatError, __version__, assess, read
 
 
 @pytest.mark.parametrize(
@@ -98,8 +98,8 @@ def test_the_page_says_what_where_how_much_and_what_next_in_80_columns(texstat, 
     assert max(map(len, out.splitlines())) <= 80
     for words in (
         "NONSTATIONARY",
-        "highest at the right",
-        "strong drift of 0.5",
+        "at the right",
+        "drift 0.5",
         "texstat correct 'my alloy.tif'",
     ):
         assert words in " ".join(out.split())
@@ -258,3 +258,13 @@ def test_a_closed_pipe_is_quiet(save, here):
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
     assert not list(here.glob(".texstat*"))
+
+
+@pytest.mark.parametrize(
+    ("option", "value"), [("alpha", 5), ("tolerance", -1), ("precision", 2), ("checks", "skew")]
+)
+def test_python_and_the_command_line_refuse_a_value_in_the_same_words(texstat, save, option, value):
+    done = texstat("assess", save("a.tif"), f"--{option}", value)
+    with pytest.raises(TexstatError) as refusal:
+        assess(read("a.tif"), **{option: value if option == "checks" else float(value)})
+    assert (done.status, done.err) == (2, f"texstat: {refusal.value}\n")

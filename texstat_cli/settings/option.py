@@ -137,7 +137,9 @@ class Settings:
             if declared.choices:
                 require_choice(spelling, value, declared.choices)
             if declared.check and not _passes(declared.check, value):
-                raise SettingsError(f"{spelling} must {declared.check.demand}, not {value!r}.")
+                # Anything else would not look like what was typed.
+                given = f", not {value!r}" if isinstance(value, str | int | float) else ""
+                raise SettingsError(f"{spelling} must {declared.check.demand}{given}.")
 
 
 def _passes(check: Check, value: object) -> bool:

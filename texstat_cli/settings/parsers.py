@@ -53,7 +53,7 @@ def _range(text: str) -> tuple[int, int]:
     return int(low), int(high)
 
 
-INTEGER = Parser("N", int, "10")
+INTEGER = Parser("N", int, "the whole number 10")
 NUMBER = Parser("NUMBER", finite, "0.5")
 SHARE = Parser("SHARE", share, "2% or 0.02")
 RANGE = Parser("LOW:HIGH", _range, "16:128")
