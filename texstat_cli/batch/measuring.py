@@ -9,7 +9,6 @@ from texstat_cli.batch.batch import Batch
 from texstat_cli.batch.job import Failure
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.preview import preview
 from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.segment.calibrate import Calibration
@@ -43,13 +42,6 @@ def refuse_slices(picture: Picture) -> None:
         )
 
 
-def image_picture(field: Field) -> dict[str, str]:
-    """Make the report's picture of a field, under its caption."""
-    from texstat_cli.report import thumbnails
-
-    return {"Image": thumbnails.picture(preview(field, thumbnails.SIDE))}
-
-
 def write(result: Measurement, field: Field, segmented: Segmented | None, outputs: Outputs) -> None:
     """Write what is wanted of a field's segmentation and profile: files, figures and pictures."""
     if segmented is not None:
@@ -61,25 +53,17 @@ def write(result: Measurement, field: Field, segmented: Segmented | None, output
 def _write_segmentation(field: Field, segmented: Segmented, outputs: Outputs) -> None:
     if outputs.wanted.out:
         outputs.write_map("segmentation", segmented.picture(), field.pixel_size)
-    if outputs.wanted.plot:
-        from texstat_cli.report.plots.measurement import segmentation_figure
+    if outputs.wanted.sheets:
+        from texstat_cli.report.sheets.measurement import segmentation_sheet
 
-        outputs.plot("phases", segmentation_figure(field, segmented, outputs.name), "phases_plot")
-    if outputs.wanted.thumbnails:
-        from texstat_cli.report.measure_pictures import segmentation_pictures
-
-        outputs.pictures |= segmentation_pictures(field, segmented)
+        outputs.show("phases", segmentation_sheet(field, segmented), "phases_plot")
 
 
 def _write_profile(profile: Profile, field: Field, outputs: Outputs) -> None:
     columns = ("position", "value", "low", "high")
     rows = zip(*(getattr(profile, column) for column in columns), strict=True)
     outputs.write_text("profile", ".profile.csv", lambda: to_csv([columns, *rows]))
-    if outputs.wanted.plot:
-        from texstat_cli.report.plots.measurement import profile_figure
+    if outputs.wanted.sheets:
+        from texstat_cli.report.sheets.measurement import profile_sheet
 
-        outputs.plot("profile", profile_figure(profile, field, outputs.name), "profile_plot")
-    if outputs.wanted.thumbnails:
-        from texstat_cli.report.measure_pictures import profile_pictures
-
-        outputs.pictures |= profile_pictures(profile)
+        outputs.show("profile", profile_sheet(profile, field), "profile_plot")

@@ -11,10 +11,11 @@ from texstat_cli.batch.journal import Journal
 from texstat_cli.engine.rows import Pixels
 from texstat_cli.io.discover import Input
 from texstat_cli.io.write import atomic, write_npy, write_text, write_tiff
+from texstat_cli.report.outcome import Thumbnail
 from texstat_cli.settings.reading import ReadSettings
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from texstat_cli.report.sheets.panels import Sheet
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +38,11 @@ class Wanted:
     plot: str | None = None
     thumbnails: bool = False
     base: Path = Path()
+
+    @property
+    def sheets(self) -> bool:
+        """Whether anything is to be drawn."""
+        return self.plot is not None or self.thumbnails
 
 
 @dataclass(kw_only=True)
@@ -63,7 +69,7 @@ class Outputs:
     journal: Journal | None = None
     written: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    pictures: dict[str, str] = field(default_factory=dict)
+    pictures: list[Thumbnail] = field(default_factory=list)
     digest: dict[str, Any] | None = None
 
     def write(self, kind: str, suffix: str, writer: Callable[[Path], None]) -> None:
@@ -88,14 +94,24 @@ class Outputs:
         """Write a text file. `text` is called only if files are wanted."""
         self.write(kind, suffix, lambda path: write_text(path, text()))
 
-    def plot(self, name: str, figure: Figure, kind: str = "plot") -> None:
-        """Write a figure as STEM.NAME.png, or in the type that is wanted."""
-        self.write(kind, f".{name}.{self.wanted.plot}", lambda path: write_figure(path, figure))
+    def show(self, name: str, sheet: Sheet, kind: str = "plot") -> None:
+        """Write a sheet as the figure STEM.NAME.png, and keep it for the page, as each is wanted."""
+        if self.wanted.plot:
+            suffix = f".{name}.{self.wanted.plot}"
+            self.write(kind, suffix, lambda path: write_figure(path, sheet, self.name))
+        if self.wanted.thumbnails:
+            self.keep(sheet)
+
+    def keep(self, sheet: Sheet) -> None:
+        """Keep a sheet's pictures for the page, but for those that it has already."""
+        from texstat_cli.report.thumbnails import thumbnails
+
+        self.pictures += thumbnails(sheet, {picture["title"] for picture in self.pictures})
 
 
-def write_figure(path: Path, figure: Figure) -> None:
-    """Write a figure, in the file type that its path ends in."""
-    from texstat_cli.report.plots.panels import encoded
+def write_figure(path: Path, sheet: Sheet, name: str) -> None:
+    """Write a sheet under this name, in the file type that its path ends in."""
+    from texstat_cli.report.plots.figure import encoded
 
     with atomic(path) as file:
-        file.write(encoded(figure, path.suffix[1:]))
+        file.write(encoded(sheet, name, path.suffix[1:]))

@@ -3,39 +3,60 @@
 from __future__ import annotations
 
 import json
+import shlex
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import IO, Any
 
 import jinja2
 
 from texstat_cli import __version__
-from texstat_cli.report.outcome import Closing, Outcome, Run
+from texstat_cli.report.outcome import Closing, Outcome, Run, Status
 from texstat_cli.report.terminal import urgency
-from texstat_cli.report.text import visible
+from texstat_cli.report.text import count_of, listed, visible
+from texstat_cli.report.thumbnails import stamp
+
+# The most urgent results keep all their pictures, up to this many bytes. The next keep one small
+# picture each, up to the second number, so that the page can still be sent by e-mail.
+ROOM_FOR_PICTURES = 12_000_000
+ROOM_FOR_STAMPS = 4_000_000
+TROUBLES: dict[Status, str] = {
+    "failed": "failed",
+    "inconclusive": "could not be judged",
+    "error": "could not be analysed",
+}
+
+
+@dataclass(frozen=True, order=True)
+class _Entry:
+    """A result's place in the page, and in the file where it waits."""
+
+    urgency: tuple[int, float]
+    offset: int
 
 
 class Html:
-    """Failures come first on the page, so the results wait on disk."""
+    """The page. Failures come first in it, so the results wait on disk until the last is known."""
 
     def __init__(self, run: Run, stream: IO[str]) -> None:
-        self.run, self.stream = run, stream
+        self.run = run
+        self.stream = stream
         self.spool = tempfile.TemporaryFile()  # noqa: SIM115
-        self.places: list[tuple[tuple[int, float], int]] = []
+        self.entries: list[_Entry] = []
         self.titles: dict[str, None] = {}
+        self.verdicts = Counter[tuple[Status, str]]()
 
     def add(self, outcome: Outcome) -> None:
-        self.places.append((urgency(outcome), self.spool.tell()))
+        """Keep the next result."""
+        self.entries.append(_Entry(urgency(outcome), self.spool.tell()))
         self.titles |= dict.fromkeys(outcome.view.row)
+        self.verdicts[outcome.view.status, outcome.view.verdict] += 1
         self.spool.write(json.dumps(asdict(outcome)).encode() + b"\n")
 
     def close(self, closing: Closing) -> None:
-        def outcomes() -> Iterator[Any]:
-            for _, place in sorted(self.places):
-                self.spool.seek(place)
-                yield json.loads(self.spool.readline())
-
+        """Write the page."""
         templates = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__ or ""),
             autoescape=True,
@@ -43,14 +64,57 @@ class Html:
             lstrip_blocks=True,
             finalize=lambda value: visible(value) if type(value) is str else value,
         )
-        page = templates.get_template("report.html")
+        self.entries.sort()
+        order = [*TROUBLES, "passed"]
         with self.spool:
-            self.stream.writelines(
-                page.generate(
-                    run=self.run,
-                    closing=closing,
-                    outcomes=outcomes,
-                    titles=self.titles,
-                    version=__version__,
-                )
+            page = templates.get_template("report.html").generate(
+                run=self.run,
+                closing=closing,
+                headline=self._headline(),
+                worst=next(self._outcomes(), None),
+                failures=self._count("failed"),
+                verdicts=sorted(self.verdicts.items(), key=lambda item: order.index(item[0][0])),
+                titles=self.titles,
+                rows=self._outcomes(),
+                cards=self._cards(),
+                command=shlex.join(("texstat", *self.run.command_line)),
+                version=__version__,
             )
+            self.stream.writelines(page)
+
+    def _count(self, status: Status) -> int:
+        return sum(count for (own, _), count in self.verdicts.items() if own == status)
+
+    def _headline(self) -> str:
+        """Say how many failed, such as "2 of 9 images failed, and 1 could not be judged."."""
+        total = self.verdicts.total()
+        counts = {words: self._count(status) for status, words in TROUBLES.items()}
+        troubles = [(count, words) for words, count in counts.items() if count]
+        if troubles:
+            (count, words), *others = troubles
+            first = f"{count:,} of {count_of(total, 'image')} {words}"
+            return listed([first, *(f"{count:,} {words}" for count, words in others)]) + "."
+        if self.run.command not in ("assess", "scan"):  # only these give verdicts
+            return ""
+        return "The image passed." if total == 1 else f"All {total:,} images passed."
+
+    def _outcomes(self) -> Iterator[dict[str, Any]]:
+        for entry in self.entries:
+            self.spool.seek(entry.offset)
+            yield json.loads(self.spool.readline())
+
+    def _cards(self) -> Iterator[dict[str, Any]]:
+        """Give each result the pictures that there is still room for."""
+        spent = 0
+        stamps = 0
+        for outcome in self._outcomes():
+            pictures = outcome["pictures"]
+            outcome["abridged"] = bool(pictures) and spent >= ROOM_FOR_PICTURES
+            if not outcome["abridged"]:
+                spent += len(json.dumps(pictures))
+            elif stamps < ROOM_FOR_STAMPS:
+                outcome["pictures"] = [stamp(pictures[0])]
+                stamps += len(json.dumps(outcome["pictures"]))
+            else:
+                outcome["pictures"] = []
+            yield outcome

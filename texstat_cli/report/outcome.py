@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 Status = Literal["passed", "inconclusive", "failed", "error"]
 Cell = str | float | None
@@ -38,6 +38,38 @@ class View:
     severity: float = 0.0
 
 
+class Thumbnail(TypedDict):
+    """One picture of the HTML report.
+
+    Attributes
+    ----------
+    role
+        Its place in the page: among the first, among the close-ups, or folded away.
+    source
+        A data URI.
+    width, pixels, aspect
+        Its width in the page, the width at which all its detail shows, and width over height.
+    legend
+        Each entry's label, colour and symbol.
+    outline, numbers
+        An SVG path in thousandths of each side, and the x and y of tags as CSS lengths.
+    gradient, ticks
+        The CSS colour stops of its key, and the words at CSS lengths along it.
+    """
+
+    title: str
+    role: Literal["main", "close-up", "more"]
+    source: str
+    width: int
+    pixels: int
+    aspect: float
+    legend: list[list[str]]
+    outline: NotRequired[str]
+    numbers: NotRequired[dict[str, list[str]]]
+    gradient: NotRequired[str]
+    ticks: NotRequired[dict[str, str]]
+
+
 @dataclass(frozen=True)
 class Outcome:
     """All that is known of one picture.
@@ -47,7 +79,7 @@ class Outcome:
     record
         Its JSON result.
     pictures
-        Data URIs for the HTML report, by caption.
+        For the HTML report.
     digest
         What work across the inputs needs of it, such as pooling.
     """
@@ -55,7 +87,7 @@ class Outcome:
     name: str
     record: dict[str, Any]
     view: View
-    pictures: dict[str, str] = field(default_factory=dict)
+    pictures: list[Thumbnail] = field(default_factory=list)
     digest: dict[str, Any] | None = None
 
     @property
@@ -138,7 +170,7 @@ class Conclusion:
     key: str
     record: dict[str, Any] | None
     view: View
-    pictures: dict[str, str] = field(default_factory=dict)
+    pictures: list[Thumbnail] = field(default_factory=list)
     error: str | None = None
 
 

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from texstat_cli.results import PIXELS
 from texstat_cli.results.specimen import LeftOut
 
+# The default method's score is scaled so that a peak above this is significant.
+SIGNIFICANT_SCORE = 1.0
+
 
 @dataclass(frozen=True)
 class PhysicalRegion:

@@ -78,12 +78,10 @@ class AssessTask:
         result, segmented = analyse(field, settings, self.group)
         if outputs.wanted.out:
             _write_trends(result, field, outputs)
-        if outputs.wanted.plot:
-            from texstat_cli.report.plots.figures import assess_figure
+        if outputs.wanted.sheets:
+            from texstat_cli.report.sheets.assess import assess_sheet
 
-            outputs.plot("assess", assess_figure(result, field, outputs.name))
-        if outputs.wanted.thumbnails:
-            outputs.pictures |= _thumbnails(result, field)
+            outputs.show("assess", assess_sheet(result, field))
         measuring.write(result, field, segmented, outputs)
         if self.group is not None:
             outputs.digest = asdict(Digest.of(outputs.name, result))
@@ -99,26 +97,3 @@ def _write_trends(result: AssessResult, field: Field, outputs: Outputs) -> None:
     for name, check in result.checks.items():
         if check.trend is not None:
             outputs.write_map(f"{name}_trend", check.trend.astype(np.float32), cell_size)
-
-
-def _thumbnails(result: AssessResult, field: Field) -> dict[str, str]:
-    from texstat_cli.report import thumbnails
-
-    pictures = {
-        **measuring.image_picture(field),
-        thumbnails.CURVES: thumbnails.curves(result.curve),
-    }
-    ranked = sorted(
-        result.checks.items(),
-        key=lambda entry: (entry[1].verdict != "nonstationary", not entry[1].tolerated),
-    )
-    for name, check in [entry for entry in ranked if entry[1].trend is not None][:2]:
-        assert check.trend is not None
-        reach = thumbnails.trend_reach(check)
-        caption = (
-            f"Trend in {check.quantity or name}, from -{reach:.2f} (blue) to {reach:.2f} (red)"
-        )
-        pictures[caption] = thumbnails.picture(
-            check.trend, thumbnails.DIVERGING, (-reach, reach), like=result.grid.shape
-        )
-    return pictures

@@ -18,6 +18,7 @@ from texstat_cli.io.read import Picture
 from texstat_cli.methods.measure.digest import Digest
 from texstat_cli.methods.segment.stages import Group
 from texstat_cli.report.outcome import Conclusion, Layout, Outcome, View
+from texstat_cli.report.sheets.compare import comparison_sheet, field_sheet
 from texstat_cli.report.views import compare as view
 from texstat_cli.results import plain
 from texstat_cli.results.assess import AssessResult
@@ -56,7 +57,7 @@ class CompareTask:
         digest, result, segmented = analyse(outputs.item.path, field, self.settings, self.group)
         outputs.digest = asdict(digest)
         if outputs.wanted.thumbnails:
-            outputs.pictures |= measuring.image_picture(field)
+            outputs.keep(field_sheet(field))
         measuring.write(result, field, segmented, outputs)
         specimens = self.specimens_of(outputs.wanted.base / outputs.item.path)
         return result, view.describe_field(result, field, " and ".join(specimens))
@@ -95,13 +96,11 @@ def _compared(
     names = batch.plan.request.paths
     described = view.describe(result, names)
     if figure is not None:
-        from texstat_cli.report.plots.comparison import comparison_figure
-
-        write_figure(figure, comparison_figure(result, names))
+        write_figure(figure, comparison_sheet(result), f"A: {names[0]}, B: {names[1]}")
         described = replace(described, page={**described.page, "Written": str(figure)})
-    pictures = {}
+    pictures = []
     if batch.wanted.thumbnails:
-        from texstat_cli.report.measure_pictures import comparison_pictures
+        from texstat_cli.report.thumbnails import thumbnails
 
-        pictures = comparison_pictures(result)
+        pictures = thumbnails(comparison_sheet(result))
     return Conclusion("comparison", plain(result), described, pictures)

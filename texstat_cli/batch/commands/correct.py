@@ -10,10 +10,8 @@ from texstat_cli.batch.job import Failure
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.batch.plan import OtherFiles
 from texstat_cli.engine.arrays import MOST_CLIPPED
-from texstat_cli.engine.field import Field
-from texstat_cli.engine.preview import preview
 from texstat_cli.engine.rows import Pixels, cropped
-from texstat_cli.io.channels import grey_levels
+from texstat_cli.io.channels import colour_of, grey_levels
 from texstat_cli.io.documents import load_field, save_field
 from texstat_cli.io.export import picture_writer
 from texstat_cli.io.read import Picture
@@ -89,13 +87,8 @@ class CorrectTask:
         if field.shape != field.frame and outputs.read.crop:
             outputs.warnings.append("the pixels outside --crop are copied unchanged.")
         _write_image(samples, picture, outputs)
-        if outputs.wanted.plot or outputs.wanted.thumbnails:
-            _illustrate(
-                result,
-                field,
-                replace(field, values=cropped(grey_levels(samples, picture.chosen), field.box)),
-                outputs,
-            )
+        if outputs.wanted.sheets:
+            _illustrate(result, picture, samples, outputs)
         return result, view.describe(
             result,
             outputs.written["image"],
@@ -113,19 +106,14 @@ def _write_image(samples: Pixels, picture: Picture, outputs: Outputs) -> None:
     outputs.write_text("image", ".csv", lambda: to_csv([stored.headings, *rows]))
 
 
-def _illustrate(result: CorrectResult, before: Field, after: Field, outputs: Outputs) -> None:
-    from texstat_cli.report import thumbnails
+def _illustrate(result: CorrectResult, picture: Picture, samples: Pixels, outputs: Outputs) -> None:
+    from texstat_cli.report.sheets.correct import correct_sheet
 
-    if outputs.wanted.plot:
-        from texstat_cli.report.plots.figures import correct_figure
-
-        outputs.plot("correct", correct_figure(result, before, after, outputs.name))
-    if outputs.wanted.thumbnails:
-        shown = preview(before, thumbnails.SIDE)
-        outputs.pictures["Before"] = thumbnails.picture(shown)
-        outputs.pictures["After"] = thumbnails.picture(
-            preview(after, thumbnails.SIDE), limits=thumbnails.grey_range(shown)
-        )
-        outputs.pictures["Brightness removed"] = thumbnails.picture(
-            result.brightness, like=before.shape
-        )
+    before = picture.field
+    colour = None if before.colour is None else colour_of(samples, picture.stored, picture.chosen)
+    after = replace(
+        before,
+        values=cropped(grey_levels(samples, picture.chosen), before.box),
+        colour=None if colour is None else cropped(colour, before.box),
+    )
+    outputs.show("correct", correct_sheet(result, before, after))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from texstat_cli.api.curve import analyse
 from texstat_cli.batch.batch import open_batch
 from texstat_cli.batch.outputs import Outputs
-from texstat_cli.engine.preview import preview
 from texstat_cli.io.read import Picture
 from texstat_cli.report.data import table_csv
 from texstat_cli.report.outcome import Layout, View
@@ -48,13 +47,8 @@ class CurveTask:
         outputs.write_text(
             "slopes", ".slopes.csv", lambda: table_csv(view.SLOPE_COLUMNS, [view.slope_row(result)])
         )
-        if outputs.wanted.plot:
-            from texstat_cli.report.plots.figures import curve_figure
+        if outputs.wanted.sheets:
+            from texstat_cli.report.sheets.curve import curve_sheet
 
-            outputs.plot("curve", curve_figure(result, field, outputs.name))
-        if outputs.wanted.thumbnails:
-            from texstat_cli.report import thumbnails
-
-            outputs.pictures["Image"] = thumbnails.picture(preview(field, thumbnails.SIDE))
-            outputs.pictures[thumbnails.CURVES] = thumbnails.curves(result)
+            outputs.show("curve", curve_sheet(result, field))
         return result, described

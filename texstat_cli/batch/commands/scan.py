@@ -14,10 +14,7 @@ from texstat_cli.batch.inputs import files_of, find_inputs
 from texstat_cli.batch.job import Failure
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.batch.plan import OtherFiles
-from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.preview import preview
-from texstat_cli.engine.rows import cropped, mapped
 from texstat_cli.errors import SettingsError
 from texstat_cli.io import masks
 from texstat_cli.io.discover import Input, companion
@@ -120,22 +117,10 @@ class ScanTask:
             result, maps = analyse(field, self.settings, self.reference, labels)
         if outputs.wanted.out:
             _write(result, maps, field, outputs)
-        if outputs.wanted.plot:
-            from texstat_cli.report.plots.panels import PREVIEW
-            from texstat_cli.report.plots.scan import scan_figure
+        if outputs.wanted.sheets:
+            from texstat_cli.report.sheets.scan import scan_sheet
 
-            outputs.plot(
-                "scan",
-                scan_figure(result, field, *_small_maps(maps, field, PREVIEW), outputs.name),
-            )
-        if outputs.wanted.thumbnails:
-            from texstat_cli.report import thumbnails
-
-            score, outlined = _small_maps(maps, field, thumbnails.SIDE)
-            outputs.pictures["Regions"] = thumbnails.picture(
-                preview(field, thumbnails.SIDE), outline=outlined
-            )
-            outputs.pictures["Score"] = thumbnails.picture(score, thumbnails.HEAT)
+            outputs.show("scan", scan_sheet(result, field, maps.score, maps.labels))
         return result, view.describe(result, field)
 
 
@@ -150,8 +135,3 @@ def _write(result: ScanResult, maps: Maps, field: Field, outputs: Outputs) -> No
     if result.regional and result.mixture:
         for name, rows in view.regional_tables(result.regional, result.mixture).items():
             outputs.write_text(name, f".{name}.csv", functools.partial(to_csv, rows))
-
-
-def _small_maps(maps: Maps, field: Field, side: int) -> tuple[Array, Array]:
-    inside = mapped(cropped(maps.labels, field.box), lambda band: band > 0)
-    return preview(Field(cropped(maps.score, field.box)), side), preview(Field(inside), side) > 0

@@ -16,7 +16,6 @@ from texstat_cli.batch.names import OutputNames
 from texstat_cli.batch.outputs import Outputs, Wanted
 from texstat_cli.batch.run import Workers, run_all
 from texstat_cli.engine.arrays import MOST_CLIPPED, Array
-from texstat_cli.engine.field import Field
 from texstat_cli.engine.machine import cores
 from texstat_cli.errors import SettingsError
 from texstat_cli.io.discover import Input
@@ -109,9 +108,9 @@ def _write_image(
     outputs.write("image", f".{file_type}", lambda path: WRITERS[file_type](path, result.image))
     _write_truth(result, "npy" if file_type == "npy" else "tif", outputs)
     if wanted.plot:
-        from texstat_cli.report.plots.figures import synth_figure
+        from texstat_cli.report.sheets.synth import synth_sheet
 
-        outputs.plot("truth", synth_figure(Field(result.image), name))
+        outputs.show("truth", synth_sheet(result))
     if result.truth.clipped > MOST_CLIPPED:
         outputs.warnings.append(
             f"{result.truth.clipped:.1%} of the pixels were clipped. "

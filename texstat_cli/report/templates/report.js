@@ -1,41 +1,103 @@
-const body = document.querySelector("#summary tbody");
-const rows = [...body.rows].map((row) => ({
-  row,
-  card: document.querySelector(row.querySelector("a").getAttribute("href")),
-  text: [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase(),
-}));
-const search = document.querySelector("#filter");
-const tiles = [...document.querySelectorAll(".counts button")];
+const select = (selector) => document.querySelector(selector);
+const selectAll = (selector) => [...document.querySelectorAll(selector)];
+const wordsOf = (text) => text.toLowerCase().split(/[\s,]+/).filter(Boolean);
+
+const body = select("#summary tbody");
+const results = [...body.rows].map((row) => {
+  const [file, ...cells] = [...row.cells].map((cell) => cell.textContent);
+  return {
+    row,
+    card: document.getElementById(row.querySelector("a").hash.slice(1)),
+    name: file.toLowerCase(),
+    words: wordsOf([row.dataset.status, ...cells].join(" ")),
+  };
+});
+
+// Filtering. A name matches anywhere, but a result only from the start of a word.
+const search = select("#filter");
+const tiles = selectAll(".counts button");
+const resultWords = new Set([
+  ...["passed", "failed", "stationary", "homogeneous"],
+  ...tiles.map((tile) => tile.dataset.verdict),
+]);
 let verdict = null;
 
-function filter() {
-  for (const { row, card, text } of rows) {
-    const wanted = text.includes(search.value.toLowerCase()) && (!verdict || row.dataset.verdict === verdict);
-    row.hidden = card.hidden = !wanted;
-  }
-}
-search.addEventListener("input", filter);
-for (const tile of tiles) {
-  tile.addEventListener("click", () => {
-    verdict = verdict === tile.dataset.verdict ? null : tile.dataset.verdict;
-    tiles.forEach((other) => other.setAttribute("aria-pressed", other.dataset.verdict === verdict));
-    filter();
-  });
+function matches({ name, words }, term) {
+  if (resultWords.has(term)) return words.includes(term);
+  return name.includes(term) || words.some((word) => word.startsWith(term));
 }
 
-const headers = [...document.querySelectorAll("#summary th")];
-const names = new Intl.Collator("en", { numeric: true });
-const firstNumber = (text) => Number(text.replaceAll(",", "").match(/-?[\d.]+(e[+-]?\d+)?/)?.[0] ?? -Infinity);
+function filter() {
+  const terms = wordsOf(search.value);
+  let shown = 0;
+  for (const result of results) {
+    const wanted =
+      (!verdict || result.row.dataset.verdict === verdict) &&
+      terms.every((term) => matches(result, term));
+    result.row.hidden = !wanted;
+    result.card.hidden = !wanted;
+    shown += wanted;
+  }
+  const conditions = [verdict, search.value.trim()].filter(Boolean).map((text) => `“${text}”`);
+  const total = results.length.toLocaleString("en");
+  select("#shown").classList.toggle("filtered", conditions.length > 0);
+  select("#shown").textContent = conditions.length
+    ? `Filtered by ${conditions.join(" and ")}: ${shown.toLocaleString("en")} of ${total} shown.`
+    : `${total} of ${total} shown.`;
+}
+
+function chooseVerdict(chosen) {
+  verdict = chosen;
+  for (const tile of tiles) tile.setAttribute("aria-pressed", tile.dataset.verdict === verdict);
+  filter();
+}
+
+search.addEventListener("input", filter);
+for (const tile of tiles) {
+  const own = tile.dataset.verdict;
+  tile.addEventListener("click", () => chooseVerdict(verdict === own ? null : own));
+}
+// The link to the worst must work even when a filter hides it.
+select("#worst a")?.addEventListener("click", () => {
+  search.value = "";
+  chooseVerdict(null);
+});
+filter();
+
+// Sorting.
+const headers = selectAll("#summary th");
+const collator = new Intl.Collator("en", { numeric: true });
+const METRES = { nm: 1e-9, µm: 1e-6, mm: 1e-3 };
+
+function quantity(text) {
+  const number = text.replaceAll(",", "").match(/-?\d[\d.]*(e[+-]?\d+)?/)?.[0] ?? -Infinity;
+  return Number(number) * (METRES[text.match(/ ([nµm]m)\b/)?.[1]] ?? 1);
+}
+
 headers.forEach((header, column) => {
   header.addEventListener("click", () => {
     const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-    headers.forEach((other) => other.removeAttribute("aria-sort"));
+    for (const other of headers) other.removeAttribute("aria-sort");
     header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const text = ({ row }) => row.cells[column].textContent;
-    const compare = (a, b) => (column > 1 && firstNumber(text(a)) - firstNumber(text(b))) || names.compare(text(a), text(b));
-    body.append(...rows.toSorted((a, b) => sign * compare(a, b)).map(({ row }) => row));
+    const keyed = results.map(({ row }) => {
+      const text = row.cells[column].textContent;
+      return { row, text, value: column > 1 ? quantity(text) : 0 };
+    });
+    keyed.sort((a, b) => sign * (a.value - b.value || collator.compare(a.text, b.text)));
+    body.append(...keyed.map(({ row }) => row));
   });
 });
 
-// A printer would leave out the pictures that have not been scrolled to.
-addEventListener("beforeprint", () => [...document.images].forEach((image) => (image.loading = "eager")));
+// Enlarging.
+const dialog = select("dialog");
+select("body").addEventListener("click", ({ target }) => {
+  if (target === dialog) dialog.close();
+  const figure = target.closest(".figures .picture")?.closest("figure");
+  if (!figure) return;
+  const copy = figure.cloneNode(true);
+  copy.querySelector("button").inert = true;
+  select("#enlarged").replaceChildren(copy);
+  select("#zoom").checked = false;
+  select("#outlines").parentElement.hidden = !copy.querySelector("svg");
+  dialog.showModal();
+});

@@ -1,0 +1,124 @@
+"""Maps in false colour, each with its key."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, transform
+from texstat_cli.engine.field import Field
+from texstat_cli.report.sheets.panels import Chart, Key, Line, Panel, Raster
+from texstat_cli.report.sheets.photos import hatched, rgb
+from texstat_cli.report.sheets.sections import Section
+
+Stops = Sequence[tuple[float, str]]
+
+# ColorBrewer's RdBu, which the colour-blind can read.
+DIVERGING: Stops = (
+    (0, "#2166ac"),
+    (0.25, "#92c5de"),
+    (0.5, "#f7f7f7"),
+    (0.75, "#f4a582"),
+    (1, "#b2182b"),
+)
+DARK_TO_LIGHT: Stops = ((0, "#00224e"), (0.5, "#7d7c78"), (1, "#fee838"))
+UNKNOWN = "#9aa3b0"
+SMOOTH_SIDE = 240
+LEVELS = 256
+
+
+def coloured(places: Array, stops: Stops) -> Array:
+    """Turn a map into colours.
+
+    Parameters
+    ----------
+    places
+        On the scale from 0 to 1. NaN is hatched.
+    stops
+        The scale's colours.
+
+    Returns
+    -------
+    Array
+        Red, green and blue, of 8 bits.
+    """
+    at = [place for place, _ in stops]
+    channels = np.transpose([rgb(colour) for _, colour in stops])
+    levels = (np.arange(LEVELS) + 0.5) / LEVELS
+    table = np.transpose([np.interp(levels, at, channel) for channel in channels]).astype(np.uint8)
+    unknown = np.isnan(places)
+    indices = np.clip(np.where(unknown, 0, places) * LEVELS, 0, LEVELS - 1).astype(np.uint8)
+    pixels = table.take(indices, 0)
+    pixels[unknown] = 255
+    return hatched(pixels, unknown, UNKNOWN)
+
+
+def smooth_map(
+    section: Section,
+    title: str,
+    places: Array,
+    key: Key,
+    box: tuple[slice, ...] | None = None,
+) -> Raster:
+    """Stretch a coarse map over an image, or over a plane of a volume.
+
+    Parameters
+    ----------
+    section
+        What it lies on.
+    title
+        Of the panel.
+    places
+        Each cell's place on the key, from 0 to 1; NaN where it is not known.
+    key
+        Its colours.
+    box
+        The part of the picture that its cells span; by default, the field.
+
+    Returns
+    -------
+    Raster
+    """
+    field = section.field
+    longest = max(section.in_plane(field.shape))
+    weights = []
+    for axis, (shown, spanned) in enumerate(zip(field.box, box or field.box, strict=True)):
+        length = field.shape[axis]
+        count = max(2, SMOOTH_SIDE * length // longest)
+        positions = shown.start + (np.arange(count) + 0.5) * length / count
+        if field.ndim == 3 and axis == section.axis:
+            positions = np.array([shown.start + section.index + 0.5])
+        weights.append(_linear_weights(positions, spanned, places.shape[axis]))
+    known = transform((~np.isnan(places)).astype(float), weights).squeeze()
+    total = transform(np.nan_to_num(places), weights).squeeze()
+    pixels = coloured(total / np.where(known >= 0.5, known, np.nan), key.stops)
+    down, across = section.sides
+    return Raster(title=title, pixels=pixels, down=down, across=across, key=key)
+
+
+def smooth_line(field: Field, title: str, values: Array, label: str) -> Panel:
+    """Stretch a coarse map over a series.
+
+    Parameters
+    ----------
+    field
+        The series.
+    title, label
+        Of the chart, and of its y axis.
+    values
+        Of its cells.
+
+    Returns
+    -------
+    Panel
+    """
+    x = field.origin[0] + (np.arange(len(values)) + 0.5) * field.size / len(values)
+    return Chart(title=title, x_label="position", y_label=label, lines=[Line(x, values)])
+
+
+def _linear_weights(positions: Array, spanned: slice, cells: int) -> Array:
+    """Interpolate between the cells' centres. Positions beyond the cells get no weight."""
+    at = (positions - spanned.start) * cells / (spanned.stop - spanned.start)
+    distances = np.abs(np.clip(at - 0.5, 0, cells - 1)[:, None] - np.arange(cells))
+    return np.asarray(np.maximum(1 - distances, 0) * ((at >= 0) & (at <= cells))[:, None])

@@ -1,0 +1,152 @@
+"""What a measurement shows: the phases over the image with their histogram, and a profile."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.preview import preview
+from texstat_cli.engine.rows import mapped
+from texstat_cli.methods.segment.stages import Segmented
+from texstat_cli.report.sheets.panels import GREY, INK, Chart, Entry, Line, Raster, Sheet
+from texstat_cli.report.sheets.photos import PHOTO_SIDE, photo, picture, rgb
+from texstat_cli.report.sheets.sections import Section
+from texstat_cli.results.measurement import Profile
+from texstat_cli.units import unit_for
+
+# After Okabe and Ito, so that colour-blind readers can tell them apart.
+COLOURS = ("#d55e00", "#0072b2", "#f0e442", "#009e73", "#cc79a7", "#56b4e9")
+UNTINTED = "#b3b3b3"
+OPACITY = 0.6
+# The side of the part that is shown close up, and how many times larger it is drawn.
+DETAIL = 160
+ZOOM = 3
+
+
+def segmentation_sheet(field: Field, segmented: Segmented) -> Sheet:
+    """Show how a field was cut into phases.
+
+    Parameters
+    ----------
+    field, segmented
+        The field, and its phases. A volume is shown by its middle slice.
+
+    Returns
+    -------
+    Sheet
+        Each phase is tinted but the commonest, which stays grey so that the rest stand out.
+    """
+    if field.ndim == 1:
+        return Sheet("phases", [picture(field), _histogram(segmented, None)])
+    grey = replace(field, colour=None)
+    shares = [_share(segmented.field, number) for number in range(segmented.classifier.phases)]
+    untinted = int(np.argmax([share.sum() for share in shares]))
+    return Sheet(
+        "phases",
+        [picture(field), _overlay(grey, shares, untinted)],
+        more=[_detail(grey, segmented.field, untinted), _histogram(segmented, untinted)],
+    )
+
+
+def profile_sheet(profile: Profile, field: Field) -> Sheet:
+    """Show a profile beside its image.
+
+    Parameters
+    ----------
+    profile, field
+        The profile, and what it is of. A volume is cut along the profile's axis.
+
+    Returns
+    -------
+    Sheet
+    """
+    axis = field.ndim - 1 - "xyz".index(profile.axis)
+    positions = np.array(profile.position)
+    unit = "px"
+    if field.pixel_size:
+        positions *= field.pixel_size[axis]
+        unit, metres = unit_for(positions[-1])
+        positions /= metres
+    factor = 1 if profile.phase is None else 100
+    value, low, high = factor * np.array([profile.value, profile.low, profile.high])
+    chart = Chart(
+        title="Profile, with each strip's 95% interval",
+        x_label=f"{profile.axis} ({unit})",
+        y_label="mean" if profile.phase is None else f"phase {profile.phase} (%)",
+        lines=[Line(positions, value, low=low, high=high), Line(positions, value, "points")],
+    )
+    if field.ndim == 3 and axis == 0:
+        return Sheet("profile", [photo(Section(field, 1, field.shape[1] // 2), "Image"), chart])
+    return Sheet("profile", [picture(field), chart])
+
+
+def _colour(number: int, untinted: int | None) -> str:
+    return UNTINTED if number == untinted else COLOURS[number % len(COLOURS)]
+
+
+def _share(phases: Field, number: int) -> Array:
+    """Find one phase's share of each pixel of a photo."""
+    section = Section.middle(phases)
+    members = mapped(section.cut(phases.values), lambda rows: rows == number)
+    mask = None if phases.mask is None else section.cut(phases.mask)
+    return np.nan_to_num(preview(Field(members, mask), PHOTO_SIDE)).astype(np.float32)
+
+
+def _overlay(grey: Field, shares: list[Array], untinted: int) -> Raster:
+    image = photo(Section.middle(grey), "Phases")
+    pixels = image.pixels.astype(np.float32)
+    legend = []
+    for number, share in enumerate(shares):
+        colour = _colour(number, untinted)
+        legend.append(Entry(f"phase {number}" + " (not tinted)" * (number == untinted), colour))
+        if number != untinted:
+            pixels += OPACITY * share[..., None] * (rgb(colour).astype(np.float32) - image.pixels)
+    legend += image.legend
+    return replace(image, pixels=pixels.astype(np.uint8), legend=legend, role="finding")
+
+
+def _detail(grey: Field, phases: Field, untinted: int) -> Raster:
+    """Outline the phases in the middle of the image, pixel for pixel."""
+    box = tuple(
+        slice(max(0, (length - DETAIL) // 2), min(length, (length + DETAIL) // 2))
+        for length in grey.shape
+    )
+    image = photo(Section.middle(grey.crop(box)), "Outlines, close up")
+    section = Section.middle(phases.crop(box))
+    numbers = section.cut(section.field.values)[:].astype(int)
+    if section.field.mask is not None:
+        numbers[~section.cut(section.field.mask)[:]] = untinted
+    numbers = numbers.repeat(ZOOM, 0).repeat(ZOOM, 1)
+    pixels = image.pixels.repeat(ZOOM, 0).repeat(ZOOM, 1)
+    around = np.pad(numbers, 1, "edge")
+    neighbours = (around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:])
+    rim = np.any([neighbour != numbers for neighbour in neighbours], 0)
+    for number in set(numbers[rim].tolist()) - {untinted}:
+        pixels[rim & (numbers == number)] = rgb(_colour(number, untinted))
+    return replace(image, pixels=pixels)
+
+
+def _histogram(segmented: Segmented, untinted: int | None) -> Chart:
+    histogram = segmented.histogram()
+    classifier = segmented.classifier
+    classes = np.searchsorted(classifier.thresholds, histogram.centres)
+    counts = np.maximum(histogram.counts, 1)
+    lines = []
+    for place, number in enumerate(classifier.numbers or range(classifier.phases)):
+        own = classes == place
+        edges = (histogram.centres[own, None] + histogram.width * np.array([-0.5, 0.5])).ravel()
+        heights = counts[own].repeat(2)
+        colour = _colour(number, untinted)
+        lines.append(Line(edges, heights, "area", colour, low=np.ones(len(edges)), high=heights))
+    upright = (1, counts.max())
+    for index, threshold in enumerate(classifier.thresholds):
+        lines.append(Line([threshold] * 2, upright, "line", INK, "threshold" * (index == 0)))
+    for index, level in enumerate(classifier.levels or ()):
+        lines.append(Line([level] * 2, upright, "dashed", GREY, "a phase's level" * (index == 0)))
+    x_label = "mix of the colours" if classifier.colour_weights else "grey level"
+    return Chart(
+        title="Histogram", x_label=x_label, y_label="pixels sampled", lines=lines, log_y=True
+    )

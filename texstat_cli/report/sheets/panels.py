@@ -1,0 +1,167 @@
+"""A sheet, and the two kinds of panel on it: rasters and charts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from texstat_cli.engine.arrays import Array
+
+BLUE = "#17559c"
+ORANGE = "#b8500f"
+GREEN = "#1e7d57"
+RED = "#d92b1b"
+INK = "#1c2430"
+GREY = "#6b7585"
+
+# A strip that is longer than this many times its width is drawn stretched.
+MOST_OBLONG = 8
+
+Style = Literal["line", "faint", "dashed", "points", "area"]
+SYMBOLS: dict[Style, str] = {"line": "—", "faint": "—", "dashed": "- -", "points": "●", "area": "■"}
+
+
+class Entry(NamedTuple):
+    """One line of a legend."""
+
+    label: str
+    colour: str
+    symbol: str = "■"
+
+
+@dataclass(frozen=True)
+class Key:
+    """What a map's colours mean.
+
+    Attributes
+    ----------
+    stops
+        Colours, each with its place on the scale from 0 to 1.
+    ticks
+        Words, by their places on that scale.
+    """
+
+    stops: Sequence[tuple[float, str]]
+    ticks: Mapping[float, str]
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a raster: the picture's axis, the pixels that it spans, and their metres."""
+
+    name: str
+    start: int
+    stop: int
+    pixel_size: float | None = None
+
+    @property
+    def length(self) -> float:
+        """In metres if the pixel size is known, and otherwise in pixels."""
+        return (self.stop - self.start) * (self.pixel_size or 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Raster:
+    """A picture or a map.
+
+    Attributes
+    ----------
+    pixels
+        Red, green and blue, of 8 bits.
+    down, across
+        The part of the picture that they show.
+    outlines, numbers
+        Closed paths, and tags by their text. Each point is x and y, from 0 to 1.
+    role
+        A "finding" keeps its detail in a page, and a "close-up" is set apart from the rest.
+    """
+
+    title: str
+    pixels: Array
+    down: Side
+    across: Side
+    key: Key | None = None
+    legend: Sequence[Entry] = ()
+    outlines: Sequence[Array] = ()
+    numbers: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    role: Literal["plain", "finding", "close-up"] = "plain"
+
+    @property
+    def aspect(self) -> float:
+        """Width over height, as it is drawn."""
+        return min(max(self.across.length / self.down.length, 1 / MOST_OBLONG), MOST_OBLONG)
+
+    def size(self, area: float, widest: float, tallest: float) -> tuple[float, float]:
+        """Choose the width and height that have this area, or less if they would not fit."""
+        width = min(math.sqrt(area * self.aspect), widest, tallest * self.aspect)
+        return width, width / self.aspect
+
+
+@dataclass(frozen=True)
+class Line:
+    """Values on a chart. `low` and `high` bound a line's band, a point's bar, or an area."""
+
+    x: ArrayLike
+    y: ArrayLike
+    style: Style = "line"
+    colour: str = BLUE
+    label: str = ""
+    low: ArrayLike | None = None
+    high: ArrayLike | None = None
+
+    @property
+    def opacity(self) -> float:
+        """Of what lies between `low` and `high`."""
+        return 1 if self.style == "area" else 0.2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    """Lines on a pair of axes.
+
+    Attributes
+    ----------
+    log_x, log_y
+        Whether each axis is logarithmic.
+    x_names
+        Words to stand along x in place of numbers, by their positions.
+    """
+
+    title: str
+    x_label: str
+    y_label: str
+    lines: Sequence[Line]
+    log_x: bool = False
+    log_y: bool = False
+    x_names: Mapping[float, str] | None = None
+
+    @property
+    def legend(self) -> list[Entry]:
+        """The lines that have labels."""
+        labelled = (line for line in self.lines if line.label)
+        return [Entry(line.label, line.colour, SYMBOLS[line.style]) for line in labelled]
+
+
+Panel = Raster | Chart
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """All the panels of one result, the most telling first.
+
+    Attributes
+    ----------
+    title, remarks
+        They head a figure. A page has the result's own words instead.
+    more
+        Panels that follow the others in a figure, and that a page folds away.
+    """
+
+    title: str
+    panels: Sequence[Panel]
+    remarks: Sequence[str] = ()
+    more: Sequence[Panel] = ()

@@ -1,0 +1,206 @@
+"""A field as its owner knows it: in its own colours, with what was left out hatched."""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.preview import block_maxima, block_shape, preview
+from texstat_cli.engine.rows import Pixels, mapped
+from texstat_cli.report.sheets.axes import MOST_TICKS
+from texstat_cli.report.sheets.panels import Chart, Entry, Line, Panel, Raster
+from texstat_cli.report.sheets.sections import Section
+
+# The longest side of a photo, and the most points in the chart of a series.
+PHOTO_SIDE = 1280
+SERIES_POINTS = 400
+# The share of the pixels that may be drawn as pure black, and as pure white.
+SATURATED = 0.001
+LEFT_OUT = Entry("left out", "#29a8e0", "▨")
+# Stripes of hatching along a raster's longer side.
+STRIPES = 60
+
+
+def picture(field: Field, title: str = "") -> Panel:
+    """Show any field.
+
+    Parameters
+    ----------
+    field
+        A series becomes a chart, and a volume is shown by its middle slice.
+    title
+        Of the panel; by default, "Series" or "Image".
+
+    Returns
+    -------
+    Panel
+    """
+    if field.ndim == 1:
+        return series_chart(field, title or "Series")
+    return photo(Section.middle(field), title or "Image")
+
+
+def photo(
+    section: Section,
+    title: str,
+    limits: tuple[float, float] | None = None,
+    side: int = PHOTO_SIDE,
+) -> Raster:
+    """Show an image, or a plane of a volume.
+
+    Parameters
+    ----------
+    section
+        What to show.
+    title
+        Of the panel.
+    limits
+        The levels of black and of white. By default they are `grey_range`'s.
+    side
+        The most pixels along either side. They are the blocks of `engine.preview`.
+
+    Returns
+    -------
+    Raster
+    """
+    field = section.field
+    levels = _block_means(section, side)
+    outside = np.isnan(levels[..., 0])
+    if field.mask is not None:
+        outside |= preview(Field(section.cut(field.mask)), side) < 0.5
+    low, high = limits or _limits(field, levels[~outside])
+    scaled = np.nan_to_num((levels - low) * (255 / (high - low)), copy=False)
+    pixels = np.clip(scaled + 0.5, 0, 255).astype(np.uint8)
+    if pixels.shape[-1] == 1:
+        pixels = pixels.repeat(3, -1)
+    down, across = section.sides
+    return Raster(
+        title=section.titled(title),
+        pixels=hatched(pixels, outside, LEFT_OUT.colour),
+        down=down,
+        across=across,
+        legend=[LEFT_OUT] if outside.any() else [],
+    )
+
+
+def grey_range(section: Section) -> tuple[float, float]:
+    """Choose the levels of black and white, for several photos to share.
+
+    Parameters
+    ----------
+    section
+        What the first of them shows.
+
+    Returns
+    -------
+    low, high : float
+        Those that saturate a few valid pixels. 8-bit colour is left as it is.
+    """
+    levels = _block_means(section, PHOTO_SIDE)
+    if section.field.mask is not None:
+        levels = levels[preview(Field(section.cut(section.field.mask)), PHOTO_SIDE) >= 0.5]
+    return _limits(section.field, levels[~np.isnan(levels)])
+
+
+def hatched(pixels: Array, where: Array, colour: str) -> Array:
+    """Stripe a part of a raster, through which the picture still shows.
+
+    Parameters
+    ----------
+    pixels
+        Red, green and blue, of 8 bits.
+    where
+        True in that part.
+    colour
+        Of the stripes, such as "#29a8e0".
+
+    Returns
+    -------
+    Array
+    """
+    if not where.any():
+        return pixels
+    period = max(4, max(where.shape) // STRIPES)
+    rows, columns = np.nonzero(where)
+    opacity = np.where((rows + columns) % period < period / 4, 0.85, 0.25)[:, None]
+    striped = pixels.copy()
+    striped[where] = (1 - opacity) * pixels[where] + opacity * rgb(colour)
+    return striped
+
+
+def rgb(colour: str) -> Array:
+    """Read a colour such as "#ff8000" as its red, green and blue."""
+    return np.frombuffer(bytes.fromhex(colour.removeprefix("#")), np.uint8)
+
+
+def series_chart(field: Field, title: str, y_label: str = "value") -> Chart:
+    """Show a series.
+
+    Parameters
+    ----------
+    field
+        A long one is shown by the means of its blocks, in a band from their least to their most.
+    title, y_label
+        Of the chart.
+
+    Returns
+    -------
+    Chart
+        Whose x counts rows from the top of the file.
+    """
+    means = preview(field, SERIES_POINTS)
+    (block,) = block_shape(field.shape, SERIES_POINTS)
+    x = field.origin[0] + np.minimum((np.arange(len(means)) + 0.5) * block - 0.5, field.size - 1)
+    line = Line(x, means)
+    if block > 1:
+        values, valid = field.band(0, field.size)
+        values = np.where(True if valid is None else valid, values, np.nan)
+        low = -block_maxima(-values, SERIES_POINTS)
+        line = Line(x, means, low=low, high=block_maxima(values, SERIES_POINTS))
+    names = None
+    if field.labels:
+        rows = np.linspace(0, field.size - 1, MOST_TICKS - 1).astype(int).tolist()
+        names = {field.origin[0] + row: field.labels[row] for row in rows}
+    x_label = "" if names else "position"
+    return Chart(title=title, x_label=x_label, y_label=y_label, lines=[line], x_names=names)
+
+
+def _block_means(section: Section, side: int) -> Array:
+    """Shrink each channel, with what was left out: one for grey, or three for colour."""
+    field = section.field
+    if field.colour is not None:
+        colour = section.cut(field.colour)
+    elif field.phase_names:
+        palette = np.array([rgb(name) for name in field.phase_names])
+        colour = mapped(section.cut(field.values), lambda band: palette.take(band, 0, mode="clip"))
+    else:
+        return preview(_finite(section.cut(field.values)), side)[..., None]
+    channels = (mapped(colour, functools.partial(_channel, index)) for index in range(3))
+    return np.dstack([preview(_finite(channel), side) for channel in channels])
+
+
+def _channel(index: int, band: Array) -> Array:
+    return band[..., index]
+
+
+def _finite(pixels: Pixels) -> Field:
+    """Make a field without the mask, under which there may be infinities."""
+    if pixels.dtype.kind != "f":
+        return Field(pixels)
+    return Field(pixels, mapped(pixels, np.isfinite))
+
+
+def _limits(field: Field, levels: Array) -> tuple[float, float]:
+    if field.phase_names or (field.colour is not None and field.depth == "uint8"):
+        return 0, 255
+    if not levels.size:
+        return 0, 1
+    some = levels.ravel()[:: 1 + levels.size // 50_000]
+    low, high = np.quantile(some, (SATURATED, 1 - SATURATED))
+    if low == high:  # a phase may be rarer than that
+        low = levels.min()
+        high = levels.max()
+    return float(low), float(high if high > low else low + max(1, abs(low)))

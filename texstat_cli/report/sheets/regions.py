@@ -1,0 +1,142 @@
+"""The regions of `scan` on the picture: outlined, numbered, and each in a close-up."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.preview import block_maxima, block_shape
+from texstat_cli.engine.rows import Pixels, cropped
+from texstat_cli.report import text
+from texstat_cli.report.sheets.panels import Raster
+from texstat_cli.report.sheets.photos import PHOTO_SIDE, photo
+from texstat_cli.report.sheets.sections import Section
+from texstat_cli.results.scan import Region
+
+# A close-up has at least this side, and this margin of sound material round its region.
+LEAST_CLOSE_UP = 96
+CONTEXT = 32
+# An outline stands off its region by this share of the raster's longer side, to hide none of it.
+OVERVIEW_CLEARANCE = 0.008
+CLOSE_UP_CLEARANCE = 0.015
+
+
+def overview(section: Section, regions: Sequence[Region], labels: Pixels) -> Raster:
+    """Outline all regions on a photo, and number some.
+
+    Parameters
+    ----------
+    section
+        An image, or a slice of a volume.
+    regions
+        Those to number, where they lie in it.
+    labels
+        Each pixel's region, in the shape of the field.
+
+    Returns
+    -------
+    Raster
+    """
+    image = photo(section, "Regions" if regions else "Image")
+    if not regions:
+        return image
+    small = block_maxima(section.cut(labels), PHOTO_SIDE)
+    numbers = {}
+    for region in regions:
+        rows, columns = np.nonzero(small == region.label)
+        if rows.size:  # the first is the region's topmost pixel
+            numbers[str(region.label)] = (columns[0] / small.shape[1], rows[0] / small.shape[0])
+    outlines = outlines_of(small > 0, OVERVIEW_CLEARANCE)
+    return replace(image, outlines=outlines, numbers=numbers, role="finding")
+
+
+def close_up(field: Field, region: Region, labels: Pixels) -> Raster:
+    """Show one region, pixel for pixel unless it is larger than a photo.
+
+    Parameters
+    ----------
+    field
+        An image or a volume.
+    region
+        What to show. In a volume it is shown where it is widest.
+    labels
+        Each pixel's region, in the shape of the field.
+
+    Returns
+    -------
+    Raster
+    """
+    spans = zip(_box(region, field), field.shape, strict=True)
+    box = tuple(_with_context(span, length) for span, length in spans)
+    if field.ndim == 3:
+        box = (slice(0, field.shape[0]), *box[1:])
+    section = Section(field.crop(box), 0, widest_slice(field, region, labels))
+    own = block_maxima(section.cut(cropped(labels, box)), PHOTO_SIDE) == region.label
+    title = f"{region.label}: {', '.join(region.differs)} ({text.p_value(region.p_value)})"
+    reduction = max(block_shape(section.in_plane(section.field.shape), PHOTO_SIDE))
+    if reduction > 1:
+        title += f", at 1/{reduction} size"
+    outlines = outlines_of(own, CLOSE_UP_CLEARANCE)
+    return replace(photo(section, title), outlines=outlines, role="close-up")
+
+
+def widest_slice(field: Field, region: Region, labels: Pixels) -> int:
+    """Find the slice of a volume that has most of a region.
+
+    Parameters
+    ----------
+    field, region, labels
+        As for `close_up`.
+
+    Returns
+    -------
+    int
+        Counted in the field; 0 for an image.
+    """
+    if field.ndim < 3:
+        return 0
+    box = _box(region, field)
+    inside = cropped(labels, box)
+    areas = [np.count_nonzero(inside[z : z + 1] == region.label) for z in range(inside.shape[0])]
+    widest = np.flatnonzero(np.equal(areas, max(areas)))
+    return int(box[0].start + widest[len(widest) // 2])
+
+
+def _box(region: Region, field: Field) -> tuple[slice, ...]:
+    sides = zip(region.box, field.origin, strict=True)
+    return tuple(slice(start - offset, stop - offset) for (start, stop), offset in sides)
+
+
+def _with_context(span: slice, length: int) -> slice:
+    side = min(length, max(LEAST_CLOSE_UP, span.stop - span.start + 2 * CONTEXT))
+    start = min(max(0, (span.start + span.stop - side) // 2), length - side)
+    return slice(start, start + side)
+
+
+def outlines_of(inside: Array, clearance: float) -> list[Array]:
+    """Trace the edges of a mask.
+
+    Parameters
+    ----------
+    inside
+        The mask.
+    clearance
+        How far the paths stand off it, as a share of its longer side. It is 2 pixels or more.
+
+    Returns
+    -------
+    list of Array
+        As in `Raster.outlines`.
+    """
+    import cv2
+
+    width = 2 * max(2, round(clearance * max(inside.shape))) + 1
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
+    grown = cv2.dilate(inside.astype(np.uint8), disc)
+    contours, _ = cv2.findContours(grown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    corners = (cv2.approxPolyDP(contour, 0.8, closed=True)[:, 0] for contour in contours)
+    return [(path + 0.5) / inside.shape[::-1] for path in corners]

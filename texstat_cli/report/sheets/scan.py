@@ -1,0 +1,133 @@
+"""What `scan` shows: the regions, the score on one scale, and a close-up of each region."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.preview import block_maxima
+from texstat_cli.engine.rows import Pixels, cropped
+from texstat_cli.report import text
+from texstat_cli.report.sheets.axes import round_ticks
+from texstat_cli.report.sheets.maps import DARK_TO_LIGHT, Stops, coloured, smooth_line
+from texstat_cli.report.sheets.panels import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    Chart,
+    Key,
+    Line,
+    Panel,
+    Raster,
+    Sheet,
+)
+from texstat_cli.report.sheets.photos import SERIES_POINTS, series_chart
+from texstat_cli.report.sheets.regions import close_up, overview, widest_slice
+from texstat_cli.report.sheets.sections import Section
+from texstat_cli.report.views.specimen import left_out_sentence
+from texstat_cli.results.scan import SIGNIFICANT_SCORE, Mixture, Regional, ScanResult
+
+# Cool below the significant score and hot above it, with a step between.
+COOL_THEN_HOT: Stops = ((0, "#ffffff"), (0.5, "#8499b5"), (0.501, "#ffb340"), (1, "#a50026"))
+SCORE_KEY = Key(COOL_THEN_HOT, {0: "0", 0.5: "significant", 1: f"{2 * SIGNIFICANT_SCORE:g}+"})
+SCORE_SIDE = 400
+MOST_CLOSE_UPS = 15
+DENSITY_COLOURS = (BLUE, ORANGE, GREEN, RED, "#7b3fa0", "#8a6d00", "#00838f", "#c2185b", GREY)
+
+
+def scan_sheet(result: ScanResult, field: Field, score: Pixels, labels: Pixels) -> Sheet:
+    """Show where a field differs from itself, or from good parts.
+
+    Parameters
+    ----------
+    result, field
+        The result, and what it is of. A volume is cut at its first region, or its highest score.
+    score, labels
+        The maps, in the shape of the whole picture.
+
+    Returns
+    -------
+    Sheet
+    """
+    score = cropped(score, field.box)
+    labels = cropped(labels, field.box)
+    panels: list[Panel]
+    if field.ndim == 1:
+        peaks = block_maxima(score, SERIES_POINTS)
+        line = smooth_line(field, "Difference between the two sides", peaks, "score")
+        panels = [_series(result, field), line]
+    else:
+        shown = result.regions[:MOST_CLOSE_UPS]
+        section = Section(field, 0, _telling_slice(result, field, score, labels))
+        panels = [
+            overview(section, shown, labels),
+            _score_map(section, score, has_scale=result.mixture is None),
+            *(close_up(field, region, labels) for region in shown),
+        ]
+    if result.mixture:
+        panels.append(_densities(result.mixture, result.regional))
+    left_out = left_out_sentence(field.left_out)
+    return Sheet(result.verdict, panels, [left_out] if left_out else [])
+
+
+def _telling_slice(result: ScanResult, field: Field, score: Pixels, labels: Pixels) -> int:
+    if result.regions:
+        return widest_slice(field, result.regions[0], labels)
+    if field.ndim < 3:
+        return 0
+    peaks = [np.fmax.reduce(score[z : z + 1], None, initial=0) for z in range(field.shape[0])]
+    return int(np.argmax(peaks))
+
+
+def _score_map(section: Section, score: Pixels, *, has_scale: bool) -> Raster:
+    peaks = block_maxima(section.cut(score), SCORE_SIDE)
+    title = "Score"
+    key = SCORE_KEY
+    top = 2.0 * SIGNIFICANT_SCORE
+    if not has_scale:
+        title = "Integrated squared error, on this image's own scale"
+        top = float(np.fmax.reduce(peaks, None, initial=0)) or 1
+        ticks = {value / top: label for value, label in round_ticks(0, top).items()}
+        key = Key(DARK_TO_LIGHT, ticks)
+    down, across = section.sides
+    pixels = coloured(peaks / top, key.stops)
+    return Raster(title=title, pixels=pixels, down=down, across=across, key=key)
+
+
+def _series(result: ScanResult, field: Field) -> Chart:
+    """Mark the changepoint and the mean on each side, as in Figure 1 of Priebe 1996."""
+    chart = series_chart(field, "Series")
+    change = result.changepoint
+    if change is None:
+        return chart
+    (values,) = chart.lines
+    lowest = np.nanmin(values.y if values.low is None else values.low)
+    highest = np.nanmax(values.y if values.high is None else values.high)
+    at = change.index + 0.5
+    first = field.box[0].start
+    last = field.box[0].stop - 1
+    found = "change" if result.regions else "no change; the likeliest is"
+    label = f"{found} after {change.label} ({text.p_value(change.p_value)})"
+    marks = [
+        Line([at, at], [lowest, highest], "dashed", RED if result.regions else GREY, label),
+        Line([first, at], [change.mean_before] * 2, "line", INK, "mean on each side"),
+        Line([at, last], [change.mean_after] * 2, "line", INK),
+    ]
+    return replace(chart, lines=[values, *marks])
+
+
+def _densities(mixture: Mixture, regional: Regional | None) -> Chart:
+    values, terms = mixture.curves()
+    lines = [Line(values, term, "faint", GREY) for term in (terms * mixture.weights).T]
+    if regional:
+        parts = zip(regional.names, regional.weights, DENSITY_COLOURS, strict=False)
+        for name, weights, colour in parts:
+            lines.append(Line(values, terms @ weights, "line", colour, name))
+    lines.append(Line(values, terms @ mixture.weights, "line", INK, "whole field"))
+    title = "Fitted densities, and their terms"
+    return Chart(title=title, x_label="value", y_label="density", lines=lines)
