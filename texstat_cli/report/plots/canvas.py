@@ -76,7 +76,7 @@ class Canvas:
         dots = [max(1, round(inches * self.dots_per_inch)) for inches in (width, height)]
         # Pillow resamples several times as fast as Matplotlib.
         fitted = Image.fromarray(pixels).resize((dots[0], dots[1]), Image.Resampling.HAMMING)
-        box = TransformedBbox(Bbox([[left, top + height], [left + width, top]]), self.inches)
+        box = TransformedBbox(Bbox.from_bounds(left, top, width, height), self.inches)
         image = BboxImage(box, interpolation="nearest")
         image.set_data(fitted.convert("RGBA"))
         self.figure.add_artist(image)

@@ -13,7 +13,7 @@ CHART = (3.7, 2.7)
 # The area of a raster, then its greatest width and height.
 PICTURE = (11.5, 8.0, 5.5)
 CLOSE_UP = (4.5, 6.0, 3.5)
-WIDEST_ROW = 15.0
+WIDEST_ROW = 17.0
 # Room for a panel's ticks and labels, and for a line of text.
 LEFT = 0.8
 RIGHT = 0.15

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, transform
 from texstat_cli.engine.field import Field
-from texstat_cli.report.sheets.panels import Chart, Key, Line, Panel, Raster
-from texstat_cli.report.sheets.photos import hatched, rgb
+from texstat_cli.report.sheets.panels import Key, Line, Panel, Raster
+from texstat_cli.report.sheets.photos import along_series, hatched, rgb
 from texstat_cli.report.sheets.sections import Section
 
 Stops = Sequence[tuple[float, str]]
@@ -90,9 +91,9 @@ def smooth_map(
         if field.ndim == 3 and axis == section.axis:
             positions = np.array([shown.start + section.index + 0.5])
         weights.append(_linear_weights(positions, spanned, places.shape[axis]))
-    known = transform((~np.isnan(places)).astype(float), weights).squeeze()
-    total = transform(np.nan_to_num(places), weights).squeeze()
-    pixels = coloured(total / np.where(known >= 0.5, known, np.nan), key.stops)
+    known = transform((~np.isnan(places)).astype(float), weights)
+    smooth = transform(np.nan_to_num(places), weights) / np.where(known >= 0.5, known, np.nan)
+    pixels = coloured(replace(section, index=0).cut(smooth)[:], key.stops)
     down, across = section.sides
     return Raster(title=title, pixels=pixels, down=down, across=across, key=key)
 
@@ -114,7 +115,7 @@ def smooth_line(field: Field, title: str, values: Array, label: str) -> Panel:
     Panel
     """
     x = field.origin[0] + (np.arange(len(values)) + 0.5) * field.size / len(values)
-    return Chart(title=title, x_label="position", y_label=label, lines=[Line(x, values)])
+    return along_series(field, title, label, Line(x - 0.5, values))
 
 
 def _linear_weights(positions: Array, spanned: slice, cells: int) -> Array:

@@ -160,6 +160,11 @@ def series_chart(field: Field, title: str, y_label: str = "value") -> Chart:
         values = np.where(True if valid is None else valid, values, np.nan)
         low = -block_maxima(-values, SERIES_POINTS)
         line = Line(x, means, low=low, high=block_maxima(values, SERIES_POINTS))
+    return along_series(field, title, y_label, line)
+
+
+def along_series(field: Field, title: str, y_label: str, line: Line) -> Chart:
+    """Chart a line whose x counts a series' rows, under the rows' own names if they have any."""
     names = None
     if field.labels:
         rows = np.linspace(0, field.size - 1, MOST_TICKS - 1).astype(int).tolist()

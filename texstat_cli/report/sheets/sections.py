@@ -15,6 +15,11 @@ from texstat_cli.report.sheets.panels import Side
 Item = TypeVar("Item")
 
 AXES = "zyx"
+# The axes that run down and across a plane, by the axis that it cuts. As in the slices, and so in
+# the words "top" and "left", y always runs down and x across.
+SHOWN_AXES = ((1, 2), (0, 2), (1, 0))
+# Slices are what a user knows, so another plane must show this many times more of a trend.
+SLICES_ADVANTAGE = 1.5
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Section:
         """Of one item for each of the field's axes, keep those of the axes that are shown."""
         if self.field.ndim < 3:
             return items
-        return items[: self.axis] + items[self.axis + 1 :]
+        return tuple(items[axis] for axis in SHOWN_AXES[self.axis])
 
     def cut(self, pixels: Pixels) -> Pixels:
         """Take the plane from anything that has the field's shape, such as its mask."""
@@ -58,7 +63,8 @@ class Section:
             return pixels
         if self.axis == 0:
             return np.asarray(pixels[self.index : self.index + 1][0])
-        return whole(mapped(pixels, lambda band: band.take(self.index, self.axis)))
+        plane = whole(mapped(pixels, lambda band: band.take(self.index, self.axis)))
+        return plane.swapaxes(0, 1) if self.axis == 2 else plane
 
 
 def through_extreme(field: Field, trend: Array) -> Section:
@@ -88,5 +94,6 @@ def through_extreme(field: Field, trend: Array) -> Section:
         squares = (values**2).sum(within) - values.sum(within) ** 2 / counts
         cell = int(squares.argmax())
         index = (2 * cell + 1) * field.shape[axis] // (2 * cells)
-        candidates.append((squares[cell] * cells, Section(field, axis, index)))
+        weight = cells * (SLICES_ADVANTAGE if axis == 0 else 1)
+        candidates.append((squares[cell] * weight, Section(field, axis, index)))
     return max(candidates, key=lambda candidate: candidate[0])[1]
