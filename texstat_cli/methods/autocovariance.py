@@ -2,46 +2,150 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, outer, ratio, transform
+from texstat_cli.engine.arrays import Array, Shape, outer, transform
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import BAND_PIXELS, band_height, spans
+from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 
-# The transform needs the whole field, padded: about 2 GiB at this size.
+# The transform of the whole field is held in single precision: about 400 MiB at this size.
 MOST_PIXELS = 2**26
+# A lag with less than this share of the pixels for pairs has none, within that precision.
+FEWEST_PAIRS = 1e-5
+
+
+def predicted_variances(field: Field, sides: Sequence[int]) -> list[float | None]:
+    """Predict the variance of a block's mean: the sum of C(h) Π (s - |h_i|) / s² over lags h.
+
+    Parameters
+    ----------
+    field
+        Its pixels count only where they are valid.
+    sides
+        The sides s of the blocks.
+
+    Returns
+    -------
+    list of float
+        One for each side.
+
+    Raises
+    ------
+    InputError
+        If the field has over `MOST_PIXELS`.
+    """
+    reach = max(sides) - 1
+    covariance = autocovariance(field, reach)
+    distance = np.abs(np.arange(-reach, reach + 1))
+
+    def predict(side: int) -> float:
+        weights = np.maximum(side - distance, 0) / side**2
+        # As C(-h) = C(h), each positive lag along the first axis stands for two.
+        folded = weights[reach : reach + side] * np.where(np.arange(side) > 0, 2, 1)
+        matrices = [folded[None], *[weights[None]] * (field.ndim - 1)]
+        return float(transform(covariance[:side], matrices).item())
+
+    return [predict(side) for side in sides]
 
 
 def autocovariance(field: Field, reach: int) -> Array:
-    """Covariances at lags from -reach to reach along each axis, each averaged over the pairs it has."""
-    from scipy import fft
+    """Estimate C(h), the mean of (x(p) - m) (x(p + h) - m) over all pairs of valid pixels.
 
+    Parameters
+    ----------
+    field
+        Whose mean is m.
+    reach
+        The longest lag along each axis. It is less than the field's shortest side.
+
+    Returns
+    -------
+    Array
+        At lags from 0 to `reach` along the first axis, and from `-reach` along the others. It is
+        0 where there are no pairs.
+
+    Raises
+    ------
+    InputError
+        If the field has over `MOST_PIXELS`.
+    """
     if field.size > MOST_PIXELS:
         raise InputError(
             f"has over {MOST_PIXELS:,} pixels: too many for --predict. Choose a part with --crop."
         )
-    values, valid = field.centred(0, field.shape[0], np.float64)
-    values -= values.sum() / (field.size if valid is None else valid.sum())
-    size = [fft.next_fast_len(length + reach, real=True) for length in field.shape]
-    lags = np.arange(-reach, reach + 1)
+    count, mean, scale = _count_mean_and_scale(field)
 
-    def correlate(array: Array) -> Array:
-        spectrum = fft.rfftn(array, size, workers=-1)
-        spectrum *= spectrum.conj()
-        return np.asarray(
-            fft.irfftn(spectrum, size, overwrite_x=True, workers=-1)[np.ix_(*[lags] * field.ndim)]
-        )
+    def deviations(start: int, stop: int) -> Array:
+        values, valid = field.centred(start, stop)
+        values -= mean
+        values /= scale
+        return values if valid is None else values * valid
 
-    if valid is None:
-        return correlate(values) / outer(length - np.abs(lags) for length in field.shape)
-    return ratio(correlate(values * valid), np.rint(correlate(valid.astype(float))))
+    def validity(start: int, stop: int) -> Array:
+        values, valid = field.band(start, stop)
+        return np.ones(values.shape, bool) if valid is None else valid
+
+    products = _lagged_products(deviations, field.shape, reach)
+    products *= scale**2
+    if count == field.size:
+        distance = np.abs(np.arange(-reach, reach + 1))
+        first, *others = (length - distance for length in field.shape)
+        products /= outer([first[reach:], *others])
+        return products
+    pairs = _lagged_products(validity, field.shape, reach)
+    pairs[pairs < max(0.5, FEWEST_PAIRS * count)] = np.inf
+    products /= pairs
+    return products
 
 
-def predicted_variances(field: Field, sides: Sequence[int]) -> list[float | None]:
-    """The variance of a block's mean: the covariances, weighted by the pairs that the block has at each lag."""
-    reach = max(sides) - 1
-    covariance, distance = autocovariance(field, reach), np.abs(np.arange(-reach, reach + 1))
-    weights = (np.maximum(side - distance, 0)[None] / side**2 for side in sides)
-    return [transform(covariance, [weight] * field.ndim).item() for weight in weights]
+def _count_mean_and_scale(field: Field) -> tuple[int, float, float]:
+    """Count the valid pixels, and find the mean and the largest size of their centred values."""
+
+    def summarise(start: int, stop: int) -> tuple[int, float, float]:
+        values, valid = field.centred(start, stop)
+        count = values.size if valid is None else int(valid.sum())
+        return count, float(values.sum(dtype=float)), float(np.abs(values).max())
+
+    counts, totals, largest = zip(*field.sweep(summarise), strict=True)
+    return sum(counts), sum(totals) / max(1, sum(counts)), max(largest) or 1.0
+
+
+def _lagged_products(read: Callable[[int, int], Array], shape: Shape, reach: int) -> Array:
+    """Sum x(p) x(p + h) over p, as the inverse transform of the power (Wiener and Khinchin).
+
+    The rows are transformed first, and then their columns in place, so that only one padded copy
+    is ever held.
+    """
+    from scipy import fft
+
+    rows, *sizes = (fft.next_fast_len(length + reach, real=True) for length in shape)
+    if len(shape) == 1:
+        power = np.abs(fft.rfft(read(0, shape[0]).astype(float), rows)) ** 2
+        return np.asarray(fft.irfft(power, rows)[: reach + 1])
+    spectrum = np.empty((shape[0], *sizes[:-1], sizes[-1] // 2 + 1), np.complex64)
+    columns = spectrum.reshape(shape[0], -1)
+    lags = np.ix_(*[np.arange(-reach, reach + 1)] * len(sizes))
+    products = np.empty((reach + 1, *[2 * reach + 1] * len(sizes)))
+
+    def transform_rows(span: tuple[int, int]) -> None:
+        spectrum[slice(*span)] = fft.rfftn(read(*span).astype(np.float32), sizes)
+
+    def correlate_columns(span: tuple[int, int]) -> None:
+        whole = fft.fft(columns[:, slice(*span)], rows, axis=0)
+        power = whole.real**2 + whole.imag**2
+        columns[: reach + 1, slice(*span)] = fft.ihfft(power, axis=0)[: reach + 1]
+
+    def restore_rows(span: tuple[int, int]) -> None:
+        restored = fft.irfftn(spectrum[slice(*span)].astype(complex), sizes)
+        products[slice(*span)] = restored[(slice(None), *lags)]
+
+    height = band_height(shape)
+    list(in_threads(transform_rows, spans(shape[0], height)))
+    list(in_threads(correlate_columns, spans(columns.shape[1], math.ceil(BAND_PIXELS / rows))))
+    list(in_threads(restore_rows, spans(reach + 1, height)))
+    return products

@@ -16,7 +16,7 @@ CLOSE_UP = (4.5, 6.0, 3.5)
 WIDEST_ROW = 17.0
 # Room for a panel's ticks and labels, and for a line of text.
 LEFT = 0.8
-RIGHT = 0.15
+RIGHT = 0.3
 BELOW = 0.62
 LINE = 0.2
 LETTERS_PER_INCH = 12.5
