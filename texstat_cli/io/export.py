@@ -34,6 +34,8 @@ def picture_writer(samples: Pixels, picture: Picture) -> tuple[str, Callable[[Pa
     field = picture.field
     several = samples.shape[-1] > 1
     pixels = samples if several else mapped(samples, lambda band: band[..., 0])
+    if stored.format == "matrix":  # ImageJ opens such text, but no TIFF of 64 bits
+        pixels = mapped(pixels, lambda band: band.astype("f4") if band.itemsize > 4 else band)
     if field.ndim == 1 or (stored.format == "npy" and field.pixel_size is None):
         return ".npy", functools.partial(write_npy, pixels=pixels)
     # A PNG has no pixel size, and viewers would show 8-bit levels in 16 bits as black.

@@ -23,7 +23,6 @@ FUNCTIONS: dict[int, Callable[..., Array]] = {
     **dict.fromkeys(range(4), lambda x, *c: np.polyval(c[::-1], x)),
     4: lambda x, a, b: a * np.exp(b * x),
     5: lambda x, a, b: np.where(x > 0, a * x**b, 0),
-    6: lambda x, a, b: a * np.log(b * np.maximum(x, 0.5)),
     7: lambda x, a, b, c, d: (a - d) / (1 + (x / c) ** b) + d,
     11: lambda x, a, b, c: a * np.exp(-b * x) + c,
     21: lambda x, *_: np.log10(255 / np.maximum(x, 0.5)),

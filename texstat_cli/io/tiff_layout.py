@@ -14,8 +14,8 @@ from texstat_cli.io.stored import Lookup
 
 # A classic TIFF's offsets are 32 bits; this leaves room for the tags.
 LARGEST_CLASSIC_TIFF = 2**32 - 2**25
-# Types that ImageJ lacks, and what stands in for them.
-WIDER = {"bool": "u1", "int8": "i2", "float16": "f4", "int64": "f8", "uint64": "f8"}
+# Types that ImageJ lacks, and what holds them exactly. Nothing in it holds 64 bits.
+WIDER = {"bool": "u1", "int8": "i2", "float16": "f4"}
 COLOUR_MAP_TAG = 320
 
 
@@ -40,8 +40,8 @@ def tiff_layout(
 ) -> Layout:
     """Choose the pages and the tags.
 
-    ImageJ reads interleaved samples only as RGB of 8 or 16 bits, or 8-bit RGBA. Other channels
-    become a composite, whose labels say what they are.
+    ImageJ reads interleaved samples only as 8-bit RGB or RGBA, or as one page of 16-bit RGB.
+    Other channels become a composite, whose labels say what they are.
 
     Parameters
     ----------
@@ -57,7 +57,7 @@ def tiff_layout(
     count = pixels.shape[-1] if channels else 1
     *depth, height, width = pixels.shape[:-1] if channels else pixels.shape
     slices = math.prod(depth)
-    interleaved = channels is not None and _may_interleave(channels, count, dtype, lookup)
+    interleaved = channels is not None and _may_interleave(channels, pixels, lookup)
     pages = slices * (1 if interleaved else count)
     page_shape = (height, width, count) if interleaved else (height, width)
     description: dict[str, object] = {"ImageJ": "1.11a", "images": pages, "slices": slices}
@@ -82,12 +82,12 @@ def tiff_layout(
     return Layout(dtype, channels is not None and not interleaved, options)
 
 
-def _may_interleave(channels: Channels, count: int, dtype: np.dtype[Any], lookup: Lookup) -> bool:
+def _may_interleave(channels: Channels, pixels: Pixels, lookup: Lookup) -> bool:
     if not channels.colour or channels.names or lookup.channels:  # it came as a composite
         return False
-    if channels.alpha:
-        return count == 4 and dtype == np.uint8
-    return count == 3 and dtype in (np.uint8, np.uint16)
+    if pixels.dtype == np.uint8:
+        return pixels.shape[-1] == 3 + channels.alpha
+    return pixels.dtype == np.uint16 and pixels.shape[2:] == (3,)
 
 
 def _composite_tags(channels: Channels, count: int, slices: int, lookup: Lookup) -> list[Any]:

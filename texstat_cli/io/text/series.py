@@ -46,6 +46,48 @@ def read_series(table: Table, settings: ReadSettings) -> Stored:
     if _is_one_column_with_commas(names, body, settings.decimal):
         body = _rejoined(body)
     _require_within_header(names, body)
+    label, column = choose_columns(table._replace(body=body), settings)
+    values = parse(body.cells[:, column], body.lines, body.delimiter, settings.decimal)
+    headings = dict(enumerate(names))
+    if settings.column is None and label is not None:
+        title = repr(headings[column]) if headings.get(column) else column + 1
+        warnings += (f"column {title} was read. --column chooses another.",)
+    gaps = np.count_nonzero(np.isnan(values))
+    if gaps:
+        warnings += (f"{gaps} empty values were left out.",)
+    return Stored(
+        "csv",
+        lambda _: values[:, None],
+        labels=None if label is None else tuple(body.cells[:, label].tolist()),
+        headings=(
+            headings.get(-1 if label is None else label) or "label",
+            headings.get(column) or "value",
+        ),
+        warnings=warnings,
+    )
+
+
+def choose_columns(table: Table, settings: ReadSettings) -> tuple[int | None, int]:
+    """Choose the columns to read.
+
+    Parameters
+    ----------
+    table, settings
+        As for `read_series`.
+
+    Returns
+    -------
+    label : int or None
+        The first column, if the values are not in it; of two columns, the other.
+    column : int
+        That of the values. Both count from 0.
+
+    Raises
+    ------
+    InputError
+        If the column of values is in doubt.
+    """
+    names, body, _ = table
     used = np.flatnonzero((body.cells != "").any(0)).tolist()
     headings = dict(enumerate(names))
     titles = {column: headings.get(column) or str(column + 1) for column in used}
@@ -57,23 +99,9 @@ def read_series(table: Table, settings: ReadSettings) -> Stored:
         )
     else:
         column = _values_column(body, titles, settings.decimal)
-    values = parse(body.cells[:, column], body.lines, body.delimiter, settings.decimal)
-    if settings.column is None and len(used) > 1:
-        warnings += (f"column {titles[column]!r} was read. --column chooses another.",)
-    gaps = np.count_nonzero(np.isnan(values))
-    if gaps:
-        warnings += (f"{gaps} empty values were left out.",)
-    label = _labels_column(used, column)
-    return Stored(
-        "csv",
-        lambda _: values[:, None],
-        labels=None if label is None else tuple(body.cells[:, label].tolist()),
-        headings=(
-            headings.get(-1 if label is None else label) or "label",
-            headings.get(column) or "value",
-        ),
-        warnings=warnings,
-    )
+    if used[0] != column:
+        return used[0], column
+    return (used[1] if len(used) == 2 else None), column
 
 
 def is_evenly_spaced(values: Array) -> bool:
@@ -180,13 +208,6 @@ def _is_numeric(cells: Array) -> bool:
     present = cells[:: 1 + len(cells) // SAMPLE]
     present = present[present != ""].tolist()
     return 2 * sum(map(is_number, present)) > len(present)
-
-
-def _labels_column(used: list[int], column: int) -> int | None:
-    """The first column, if the values are not in it; of two columns, the other."""
-    if used[0] != column:
-        return used[0]
-    return used[1] if len(used) == 2 else None
 
 
 def _listed(titles: list[str]) -> str:
