@@ -202,3 +202,19 @@ def test_a_long_file_is_read_as_a_short_one(read_text, monkeypatch, separator, o
     monkeypatch.setattr("texstat_cli.io.text.plain.HEAD_BYTES", 200)
     assert outcome() == expected
     assert oddity or isinstance(read_text(text).field.labels, Column)
+
+
+@pytest.mark.parametrize("cell", ["inf", "#DIV/0!", "about 3"])
+def test_a_spoilt_first_cell_does_not_make_its_row_a_header(read_text, heights, cell):
+    text = matrix_text(heights, ",")
+    with pytest.raises(InputError, match="line 1"):
+        read_text(cell + text[text.index(",") :])
+
+
+def test_a_doubtful_header_of_a_lone_column_is_reported(read_text):
+    assert "'about 3' was taken for the header" in read_text("depth\nabout 3\n1\n2\n").warnings
+    assert not read_text("PM2.5\n1\n2\n").warnings
+
+
+def test_quoted_cells_between_tabs_are_read(read_text):
+    assert_array_equal(read_text('"a"\t"1.5"\n"b"\t"2"\n').values, [1.5, 2])

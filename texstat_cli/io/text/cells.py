@@ -112,7 +112,7 @@ def _as_array(rows: list[list[str]]) -> Array:
 
 def _delimiter(lines: list[str]) -> str:
     """A comma comes last, because it may be a decimal mark."""
-    unquoted = re.sub(r'"[^"]*"', "q", "".join(lines)).splitlines()
+    unquoted = re.sub(r'"[^"]*"', "q0", "".join(lines)).splitlines()
     lines = [line for line in unquoted if re.search(r"\d", line) and not line.startswith("# ")]
     for mark in "\t;|":
         if 2 * sum(mark in line for line in lines) > len(lines):

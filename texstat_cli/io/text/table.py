@@ -18,6 +18,9 @@ SUMMARY = re.compile(r"(grand |sub)?(total|sum|mean|average)\b.*", re.IGNORECASE
 FAILED = re.compile(r"#[A-Z/0]+[!?]|#N/A|[+-]?inf(inity)?", re.IGNORECASE)
 # A number sign and a space start a comment, as does one before a word; `#1` is a label.
 COMMENT = re.compile(r"#(?!\d)")
+# A cell such as `about 12.5`, but not `PM2.5`.
+HOLDS_NUMBER = re.compile(r"(?<![\w.])\d")
+NO_LETTERS = re.compile(r"[\W\d]*\d[\W\d]*")
 # The usual form of a row is judged from about this many cells, and no fewer rows.
 SAMPLE_CELLS = 2**12
 SAMPLE_ROWS = 32
@@ -79,6 +82,8 @@ def find_table(grid: Grid) -> Table:
     )
     if len(form.numeric) == 1:
         body = _with_gaps(body, grid, empty)
+        if names and HOLDS_NUMBER.search(names[0]):
+            warnings += (f"{names[0][:20]!r} was taken for the header, and not for a value.",)
     return Table(names, body, warnings)
 
 
@@ -122,7 +127,8 @@ def _extent(rows: Grid, form: RowForm) -> tuple[int, int]:
 def _is_data(cells: list[str], form: RowForm) -> bool:
     width = len(form.numeric)
     if form.numeric[0] and width > 1:
-        return is_number(cells[0]) or (cells[0] in MISSING and any(map(is_number, cells)))
+        spoilt = cells[0] in MISSING or FAILED.fullmatch(cells[0]) or HOLDS_NUMBER.search(cells[0])
+        return is_number(cells[0]) or bool(spoilt and any(map(is_number, cells[1:width])))
     if any(map(is_number, cells[: form.last_number + 2])):
         return True
     return len(cells) < width and cells[-1][0].isdigit()  # a date whose value is missing
@@ -149,6 +155,8 @@ def _is_spoilt_data(cells: list[str], neighbour: list[str], form: RowForm) -> bo
     value = "".join(cells[column : column + 1])
     if FAILED.fullmatch(value) or (value in MISSING and value.strip("-")):
         return True
+    if len(cells) == len(form.numeric) == 1:
+        return bool(NO_LETTERS.fullmatch(value)) and not is_number(value)
     shape, neighbours_shape = (
         [re.sub(r"\d+", "0", cell) for cell in row[:column] + row[column + 1 :]]
         for row in (cells, neighbour)
