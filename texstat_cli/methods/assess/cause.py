@@ -24,6 +24,9 @@ from texstat_cli.settings.assess import AssessSettings
 
 # Values from which a histogram's peaks are found.
 SAMPLE = 30_000
+# Peaks are phases if they are this many times their summed spreads apart. Between closer ones,
+# any light that is left would move pixels from one to the other.
+SEPARATION = 3.0
 
 
 @dataclass(frozen=True)
@@ -148,7 +151,7 @@ def _at_cells(lighting: Lighting, modes: Modes) -> tuple[Array, Array]:
 def _peak_findings(field: Field, ends: tuple[str, str], modes: Modes) -> list[Finding]:
     """Test the fraction under each separate peak: a doubled porosity hardly moves the mean."""
     mixture = separate_phases(field.sample(SAMPLE))
-    if mixture is None:
+    if mixture is None or mixture.separation < SEPARATION:
         return []
     bounds = [-np.inf, *mixture.thresholds, np.inf]
     names = [ends[0], *["middle"] * (len(bounds) - 3), ends[1]]

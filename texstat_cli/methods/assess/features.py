@@ -1,4 +1,4 @@
-"""Are there enough features in view to judge, and if not, are the few that there are layers?"""
+"""Are there enough features in view to judge the field by?"""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, pool, ratio
 from texstat_cli.methods.assess.texture import Texture
 
 # Equation 11 of Blanc et al. needs about 100 integral ranges (Lantuéjoul 1991). The test holds its
@@ -16,27 +15,19 @@ FEWEST_RANGES = 50
 # An image or a volume also needs this many features, counted over these shares of the variance.
 FEWEST_FEATURES = 225
 SHARES = (1 / 8, 1 / 4)
-# Layers are sought on so many blocks each way, in so many directions and strips.
-BLOCKS = 32
-DIRECTIONS = 36
-STRIPS = 24
-# Their profile explains this much more of the blocks' variance than the one across it does.
-LAYERED = 0.5
-# And they have a texture: at least this share of the variance lies within the blocks.
-FINE_SHARE = 0.04
-# A series has steps if so many jumps between its blocks hold this share of all their squares.
-# Those of a random walk hold about half.
-STEPS = 4
-STEPPED = 0.85
 
 
 @dataclass(frozen=True)
 class Shortfall:
-    """Too few of `what` are in view: `found`, where `needed` are."""
+    """Too few of `what` are in view: `found`, where `needed` are.
+
+    If `testable`, there are enough integral ranges for the test to hold its level.
+    """
 
     what: str
     found: float
     needed: int
+    testable: bool
 
     def reason(self, ndim: int) -> str:
         """Say what is missing, and what to do."""
@@ -64,12 +55,12 @@ def shortfall(textures: list[Texture]) -> Shortfall | None:
     """
     ranges = min(texture.ranges_in_view for texture in textures)
     if ranges < FEWEST_RANGES:
-        return Shortfall("integral ranges (independent samples)", ranges, FEWEST_RANGES)
+        return Shortfall("integral ranges (independent samples)", ranges, FEWEST_RANGES, False)
     if textures[0].modes.ndim == 1:
         return None
     features = count_features(textures)
     if features < FEWEST_FEATURES:
-        return Shortfall("independent patches", features, FEWEST_FEATURES)
+        return Shortfall("independent patches", features, FEWEST_FEATURES, True)
     return None
 
 
@@ -100,54 +91,3 @@ def count_features(textures: list[Texture]) -> float:
         if needed < len(held):
             counts.append((needed + 1) * modes.independence / share)
     return min(counts)
-
-
-def is_layered(texture: Texture) -> bool:
-    """Say whether the coarse pattern changes along one direction only, and has a fine texture.
-
-    Parameters
-    ----------
-    texture
-        Of any field. The layers of a series are levels with steps between them.
-
-    Returns
-    -------
-    bool
-    """
-    sums = texture.channel.cells.sums
-    side = [math.ceil(length / BLOCKS) for length in sums.pixels.shape]
-    pixels = pool(sums.pixels, side)
-    mean = sums.total.sum() / pixels.sum()
-    excess = pool(sums.total, side) - mean * pixels
-    if pixels.ndim == 1:
-        return _has_steps((excess / np.maximum(pixels, 1))[pixels > 0])
-    between = float(ratio(excess**2, pixels).sum())
-    total = sums.squares.sum() - mean**2 * pixels.sum()
-    if not 0 < between < (1 - FINE_SHARE) * total:
-        return False
-    explained = np.array([_profile_variance(excess, pixels, way) for way in _ways(pixels.ndim)])
-    best = int(explained.argmax())
-    across = explained[best - len(explained) // 2]
-    return bool(explained[best] - across > LAYERED * between)
-
-
-def _has_steps(means: Array) -> bool:
-    jumps = np.sort(np.diff(means) ** 2)
-    return bool(len(jumps) > 4 * STEPS and jumps[-STEPS:].sum() > STEPPED * jumps.sum())
-
-
-def _ways(ndim: int) -> Array:
-    """List unit vectors: half a turn of them in an image, and the axes of a volume."""
-    if ndim == 3:
-        return np.eye(3)
-    angles = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
-    return np.column_stack([np.cos(angles), np.sin(angles)])
-
-
-def _profile_variance(excess: Array, pixels: Array, way: Array) -> float:
-    """Sum the squares between strips across this direction."""
-    places = np.indices(pixels.shape).reshape(pixels.ndim, -1).T / pixels.shape
-    distances = places @ way * STRIPS
-    strips = (distances - distances.min()).astype(int)
-    totals = np.bincount(strips, excess.ravel())
-    return float(ratio(totals**2, np.bincount(strips, pixels.ravel())).sum())

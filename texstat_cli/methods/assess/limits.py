@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import math
+
 from texstat_cli.methods.assess.findings import Finding
 from texstat_cli.results.assess import Quantity
 
 # Of the light, in standard deviations of the texture. Nearly every microscope has 0.15 to 0.5.
-LIGHTING_LIMIT = 0.7
+LIGHTING_LIMIT = 0.8
 # Of the material. A phase's is relative to its fraction, so 0.125 is a ramp from 16% to 24%. The
 # others are in the units of `drift`.
 MATERIAL_LIMITS: dict[Quantity, float] = {
-    "brightness": 0.2,
-    "colour": 0.2,
+    "brightness": 0.35,
+    "colour": 0.35,
     "phase": 0.125,
     "contrast": 0.15,
     "coarseness": 0.1,
@@ -23,6 +25,8 @@ MATERIAL_LIMITS: dict[Quantity, float] = {
 def severity(finding: Finding) -> float:
     """Weigh a drift in the material against its limit.
 
+    One standard error comes off first: a drift that is only just significant owes much to chance.
+
     Parameters
     ----------
     finding
@@ -33,7 +37,7 @@ def severity(finding: Finding) -> float:
     float
         Over 1 if it would change a measurement.
     """
-    size = finding.drift
+    size = max(0, finding.drift - math.sqrt(finding.chance))
     if finding.quantity == "phase":
         size *= finding.unit / min(finding.level, 1 - finding.level)
     return size / MATERIAL_LIMITS[finding.quantity]

@@ -129,6 +129,14 @@ class Modes:
         leading = self.project(polynomials).T
         return np.asarray(np.linalg.qr(leading, mode="complete")[0].T)
 
+    def count_within(self, radius: float) -> int:
+        """Count the comparison modes whose radial index is under this. They come first."""
+        return int(np.searchsorted(self._radii, radius))
+
+    @functools.cached_property
+    def _radii(self) -> Array:
+        return np.asarray(np.linalg.norm(self.comparison, axis=1))
+
     def average(self, grid: Array) -> float:
         """Average a grid over the valid pixels."""
         return float(grid.ravel() @ self.pixels.ravel()) / self.total

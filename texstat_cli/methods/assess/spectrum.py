@@ -18,9 +18,9 @@ MOST_RIDGES = 3
 # Ridge spill: no ridge is so straight that it spares the modes beside it. They get at least this
 # share of the tested modes' mean power.
 RIDGE_SPILL = 0.01
-# The cusp allowance: by dimension, the slowest modes whose excess over the fit is passed on to
-# the trend's. The first so many standard errors of it are taken for chance.
-CUSP_MODES = {1: 16, 2: 60, 3: 60}
+# The cusp allowance: by dimension, the radius of the modes whose excess over the fit is passed
+# on to the trend's. The first so many standard errors of it are taken for chance.
+CUSP_RADIUS = {1: 21.5, 2: 9.1, 3: 4.6}
 CUSP_CHANCE = 0.5
 # Their power is clipped at this times the fit, which leaves this mean and this variance.
 CUSP_CLIP = 4.0
@@ -137,7 +137,7 @@ def _cusp_allowance(fit: Fit, power: Array, modes: Modes) -> Array:
 
     Fibres, and textures with a second scale, have a cusp at zero that no quartic follows.
     """
-    count = min(CUSP_MODES[modes.ndim], power.shape[1] // 2)
+    count = max(1, modes.count_within(CUSP_RADIUS[modes.ndim]))
     ratios = np.minimum(power[:, :count] / fit.expected[:, :count], CUSP_CLIP)
     excess = (ratios.mean(1) - CUSP_MEAN) / CUSP_RESPONSE
     error = np.sqrt(CUSP_VARIANCE / (count * modes.independence)) / CUSP_RESPONSE

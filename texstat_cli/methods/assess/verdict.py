@@ -14,9 +14,10 @@ from texstat_cli.methods.assess.channels import Channel, Channels, channels_of
 from texstat_cli.methods.assess.checks import judge, judge_light
 from texstat_cli.methods.assess.estimate import estimate_mean, estimate_phases
 from texstat_cli.methods.assess.evidence import evenly_lit_contrast, find_evidence, find_shares
-from texstat_cli.methods.assess.features import is_layered, shortfall
+from texstat_cli.methods.assess.features import shortfall
 from texstat_cli.methods.assess.findings import Finding
 from texstat_cli.methods.assess.modes import modes_of
+from texstat_cli.methods.assess.parts import has_parts
 from texstat_cli.methods.assess.slope_rule import slope_checks
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.assess.wold import diagnose
@@ -113,17 +114,18 @@ def _judge(
         return {"mean": Check("stationary", p_value=1.0, drift=0.0)}, None, None
     ndim = textures[0].modes.ndim
     missing = shortfall(textures)
-    layered = missing is not None and any(map(is_layered, textures))
-    if layered:
+    parted = missing is not None and any(has_parts(each.channel.cells) for each in textures)
+    if parted:
         textures = [texture.against_fine_scales() for texture in textures]
     evidence = find_evidence(channels, textures, colours, contrast, settings)
     if not evidence:
         why = _skipped(settings.checks[0], settings).reason
         raise InputError(f"allows none of the chosen checks: {why}.")
 
+    # Too few features never pass. They can still fail a stated tolerance, if the test holds.
+    can_fail = missing is None or parted or (missing.testable and settings.tolerance is not None)
     lighting = None
-    conclusive = missing is None or layered
-    if conclusive and settings.rule == "test" and "mean" in evidence:
+    if can_fail and settings.rule == "test" and "mean" in evidence:
         shares = find_shares(evidence["mean"], channels, textures + colours, source, settings)
         evidence["mean"] = replace(evidence["mean"], shares=shares)
         if "variance" in evidence:
@@ -140,7 +142,7 @@ def _judge(
             for name, found in evidence.items()
         }
     verdict = _overall(made)
-    if missing is not None and not (layered and verdict == "nonstationary"):
+    if missing is not None and not (can_fail and verdict == "nonstationary"):
         return {name: _withheld(check) for name, check in made.items()}, None, missing.reason(ndim)
     reason = "too small for a slope to be fitted" if verdict == "inconclusive" else None
     return made, lighting, reason

@@ -114,11 +114,6 @@ def _squared_distances(radii: Array, modes: Modes) -> Array:
     return np.asarray(radii**-2.0 @ modes.monomials[:, 1 : 1 + modes.ndim].T)
 
 
-def _guarded(modes: Modes) -> int:
-    squares = modes.monomials[:, 1 : 1 + modes.ndim].sum(1)
-    return int(np.searchsorted(squares, GUARD_RADIUS[modes.ndim] ** 2))
-
-
 def _against_fall(fit: Fit, radii: Array) -> Array:
     """Shrink each axis along which the log spectrum changes by more than LARGEST_FALL."""
     ndim = radii.shape[1]
@@ -157,7 +152,7 @@ def _terms(radii: Array) -> Array:
 def _fit_inside(power: Array, log_power: Array, radii: Array, modes: Modes, ridges: Ridges) -> Fit:
     """Regress the logarithms, which harmonics hardly move, then refine by Fisher's scoring."""
     inside = (_squared_distances(radii, modes) <= 1).astype(float)
-    guarded = _guarded(modes)
+    guarded = modes.count_within(GUARD_RADIUS[modes.ndim])
     inside[inside.sum(1) > PLENTY * guarded, :guarded] = 0
     terms = _terms(radii)
     precisions = [1e-3, *[QUADRATIC_SPREAD**-2] * modes.ndim, *[QUARTIC_SPREAD**-2] * 2]

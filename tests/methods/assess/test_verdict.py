@@ -1,8 +1,14 @@
+"""The pure test, with a tolerance of 0."""
+
+import functools
+
 import numpy as np
 import pytest
 
-from texstat_cli import TexstatError, assess, synth
+import texstat_cli
+from texstat_cli import TexstatError, synth
 
+assess = functools.partial(texstat_cli.assess, tolerance=0)
 RAMP = np.linspace(-1, 1, 256) * np.sqrt(3)
 
 
@@ -17,7 +23,8 @@ def test_p_values_of_stationary_textures_are_no_smaller_than_uniform():
         for model in models
         for seed in range(40)
     )
-    p = np.array([assess(image).p_value for image in images])
+    p = np.array([assess(image).p_value for image in images], float)
+    assert np.mean(np.isnan(p)) < 0.01
     assert np.mean(p < 0.05) < 0.085
     assert 0.2 < np.mean(p < 0.5) < 0.58
 
