@@ -1,5 +1,7 @@
 """The equations and Table I of Blanc et al. 2008."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -113,3 +115,13 @@ def test_the_limits_depend_on_the_dimension(smooth, shape, limits):
 def test_blocks_larger_than_the_image_are_refused(smooth):
     with pytest.raises(TexstatError, match="too small for blocks of side 300"):
         curve(smooth(), sides=[4, 300])
+
+
+def test_a_long_strip_is_measured_in_bounded_memory_and_still_rightly(rng):
+    strip = rng.integers(0, 256, (400_000, 8), np.uint8)
+    tracemalloc.start()
+    (point,) = curve(strip, sides=[2], no_crop=True).curve
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert point.var_mean == pytest.approx(strip.var() / 4, rel=0.01)
+    assert peak < 100 * 2**20

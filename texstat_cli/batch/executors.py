@@ -13,7 +13,7 @@ from pathlib import Path
 from texstat_cli.batch import worker
 from texstat_cli.engine.machine import cores, memory
 from texstat_cli.errors import SettingsError
-from texstat_cli.io.discover import TIFF_SUFFIXES
+from texstat_cli.io.formats import TIFF_SUFFIXES
 
 # A worker's peak: this much, and for a file that is decoded whole this many times its size.
 WORKER_BYTES = 600 * 2**20

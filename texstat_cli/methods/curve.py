@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Shape
-from texstat_cli.engine.blocks import Blocks, block_scatter
+from texstat_cli.engine.arrays import Shape, grid_shape
+from texstat_cli.engine.blocks import LARGEST_TABLE, Blocks, block_scatter
 from texstat_cli.engine.cells import MOST_CELLS, Cells, cell_side, summarise
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.errors import InputError
@@ -168,6 +168,9 @@ def _lay_blocks(shape: Shape, side: int, sampling: Sampling, seed: int) -> Block
         drawn = (rng.choice(count, min(per_axis, count), replace=False) for count in places)
         return Blocks(side, tuple(map(np.sort, drawn)), disjoint=False)
     steps = [side] * len(shape) if sampling == "disjoint" else _overlap_steps(shape, side)
+    # A long strip has so many blocks that overlapping them would only cost memory.
+    if math.prod(grid_shape(places, steps)) > LARGEST_TABLE // 4:
+        steps = [side] * len(shape)
     starts = tuple(np.arange(0, count, step) for count, step in zip(places, steps, strict=True))
     return Blocks(side, starts, disjoint=min(steps) == side)
 
