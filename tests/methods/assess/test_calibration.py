@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import special
 
 from texstat_cli import assess, synth
 from texstat_cli.engine.cells import summarise
@@ -50,8 +51,9 @@ def test_the_guard_keeps_a_sharp_patch_from_passing_for_a_coarse_texture(smooth)
     assert integral_range(smooth() + patch for _ in range(10)) < 6 * 4 * np.pi * 1.5**2
 
 
-def test_the_priors_hold_the_level_on_a_short_series(rng):
-    assert alarms(rng.standard_normal((200, 40)), "mean") < 0.08
+def test_the_priors_steady_the_fit_to_a_short_series(rng):
+    found = [pure(values, checks="mean").estimate for values in rng.standard_normal((100, 40))]
+    assert np.std(np.log([estimate.integral_range for estimate in found])) < 0.5
 
 
 def test_the_cusp_allowance_sees_a_second_coarser_scale(smooth):
@@ -114,9 +116,13 @@ def test_the_trends_slope_is_not_taken_for_structure(smooth):
     assert alarms((smooth(sigma=2) + 25 * (X**2 + Y**2) for _ in range(12)), "structure") < 0.5
 
 
-def test_border_cells_do_not_spread_a_ridge_in_the_structure():
-    images = (synth("evanescent", 256, noise=0.2, seed=seed).image for seed in range(60))
-    assert alarms(images, "structure") < 0.13
+def test_coverage_weights_leave_out_cells_that_have_no_differences(smooth, rng):
+    def speckled():
+        image = smooth()
+        image[:, :60][rng.random((256, 60)) < 0.1] = np.nan
+        return image
+
+    assert alarms((speckled() for _ in range(10)), "structure") < 0.3
 
 
 def test_dividing_by_the_contrast_holds_the_structures_level(smooth):
@@ -144,12 +150,9 @@ def test_strongly_correlated_series_hold_the_level():
     assert np.mean([pure(values).verdict == "nonstationary" for values in series]) < 0.09
 
 
-def test_intervals_cover_where_a_few_large_pores_hold_much_of_the_porosity(smooth):
+def test_intervals_cover_a_rare_phase_of_few_features_on_both_sides(smooth):
     """Both the allowance for unequal features and the lopsided interval are needed."""
-    covered = []
-    for _ in range(300):
-        large = smooth((128, 128), 4) > 1.9
-        small = smooth((128, 128), 1) > 1.9
-        low, high = pure(large | small, checks="mean").phases[1].interval
-        covered.append(low < 1 - (1 - 0.02872) ** 2 < high)
-    assert np.mean(covered) > 0.92
+    fields = (smooth((96, 96), 4) > 1.3 for _ in range(300))
+    low, high = np.transpose([pure(field, checks="mean").phases[1].interval for field in fields])
+    truth = special.ndtr(-1.3)
+    assert max(np.mean(low > truth), np.mean(high < truth)) < 0.035

@@ -18,12 +18,15 @@ from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, severity
 from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.spectrum import fit_spectra
 from texstat_cli.methods.assess.texture import Texture, fit_textures
-from texstat_cli.methods.lighting import Lighting, estimate_lighting, remove_lighting
+from texstat_cli.methods.lighting import (
+    Lighting,
+    estimate_lighting,
+    evenly_lit_sample,
+    remove_lighting,
+)
 from texstat_cli.methods.segment.mixture import separate_phases
 from texstat_cli.settings.assess import AssessSettings
 
-# Values from which a histogram's peaks are found.
-SAMPLE = 30_000
 # Peaks are phases if they are this many times their summed spreads apart. Between closer ones,
 # any light that is left would move pixels from one to the other.
 SEPARATION = 3.0
@@ -87,7 +90,7 @@ def grey_shares(texture: Texture, whole: Finding) -> Shares:
 
     effect = offset + gain * whole.level
     drift = float(np.sqrt(modes.average((effect - modes.average(effect)) ** 2))) / whole.unit
-    peaks = _peak_findings(remove_lighting(channel.field, lighting), channel.ends, modes)
+    peaks = _peak_findings(channel, lighting, modes)
     # With no light to remove, the drift is the material's as it stands.
     material = whole if lighting.shading.is_flat else left
     return Shares(whole, lighting, drift, drift / LIGHTING_LIMIT, [material, *peaks])
@@ -148,11 +151,13 @@ def _at_cells(lighting: Lighting, modes: Modes) -> tuple[Array, Array]:
     return offset, gain
 
 
-def _peak_findings(field: Field, ends: tuple[str, str], modes: Modes) -> list[Finding]:
+def _peak_findings(channel: Channel, lighting: Lighting, modes: Modes) -> list[Finding]:
     """Test the fraction under each separate peak: a doubled porosity hardly moves the mean."""
-    mixture = separate_phases(field.sample(SAMPLE))
+    mixture = separate_phases(evenly_lit_sample(channel.field, lighting))
     if mixture is None or mixture.separation < SEPARATION:
         return []
+    field = remove_lighting(channel.field, lighting)
+    ends = channel.ends
     bounds = [-np.inf, *mixture.thresholds, np.inf]
     names = [ends[0], *["middle"] * (len(bounds) - 3), ends[1]]
     peaks = [
