@@ -18,7 +18,7 @@ Verdict = Literal["stationary", "nonstationary", "inconclusive"]
 Strength = Literal["slight", "moderate", "strong"]
 Cause = Literal["lighting", "material"]
 Quantity = Literal[
-    "brightness", "colour", "phase", "contrast", "coarseness", "elongation", "direction"
+    "brightness", "colour", "phase", "peak", "contrast", "coarseness", "elongation", "direction"
 ]
 
 # Drift under the first is hard to see, and over the second is plain at a glance.

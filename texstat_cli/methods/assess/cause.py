@@ -25,6 +25,7 @@ from texstat_cli.methods.lighting import (
     remove_lighting,
 )
 from texstat_cli.methods.segment.mixture import separate_phases
+from texstat_cli.results.assess import Quantity
 from texstat_cli.settings.assess import AssessSettings
 
 # Peaks are phases if they are this many times their summed spreads apart. Between closer ones,
@@ -139,7 +140,7 @@ def threshold_shares(
     lighting = estimate_lighting(source.grey)
     again = source.cut(remove_lighting(source.grey, lighting))
     phases = channels_of(again, replace(settings, checks=("mean",)), labels)
-    material = _phase_findings(phases.tested, modes)
+    material = _fraction_findings("phase", phases.tested, modes)
     left = max(map(severity, material), default=0)
     return Shares(whole, lighting, lighting.drift, severity(whole) - left, material)
 
@@ -165,7 +166,7 @@ def _peak_findings(channel: Channel, lighting: Lighting, modes: Modes) -> list[F
         for (low, high), name in zip(itertools.pairwise(bounds), names, strict=True)
         if len(names) > 2
     ]
-    return _phase_findings(peaks or [_peak(field, bounds[1], np.inf, ends)], modes)
+    return _fraction_findings("peak", peaks or [_peak(field, bounds[1], np.inf, ends)], modes)
 
 
 def _peak(field: Field, low: float, high: float, ends: tuple[str, str]) -> Channel:
@@ -173,8 +174,8 @@ def _peak(field: Field, low: float, high: float, ends: tuple[str, str]) -> Chann
     return Channel(members, summarise(members, constant=True), ends)
 
 
-def _phase_findings(phases: list[Channel], modes: Modes) -> list[Finding]:
+def _fraction_findings(quantity: Quantity, phases: list[Channel], modes: Modes) -> list[Finding]:
     varying = [phase for phase in phases if not phase.is_constant]
     if not varying:
         return []
-    return [texture.mean_finding("phase") for texture in fit_textures(varying, modes)[0]]
+    return [texture.mean_finding(quantity) for texture in fit_textures(varying, modes)[0]]

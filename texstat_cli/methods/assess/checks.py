@@ -108,16 +108,14 @@ def _blame(
 
 def _described(check: Check, finding: Finding, first: Finding, *, placed: bool) -> Check:
     """Add what drifts and where. `first` is the grey levels' finding, in a field that has them."""
-    is_phase = finding.quantity == "phase"
-    on_labels = first.quantity == "phase"
-    in_grey_levels = finding.quantity == "colour" or (is_phase and not on_labels)
+    in_grey_levels = finding.quantity in ("colour", "peak")
     return replace(
         check,
-        quantity=f"phase {finding.phase}" if is_phase else finding.quantity,
+        quantity=f"phase {finding.phase}" if finding.is_fraction else finding.quantity,
         place=locate(finding.clear_map) if placed else None,
         range=_range(first if in_grey_levels else finding),
         phase=finding.phase,
-        phase_range=_range(finding) if is_phase else None,
+        phase_range=_range(finding) if finding.is_fraction else None,
         trend=finding.trend_map(),
         values=_values(finding),
     )
@@ -126,7 +124,7 @@ def _described(check: Check, finding: Finding, first: Finding, *, placed: bool) 
 def _values(finding: Finding) -> Array | None:
     """Give the clear part of a trend as a grey level, a fraction or a standard deviation."""
     values = finding.level + finding.unit * finding.clear_map
-    if finding.quantity == "phase":
+    if finding.is_fraction:
         return np.asarray(np.clip(values, 0, 1))
     if finding.quantity == "contrast":
         return np.asarray(np.sqrt(np.maximum(values, 0)))

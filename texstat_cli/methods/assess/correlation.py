@@ -12,14 +12,27 @@ from texstat_cli.engine.field import Field
 # Pairs of pixels at each lag: enough to give a correlation to about 0.01.
 PAIRS = 2**14
 LEVEL = 1 / math.e
+LAG_GROWTH = 1.4
 # Of a field that is not in memory, a central band of this many pixels is measured.
 LARGEST = 2**22
 
 
 def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ...]:
-    """The lag, in pixels, at which the correlation first falls to 1/e; None if that is over half the field.
+    """Find the lag h at which the correlation, 1 - variogram(h) / variance, first falls to 1/e.
 
-    It comes from the variogram, which a slow trend hardly touches.
+    A slow trend hardly touches the variogram.
+
+    Parameters
+    ----------
+    field
+        Of any size.
+    variance
+        That of its texture.
+
+    Returns
+    -------
+    tuple
+        Pixels along each axis; None if that is over half the field.
     """
     if not isinstance(field.values, np.ndarray) and field.size > LARGEST:
         rows = max(2, LARGEST * field.shape[0] // field.size)
@@ -33,25 +46,29 @@ def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ..
 
 def _length(values: Array, valid: Array | None, axis: int, variance: float) -> float | None:
     steps = _thinning(values.shape)
-    lag, previous_lag, previous = 1, 0, 1.0
+    previous_lag = 0
+    previous = 1.0
+    lag = 1
     while lag <= values.shape[axis] // 2:
-        ahead, behind = along(axis, np.s_[lag:]), along(axis, np.s_[:-lag])
+        ahead = along(axis, np.s_[lag:])
+        behind = along(axis, np.s_[:-lag])
         differences = np.subtract(values[ahead][steps], values[behind][steps], dtype=float)
         if valid is not None:
             differences = differences[valid[ahead][steps] & valid[behind][steps]]
         if not differences.size:
             return None
-        correlation = 1 - float(np.vdot(differences, differences)) / (
-            2 * differences.size * variance
-        )
+        variogram = float(np.vdot(differences, differences)) / (2 * differences.size)
+        correlation = 1 - variogram / variance
         if correlation <= LEVEL:
             return lag - (lag - previous_lag) * (LEVEL - correlation) / (previous - correlation)
-        lag, previous_lag, previous = max(lag + 1, round(lag * 1.4)), lag, correlation
+        previous_lag = lag
+        previous = correlation
+        lag = max(lag + 1, round(lag * LAG_GROWTH))
     return None
 
 
 def _thinning(shape: Shape) -> tuple[slice, ...]:
-    """An odd step, so as not to lock on to a JPEG's blocks."""
+    """Choose an odd step, so as not to lock on to a JPEG's blocks."""
     return (slice(None, None, int((math.prod(shape) / PAIRS) ** (1 / len(shape))) | 1),) * len(
         shape
     )

@@ -48,6 +48,11 @@ class Finding:
     unit: float = 1.0
     phase: str | None = None
 
+    @property
+    def is_fraction(self) -> bool:
+        """Whether it is of a segmented phase, or of a peak in a histogram."""
+        return self.quantity in ("phase", "peak")
+
     def trend_map(self) -> Array:
         """Expand the trend about its mean, with NaN in cells where no pixel counts."""
         return self._expanded(self.trend)

@@ -9,16 +9,17 @@ from texstat_cli.results.assess import Quantity
 
 # Of the light, in standard deviations of the texture. Nearly every microscope has 0.15 to 0.5.
 LIGHTING_LIMIT = 0.8
-# Of the material. A phase's is relative to its fraction, so 0.125 is a ramp from 16% to 24%. The
-# others are in the units of `drift`.
+# Of the material. A phase's is relative to its fraction, so 0.125 is a ramp from 16% to 24%. A
+# histogram's peak gets more, as nobody has checked its threshold. The rest are in units of drift.
 MATERIAL_LIMITS: dict[Quantity, float] = {
     "brightness": 0.35,
     "colour": 0.35,
     "phase": 0.125,
+    "peak": 0.16,
     "contrast": 0.15,
-    "coarseness": 0.1,
-    "elongation": 0.1,
-    "direction": 0.1,
+    "coarseness": 0.12,
+    "elongation": 0.12,
+    "direction": 0.12,
 }
 
 
@@ -38,6 +39,6 @@ def severity(finding: Finding) -> float:
         Over 1 if it would change a measurement.
     """
     size = max(0, finding.drift - math.sqrt(finding.chance))
-    if finding.quantity == "phase":
+    if finding.is_fraction:
         size *= finding.unit / min(finding.level, 1 - finding.level)
     return size / MATERIAL_LIMITS[finding.quantity]

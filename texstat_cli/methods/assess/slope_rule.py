@@ -1,4 +1,4 @@
-"""The rule of Blanc et al. (section IV.C): a curve that falls too slowly is not that of a stationary field."""
+"""The rule of Blanc et al. (section IV.C): a stationary field's curves fall fast enough."""
 
 from __future__ import annotations
 
@@ -7,11 +7,27 @@ from collections.abc import Collection
 from texstat_cli.results.assess import Check
 from texstat_cli.results.curve import CurveResult, Slope
 
-# The paper gives no margin. These shares of its limits (-0.8 and -0.5 in an image) give its verdicts.
-MEAN_SHARE, VARIANCE_SHARE = 0.8, 1.0
+# The paper gives no margin. These shares of its limits (-0.8 and -0.5 in an image) give its
+# verdicts.
+MEAN_SHARE = 0.8
+VARIANCE_SHARE = 1.0
 
 
 def slope_checks(curve: CurveResult, names: Collection[str]) -> dict[str, Check]:
+    """Fail the mean or the variance if its curve's slope is above the limit.
+
+    Parameters
+    ----------
+    curve
+        With its fitted slopes.
+    names
+        The checks to make.
+
+    Returns
+    -------
+    dict
+        Checks by name, with no p-values.
+    """
     both = {
         "mean": _check(curve.mean, MEAN_SHARE),
         "variance": _check(curve.variance, VARIANCE_SHARE),

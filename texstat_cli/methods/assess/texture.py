@@ -51,7 +51,7 @@ class Texture:
         trend = self.detrended.coefficients.trend[0]
         unit = math.sqrt(variance or self.variance)
         finding = find_drift(quantity, trend, self.spectrum, self.modes, level=self.mean, unit=unit)
-        if quantity != "phase":
+        if not finding.is_fraction:
             return finding
         rest, own = self.channel.ends
         if finding.level <= 0.5 or rest == own:

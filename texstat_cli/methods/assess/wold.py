@@ -1,6 +1,6 @@
 """Which parts of the Wold decomposition a texture has (Blanc et al. 2008, section III).
 
-In the periodogram a harmonic is a point, an evanescent part is a line, and the stochastic part is the rest.
+In the periodogram a harmonic is a point, an evanescent part is a line, and the rest is stochastic.
 """
 
 from __future__ import annotations
@@ -17,49 +17,62 @@ from texstat_cli.results.assess import Component
 LARGEST_SIDE = {1: 2**18, 2: 1024, 3: 128}
 # The background is the median over this many frequencies along each axis.
 BACKGROUND = {1: 64, 2: 16, 3: 8}
-# Times the background. Chance gives the first once in 1e10 frequencies, and the second once in 400.
-PEAK, RAISED = 25.0, 6.0
+# Times the background. Chance gives a peak once in 1e10 frequencies, and a raised one once in 400.
+PEAK = 25.0
+RAISED = 6.0
 # Half the width of a Hann window's main lobe, in frequencies, with a margin.
 LOBE = 3
 # A line has at least this many raised frequencies, and this many times the power beside it.
-FEWEST_ON_LINE, LINE_CONTRAST = 40, 4.0
-MOST_HARMONICS, MOST_LINES, LEAST_SHARE = 12, 3, 0.005
-# A strong line has faint echoes, where an oblique wave is sampled on the pixels.
+FEWEST_ON_LINE = 40
+LINE_CONTRAST = 4.0
+# Only so many of the most raised frequencies vote for a line.
+MOST_VOTERS = 4000
+MOST_HARMONICS = 12
+MOST_LINES = 3
+# The least share of the variance that is reported. A line needs more, as a strong one has faint
+# echoes where an oblique wave is sampled on the pixels.
+LEAST_SHARE = 0.005
 LEAST_LINE_SHARE = 0.02
 
 
 def diagnose(field: Field) -> tuple[Component, ...]:
+    """Find the points and the lines of a field's periodogram.
+
+    Parameters
+    ----------
+    field
+        Of any size. Its centre is examined, and only an image has lines.
+
+    Returns
+    -------
+    tuple of Component
+        The stochastic part, then the others by falling share of the variance.
+    """
     power = _periodogram(field)
     background = _background(power)
-    frequencies = np.array(
-        np.meshgrid(*(np.fft.fftfreq(length) for length in power.shape), indexing="ij")
-    )
+    frequencies = np.array(np.meshgrid(*map(np.fft.fftfreq, power.shape), indexing="ij"))
     found = _harmonics(power, background, frequencies)
     if field.ndim == 2:
         found += _lines(power, background, frequencies)
-    found = sorted(
-        (part for part in found if part.share >= LEAST_SHARE), key=lambda part: -part.share
-    )
-    return Component("stochastic", max(0.0, 1 - sum(part.share for part in found))), *found
+    found = [part for part in found if part.share >= LEAST_SHARE]
+    found.sort(key=lambda part: -part.share)
+    rest = max(0.0, 1 - sum(part.share for part in found))
+    return Component("stochastic", rest), *found
 
 
 def _periodogram(field: Field) -> Array:
-    """Summing to 1, without the slowest frequencies, which are drift."""
-    margins = [max(0, length - LARGEST_SIDE[field.ndim]) // 2 for length in field.shape]
-    field = field.crop(
-        tuple(
-            slice(margin, length - margin)
-            for margin, length in zip(margins, field.shape, strict=True)
-        )
-    )
+    """Take the windowed power, summing to 1, without the slowest frequencies, which are drift."""
+    box = []
+    for length in field.shape:
+        margin = max(0, length - LARGEST_SIDE[field.ndim]) // 2
+        box.append(slice(margin, length - margin))
+    field = field.crop(tuple(box))
     values, valid = field.centred(0, field.shape[0], np.float64)
-    window = outer(np.hanning(length + 2)[1:-1] for length in field.shape) * (
-        1 if valid is None else valid
-    )
-    power = (
-        np.abs(np.fft.fftn((values - (values * window).sum() / max(window.sum(), 1e-9)) * window))
-        ** 2
-    )
+    window = outer(np.hanning(length + 2)[1:-1] for length in field.shape)
+    if valid is not None:
+        window = window * valid
+    mean = (values * window).sum() / max(window.sum(), 1e-9)
+    power = np.abs(np.fft.fftn((values - mean) * window)) ** 2
     power[_around((0,) * field.ndim, power.shape, LOBE - 1)] = 0
     return np.asarray(power / max(power.sum(), 1e-300))
 
@@ -99,7 +112,7 @@ def _background(power: Array) -> Array:
 
 
 def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Component]:
-    """Takes what it finds out of `power`."""
+    """Find the isolated peaks, and take them out of `power`."""
     found: list[Component] = []
     untried = power > PEAK * background
     reach = 4 * LOBE
@@ -112,7 +125,7 @@ def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Comp
             _around(at, power.shape, LOBE) for at in (peak, tuple(-index for index in peak))
         )
         untried[lobe] = untried[mirror] = False
-        # On a line, frequencies a little way off are about as high. Its own mirror image does not count.
+        # On a line, frequencies a little way off are about as high. Its mirror does not count.
         others = power.copy()
         others[mirror] = 0
         if (
@@ -136,53 +149,51 @@ def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Comp
 
 
 def _lines(power: Array, background: Array, frequencies: Array) -> list[Component]:
-    """By Hough's transform of the raised frequencies. A line and its mirror image have one distance from 0."""
-    found, size, angles = [], min(power.shape), np.radians(np.arange(0, 180, 0.5))
+    """Find the lines of raised power, and take them out of `power`."""
+    found = []
+    size = min(power.shape)
     for _ in range(MOST_LINES):
         raised = power > RAISED * background
-        strongest = np.argsort(-(power / background)[raised])[:4000]
-        points, weights = frequencies[:, raised][:, strongest], power[raised][strongest]
-        if len(weights) < FEWEST_ON_LINE:
+        strongest = np.argsort(-(power / background)[raised])[:MOST_VOTERS]
+        if len(strongest) < FEWEST_ON_LINE:
             break
-        normals = np.column_stack([np.sin(angles), np.cos(angles)])
-        distances = np.abs(normals @ points) * size
-        votes = np.array(
-            [
-                np.convolve(np.bincount(row.astype(int), np.sqrt(weights), size), [1, 1, 1], "same")
-                for row in distances
-            ]
-        )
-        angle, offset = np.unravel_index(votes.argmax(), votes.shape)
-        near = np.abs(distances[angle] - offset - 0.5) < LOBE
-        folded = points[:, near] * (
-            np.sign(normals[angle] @ points[:, near]) if offset >= LOBE else 1
-        )
-        spreads, axes = np.linalg.eigh(np.cov(folded, aweights=np.sqrt(weights[near])))
-        distance = abs(float(axes[:, 0] @ np.average(folded, 1, weights[near]))) * (offset >= LOBE)
-        line = np.abs(np.abs(np.tensordot(axes[:, 0], frequencies, 1)) - distance) * size < LOBE
+        points = frequencies[:, raised][:, strongest]
+        normal, distance, length = _strongest_line(points, power[raised][strongest], size)
+        offsets = np.abs(np.abs(np.tensordot(normal, frequencies, 1)) - distance) * size
+        line = offsets < LOBE
         # The fan of a merely elongated texture is as high beside the line as on it.
-        beside = (
-            np.abs(np.abs(np.tensordot(axes[:, 0], frequencies, 1)) - distance) * size < 3 * LOBE
-        ) & ~line
-        dense = (
-            power[line].mean() > LINE_CONTRAST * power[beside].mean()
-            and raised[line].sum() >= FEWEST_ON_LINE
-        )
-        if not dense or spreads[1] < (4 * LOBE / size) ** 2:
-            break
+        beside = (offsets < 3 * LOBE) & ~line
+        sharp = power[line].mean() > LINE_CONTRAST * power[beside].mean()
+        long = raised[line].sum() >= FEWEST_ON_LINE and length * size >= 4 * LOBE
         share = float((power - background)[line].sum())
-        if share < LEAST_LINE_SHARE:
+        if not (sharp and long) or share < LEAST_LINE_SHARE:
             break
-        found.append(
-            Component(
-                "evanescent",
-                share,
-                float(1 / distance) if distance else None,
-                _direction(list(axes[:, 0])),
-            )
-        )
+        period = 1 / distance if distance else None
+        found.append(Component("evanescent", share, period, _direction(list(normal))))
         power[line] = background[line]
     return found
+
+
+def _strongest_line(points: Array, weights: Array, size: int) -> tuple[Array, float, float]:
+    """Find a line by Hough's transform: its normal, its distance from 0, and its spread along it.
+
+    A line and its mirror image have one distance from 0, and so vote together.
+    """
+    angles = np.radians(np.arange(0, 180, 0.5))
+    normals = np.column_stack([np.sin(angles), np.cos(angles)])
+    distances = np.abs(normals @ points) * size
+    counts = [np.bincount(row.astype(int), np.sqrt(weights), size) for row in distances]
+    votes = np.array([np.convolve(row, [1, 1, 1], "same") for row in counts])
+    angle, offset = np.unravel_index(votes.argmax(), votes.shape)
+    near = np.abs(distances[angle] - offset - 0.5) < LOBE
+    through_zero = offset < LOBE
+    points = points[:, near]
+    if not through_zero:
+        points = points * np.sign(normals[angle] @ points)
+    spreads, axes = np.linalg.eigh(np.cov(points, aweights=np.sqrt(weights[near])))
+    normal = axes[:, 0]
+    distance = 0.0 if through_zero else abs(float(normal @ np.average(points, 1, weights[near])))
+    return normal, distance, math.sqrt(max(spreads[1], 0))
 
 
 def _direction(wave: list[float]) -> float | None:
