@@ -115,3 +115,17 @@ def test_colours_are_numbered_darkest_first_and_found_by_name(smooth):
 def test_a_phase_is_found_by_its_number_as_printed():
     labels = np.array([0, 1 / 3], np.float32)
     assert find_phase(Field(labels), labels, 0.333333) == labels[1]
+
+
+def test_objects_that_touch_are_one_phase_too(grains, rng):
+    numbers = grains(lambda shape: rng.permutation(np.prod(shape)).reshape(shape))
+    numbers *= numbers % 2
+    assert_array_equal(objects_as_phase(Field(numbers)).values[:], numbers > 0)
+
+
+@pytest.mark.parametrize("brightest", [40, 255])
+def test_a_small_blurred_feature_on_black_is_neither_labels_nor_objects(brightest):
+    disc = np.hypot(*np.ogrid[-20:280, -100:100]) < 6
+    field = Field(np.rint(brightest * ndimage.gaussian_filter(1.0 * disc, 1.3)))
+    assert labels_of(field) is None
+    assert objects_as_phase(field) is None

@@ -130,3 +130,10 @@ def test_regions_are_named_by_their_index_or_their_colour(path, labels):
     assert_array_equal(named(paletted(labels)), labels.astype(str))
     expected = np.array(["#ffff00", "100", "#735b6b"])[labels]
     assert_array_equal(named(Image.fromarray(COLOURS[labels])), expected)
+
+
+def test_a_grey_specimen_on_black_is_no_blurred_segmentation(path, read, smooth):
+    specimen = np.clip(150 + 60 * smooth((100, 100), 4), 0, 255).astype(np.uint8)
+    tifffile.imwrite(path, np.pad(specimen, 50))
+    assert "segmentation" not in read(path).warnings
+    assert "--ignore-value 0" in read(path).warnings

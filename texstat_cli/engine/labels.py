@@ -46,18 +46,19 @@ def labels_of(field: Field) -> Array | None:
     Array or None
         The distinct valid values in rising order, or None if they are grey levels.
     """
-    if field.segmented:
-        return _all_values(field, math.inf)
     most = 2 if field.ndim == 1 else MOST_LABELS
-    seen = distinct(field.glimpse)
-    if len(seen) > most:
+    seen = len(distinct(field.glimpse))
+    if not field.segmented and (seen > most or (seen > 2 and not _lie_as_labels(strips_of(field)))):
         return None
-    if len(seen) > 2:
-        return _all_values(field, most) if _lie_as_labels(field) else None
-    labels = _all_values(field, most)
-    if labels is None or len(labels) <= 2 or _lie_as_labels(field):
+    census = _census(field, math.inf if field.segmented else most)
+    if census is None:
+        return None
+    labels, busiest = census
+    if field.segmented or len(labels) <= 2 or 2 * seen > max(len(labels), 4):
         return labels
-    return None
+    # The first rows missed most of the values, which may be the blur of a few small features.
+    few = len(labels) <= MOST_ORDERED_LABELS
+    return labels if _lie_as_labels(strips_of(field) if few else [field.band(*busiest)]) else None
 
 
 def distinct(values: Array) -> Array:
@@ -130,8 +131,8 @@ def _without_runs(values: Array) -> Array:
     return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
-def _all_values(field: Field, most: float) -> Array | None:
-    """Every valid value, or None as soon as there are more than `most`."""
+def _census(field: Field, most: float) -> tuple[Array, tuple[int, int]] | None:
+    """Every valid value, and the band that has most; None once there are more than `most`."""
     known = distinct(field.glimpse)
 
     def values_in(start: int, stop: int) -> Array:
@@ -143,15 +144,17 @@ def _all_values(field: Field, most: float) -> Array | None:
         return distinct(values)
 
     labels = known
+    counts = []
     for found in field.sweep(values_in):
+        counts.append(len(found))
         labels = distinct(np.concatenate([labels, found]))
         if len(labels) > most:
             return None
-    return labels
+    return labels, field.spans()[int(np.argmax(counts))]
 
 
-def _lie_as_labels(field: Field) -> bool:
-    pairs = neighbours_in(strips_of(field))
+def _lie_as_labels(strips: list[Band]) -> bool:
+    pairs = neighbours_in(strips)
     levels = distinct(np.concatenate(pairs))
     if len(levels) < 2:
         return True

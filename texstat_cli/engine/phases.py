@@ -18,6 +18,10 @@ FEWEST_OBJECTS = 9
 MOST_OBJECTS = 2**24
 # The median object spans under this share of the rows. Even a rare phase is scattered wider.
 WIDEST_OBJECT = 0.25
+# Along a row, an object's pixels run on for at least this many on average,
+SHORTEST_RUNS = 1.5
+# and at most this share of the runs are one pixel on the edge of another object, as a blur is.
+MOST_FRINGES = 0.25
 # In a label image of regions, this is added to a colour's code, to tell it from a grey level.
 COLOURED_REGION = 2**24
 
@@ -124,23 +128,37 @@ def _may_be_objects(field: Field) -> bool:
 def _heights(field: Field) -> Array | None:
     """How many rows each number spans; None unless all values could number objects."""
 
-    def extents_in(start: int, stop: int) -> tuple[Array, Array, Array]:
+    def extents_in(start: int, stop: int) -> tuple[Array, Array, Array] | None:
         values, valid = field.band(start, stop)
         values = values if valid is None else np.where(valid, values, 0)
         values = values.reshape(len(values), -1)
         starts_run = values != 0
         starts_run[:, 1:] &= values[:, 1:] != values[:, :-1]
         rows = start + np.nonzero(starts_run)[0]
+        if len(rows) > FEWEST_OBJECTS and _are_grey_features(values, starts_run):
+            return None
         return _extents(values[starts_run], rows, rows)
 
     bands = []
     for band in field.sweep(extents_in):
+        if band is None:
+            return None
         numbers = band[0].astype(float)
         if np.any((numbers < 0) | (numbers > MOST_OBJECTS) | (numbers % 1 != 0)):
             return None
         bands.append(band)
     _, first, last = _extents(*map(np.concatenate, zip(*bands, strict=True)))
     return np.asarray(last - first + 1)
+
+
+def _are_grey_features(values: Array, starts_run: Array) -> bool:
+    """Whether rows hold specks of one pixel, or features whose edges are blurred."""
+    runs = np.count_nonzero(starts_run)
+    before = values[:, :-2]
+    after = values[:, 2:]
+    lone = starts_run[:, 1:-1] & (values[:, 1:-1] != after)
+    fringes = np.count_nonzero(lone & ((before != 0) | (after != 0)))
+    return bool(np.count_nonzero(values) < SHORTEST_RUNS * runs or fringes > MOST_FRINGES * runs)
 
 
 def _extents(numbers: Array, first: Array, last: Array) -> tuple[Array, Array, Array]:

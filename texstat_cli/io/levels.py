@@ -17,8 +17,12 @@ COMMONEST = 0.15
 # and this share near the level of some phase: within a tenth of the grey range.
 NEAR_PHASES = 0.7
 NEAR = 0.1
-# Of the pixels near a phase's level, this share lie in patches without any noise.
-FLAT = 0.03
+# Of the pixels outside its commonest phase, at most this share are near no level.
+MOST_BLURRED = 0.6
+# Of the pixels near a phase's level, this share lie in patches without any noise;
+FLAT = 0.2
+# or this share at black and white, where clipping hides some of a JPEG's ringing.
+FLAT_AT_ENDS = 0.03
 # A phase has at least this share of the pixels in such patches.
 RAREST = 0.001
 
@@ -59,14 +63,19 @@ def _phase_levels(field: Field) -> Array | None:
     levels, counts = _histogram(np.concatenate([_flat_pixels(strip) for strip in strips]))
     reach = NEAR * np.ptp(seen)
     phases: list[float] = []
-    explained = 0
+    explained = []
     for rank in np.argsort(-counts)[: np.count_nonzero(counts >= RAREST * seen.size)]:
         level = float(levels[rank])
         near = np.count_nonzero(np.abs(seen - level) <= reach)
-        if counts[rank] >= FLAT * near and all(abs(level - other) > 2 * reach for other in phases):
+        flat = FLAT_AT_ENDS if level in (seen.min(), seen.max()) else FLAT
+        if counts[rank] >= flat * near and all(abs(level - other) > 2 * reach for other in phases):
             phases.append(level)
-            explained += int(near)
-    return np.sort(phases) if len(phases) > 1 and explained >= NEAR_PHASES * seen.size else None
+            explained.append(near / seen.size)
+    if len(phases) < 2 or sum(explained) < NEAR_PHASES:
+        return None
+    # A grey specimen on a plain surround may have a few flat patches too.
+    rest = 1 - max(explained)
+    return np.sort(phases) if 1 - sum(explained) <= MOST_BLURRED * rest else None
 
 
 def _flat_pixels(strip: Band) -> Array:

@@ -39,9 +39,8 @@ def with_sidecar(stored: Stored, path: Path) -> Stored:
     Stored
         With the pixel size and the data bar of a record that fits the picture.
     """
-    tescan_name = f"{path.stem}-{path.suffix[1:]}.hdr"
-    notes = _text(path.with_suffix(".txt"))
-    header = _text(path.with_name(tescan_name)) or _text(path.with_suffix(".hdr"))
+    notes, *headers = map(_text, sidecar_paths(path))
+    header = next(filter(None, headers), "")
     if not notes and not header:
         return stored
     shape = stored.load(0).shape[:-1]
@@ -54,6 +53,23 @@ def with_sidecar(stored: Stored, path: Path) -> Stored:
         plane_pixel_size=stored.plane_pixel_size or record.pixel_size,
         texture_rows=stored.texture_rows or record.texture_rows,
     )
+
+
+def sidecar_paths(path: Path) -> list[Path]:
+    """List where a picture's record may be.
+
+    Parameters
+    ----------
+    path
+        The picture.
+
+    Returns
+    -------
+    list of Path
+        Hitachi's and JEOL's text file, then the two names of Tescan's header. They need not exist.
+    """
+    names = (f"{path.stem}.txt", f"{path.stem}-{path.suffix[1:]}.hdr", f"{path.stem}.hdr")
+    return [path.parent / name for name in names]
 
 
 def tescan_record(text: str, shape: Shape) -> Record:
