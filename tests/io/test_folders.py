@@ -79,7 +79,15 @@ def test_an_image_that_is_not_read_is_named_until_it_is_converted(texstat, save,
 
 def test_our_own_outputs_are_passed_over_but_a_users_segmentation_is_not(tmp_path):
     ours = ["a.segmentation.tif", "a.assess.json", "a.profile.png", "a.compare.png", "a.score.tif"]
+    ours += ["a.phases.png", "comparison.png", "d.compare.json", "d.segmentation.tif"]
     theirs = ["a.tif", "b.segmentation.tif", "c.labels.tif"]
     for name in [*ours, "a.labels.tif", *theirs]:
         (tmp_path / name).touch()
     assert [item.name for item in discover([str(tmp_path)], Selection())] == theirs
+
+
+def test_resume_notices_a_record_that_arrives_beside_a_picture(texstat, save, here):
+    words = ("curve", save("a.tif"), "--out", "out", "--resume", "--format", "json")
+    assert texstat(*words).results[0]["pixel_size"] is None
+    (here / "a.hdr").write_text("PixelSizeX=1e-6\nPixelSizeY=1e-6\n")
+    assert texstat(*words).results[0]["pixel_size"] == [1e-6, 1e-6]

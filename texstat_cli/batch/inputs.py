@@ -13,6 +13,7 @@ from texstat_cli.errors import TexstatError
 from texstat_cli.io.discover import Input, Selection, as_stacks, companion, discover
 from texstat_cli.io.formats import WITH_TIME_AXIS
 from texstat_cli.io.read import Loader, open_pictures
+from texstat_cli.io.sidecars import sidecar_paths
 from texstat_cli.settings.batch import Request
 from texstat_cli.settings.option import require
 from texstat_cli.settings.reading import ReadSettings
@@ -73,7 +74,8 @@ def _standard_input() -> list[str]:
 
 def files_of(item: Input) -> list[str]:
     """List the files that an input is read from, to guard them and to notice their changes."""
-    return list(item.slices) or [item.path]
+    sidecars = filter(os.path.isfile, map(str, sidecar_paths(Path(item.path))))
+    return list(item.slices) or [item.path, *sidecars]
 
 
 def files_under(path: str) -> Iterator[str]:

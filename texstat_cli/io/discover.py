@@ -18,10 +18,18 @@ from texstat_cli.io.formats import conversion_for, is_image
 OWN_OUTPUT = re.compile(
     r"\.truth\."
     r"|\.(score|(mean|variance|structure)-trend)\.(tif|npy)$"
-    r"|\.(curve|assess|scan|correct|compare|profile)\.png$"
+    r"|\.(curve|assess|scan|correct|compare|profile|phases)\.png$"
 )
-# Users give their own segmented images these names too. Ours have a witness beside them.
-WITNESSES = {".labels.tif": ".score.tif", ".segmentation.tif": ".assess.json"}
+# Users end their own images' names so too. Beside ours lies a file with the second ending.
+WITNESSES = (
+    (".labels.tif", ".score.tif"),
+    (".labels.npy", ".score.npy"),
+    (".segmentation.tif", ".assess.json"),
+    (".segmentation.npy", ".assess.json"),
+    (".segmentation.tif", ".compare.json"),
+    (".segmentation.npy", ".compare.json"),
+)
+COMPARISON_FIGURE = "comparison.png"
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,12 +199,14 @@ def _walk(folder: str, below: str, selection: Selection, skipped: set[str]) -> I
 
 def _is_wanted(item: Input, selection: Selection, readable: set[str]) -> bool:
     """`readable` holds the stems of the images beside it whose formats are read."""
-    for suffix, witness in WITNESSES.items():
+    for suffix, witness in WITNESSES:
         if item.path.endswith(suffix) and os.path.exists(item.path.removesuffix(suffix) + witness):
             return False
     if selection.include:
         return _matches(item.name, selection.include)
     entry = os.path.basename(item.name)
+    if entry == COMPARISON_FIGURE:
+        return not any(Path(item.path).parent.glob("*.compare.json"))
     if conversion_for(entry):
         return readable.isdisjoint((entry, os.path.splitext(entry)[0]))
     return is_image(entry) and not OWN_OUTPUT.search(entry)
