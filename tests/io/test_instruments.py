@@ -6,7 +6,10 @@ from PIL import Image
 
 from texstat_cli.errors import InputError
 
-FEI = "[Scan]\r\nPixelWidth=2e-009\r\nPixelHeight=3e-009\r\n[Image]\r\nResolutionX=30\r\nResolutionY=16\r\n"
+FEI = (
+    "[Scan]\r\nPixelWidth=2e-009\r\nPixelHeight=3e-009\r\n"
+    "[Image]\r\nResolutionX=30\r\nResolutionY=16\r\n"
+)
 ZEISS = "0\r\n0\r\nAP_PIXEL_SIZE\r\nPixel Size = 10.00 nm\r\n"
 
 

@@ -107,8 +107,11 @@ def ome_naming(*files):
         for c, name in enumerate(files)
     )
     return (
-        '<?xml version="1.0"?><OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06"><Image ID="Image:0">'
-        '<Pixels DimensionOrder="XYZCT" Type="uint8" SizeX="12" SizeY="10" SizeZ="4" SizeC="2" SizeT="1">'
+        '<?xml version="1.0"?>'
+        '<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06">'
+        '<Image ID="Image:0">'
+        '<Pixels DimensionOrder="XYZCT" Type="uint8" '
+        'SizeX="12" SizeY="10" SizeZ="4" SizeC="2" SizeT="1">'
         f"{data}</Pixels></Image></OME>"
     )
 

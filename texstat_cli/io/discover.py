@@ -11,7 +11,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from texstat_cli.errors import InputError
-from texstat_cli.io.formats import TIFF_SUFFIXES as TIFF_SUFFIXES
 from texstat_cli.io.formats import conversion_for, is_image
 
 # The maps, figures and truths that texstat writes are not images to analyse.

@@ -1,4 +1,4 @@
-"""JPEG files, by libjpeg. Pillow's limit on their size could be lifted only for the whole process."""
+"""JPEG files, by libjpeg. Pillow's limit on size can be lifted only for the whole process."""
 
 from __future__ import annotations
 

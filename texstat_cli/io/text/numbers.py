@@ -122,7 +122,7 @@ def _fitting_length(text: str, decimal: str) -> int:
 
 
 def _is_ambiguous(text: str, delimiter: str) -> bool:
-    """Either mark fits. `1.120` is a fraction between commas, or if every value has three places."""
+    """Either mark fits. `1.120` is a fraction between commas, or if all have three places."""
     if "," in text:
         return True
     points = text.count(".")

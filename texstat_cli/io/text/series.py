@@ -122,7 +122,7 @@ def is_evenly_spaced(values: Array) -> bool:
 
 
 def _is_one_column_with_commas(names: list[str], body: Grid, decimal: str | None) -> bool:
-    """`1,5` is one value unless a header names two, or what is before the commas counts the rows."""
+    """`1,5` is one value unless a header names two, or the first parts count the rows."""
     if body.delimiter != "," or len(names) > 1 or body.cells.shape[1] < 2:
         return False
     rows = [body.row(index) for index in range(min(len(body), SAMPLE))]
