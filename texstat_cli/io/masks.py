@@ -199,7 +199,7 @@ def _displayed(stored: Stored) -> Pixels:
 
 
 def _require_outside(values: Pixels) -> None:
-    """ilastik numbers its classes from 1, and Weka draws them all in colour."""
+    """Weka draws all its classes in colour, and ilastik numbers them from 1."""
     seen = set()
     for start, stop in spans(values.shape[0], band_height(values.shape)):
         band = values[start:stop]

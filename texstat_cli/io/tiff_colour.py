@@ -88,7 +88,7 @@ def has_alpha(key: Any) -> bool:
 
 
 def _own_palette(page: Any, key: Any) -> Array:
-    """tifffile takes pages with different palettes for one series."""
+    """Pages with different palettes are one series to tifffile."""
     page = page.aspage()
     if page.colormap is None:
         return _palette(key)

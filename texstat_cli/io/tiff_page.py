@@ -89,7 +89,7 @@ def side_by_side(channels: Sequence[Pixels]) -> Pixels:
 
 
 def _require_complete(page: Any, source: Source) -> None:
-    """tifffile fills missing strips with zeros, which would pass for texture."""
+    """Missing strips are filled with zeros by tifffile, and would pass for texture."""
     offsets = page.dataoffsets
     counts = page.databytecounts
     if any(offset + count > source.size for offset, count in zip(offsets, counts, strict=False)):

@@ -105,7 +105,7 @@ def _open(source: Source, **flags: Any) -> Any:
 
 
 def _is_endless(tiff: Any, source: Source) -> bool:
-    """tifffile notices a loop in the chain of pages only among the first hundred."""
+    """A loop in the chain of pages is noticed by tifffile only among the first hundred."""
     try:
         tiff.pages[source.size // SMALLEST_PAGE]
     except IndexError:

@@ -135,7 +135,7 @@ def _is_data(cells: list[str], form: RowForm) -> bool:
 
 
 def _numbers_the_columns(first: list[str], second: list[str], third: list[str]) -> bool:
-    """pandas heads columns that have no names `0,1`, and leaves the corner above labels empty."""
+    """Columns without names are headed `0,1` by pandas, with an empty corner above labels."""
     has_corner = first[0] == "" and second[0] != ""
     numbers = first[has_corner:]
     if numbers != [str(column) for column in range(len(numbers))]:
