@@ -30,7 +30,7 @@ SMOOTH = "That is smooth, as lighting is. Without separate phases, the material 
 
 
 def cells(result: AssessResult) -> dict[str, str]:
-    """Give a batch's table what fails, and the lighting.
+    """Give a batch's table the lighting.
 
     Parameters
     ----------
@@ -42,12 +42,10 @@ def cells(result: AssessResult) -> dict[str, str]:
     dict
         Cells by their columns' titles.
     """
-    failed = [name for name, check in result.checks.items() if check.verdict == "nonstationary"]
-    row = {"Drift in": ", ".join(failed) or "-"}
-    if result.lighting is not None:
-        strength = result.lighting.strength
-        row["Lighting"] = strength.upper() if strength == "strong" else strength
-    return row
+    if result.lighting is None:
+        return {}
+    strength = result.lighting.strength
+    return {"Lighting": strength.upper() if strength == "strong" else strength}
 
 
 def entries(result: AssessResult, field: Field) -> dict[str, str]:
@@ -116,6 +114,8 @@ def advice(result: AssessResult, field: Field, source: list[str]) -> list[str]:
         return ["Remove the lighting:", correct]
     if result.p_value is None:
         return ["The slope rule does not say why. The default rule does."]
+    if result.mean.verdict != "nonstationary":
+        return ["Measure the parts apart (--crop, --mask), or pool more fields."]
     return ["Measure the parts apart (--crop, --mask), or follow the change with --profile."]
 
 
