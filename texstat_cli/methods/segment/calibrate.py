@@ -27,7 +27,7 @@ FEATURELESS = 1.5
 # A class is dirt if it is this rare, and lies in fewer than so many of about 64 parts of the field.
 RARE = 0.02
 FEWEST_PLACES = 4
-FITTED_VALUES = 2**17
+FITTED_VALUES = 2**16
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -93,9 +94,13 @@ def _phases(field: Field, classifier: Classifier, start: int, stop: int) -> Arra
     else:
         band = field.band(start, stop)
         values = band.values
-    phases = (values > classifier.thresholds[0]).view(np.uint8)
-    for threshold in classifier.thresholds[1:]:
-        phases += values > threshold
+    # Whole numbers compare several times faster with a whole number.
+    first, *others = (
+        t if values.dtype.kind == "f" else math.floor(t) for t in classifier.thresholds
+    )
+    phases = (values > first).view(np.uint8)
+    for threshold in others:
+        phases += (values > threshold).view(np.uint8)
     if classifier.edge and classifier.phases > 2:
         _reassign_edges(phases, Band(values, band.valid), classifier)
     if classifier.numbers is not None:
@@ -106,15 +111,21 @@ def _phases(field: Field, classifier: Classifier, start: int, stop: int) -> Arra
 def _reassign_edges(phases: Array, band: Band, classifier: Classifier) -> None:
     """The edge from a dark to a bright phase passes for those between. Give it to its two sides."""
     assert classifier.levels is not None
-    members = [phases == number for number in range(classifier.phases)]
+    # A bit for each phase, so that one dilation finds all that are nearby.
+    own = np.uint8(1) << phases
     if band.valid is not None:
-        members = [member & band.valid for member in members]
-    beside = [near(member, classifier.edge) for member in members]
-    for middle in range(1, classifier.phases - 1):
-        core = ~near(~members[middle], classifier.edge)
-        thin = members[middle] & ~near(core, classifier.edge)
-        for dark in reversed(range(middle)):
-            for bright in range(middle + 1, classifier.phases):
-                on_edge = np.nonzero(thin & beside[dark] & beside[bright])
-                half_way = (classifier.levels[dark] + classifier.levels[bright]) / 2
-                phases[on_edge] = np.where(band.values[on_edge] > half_way, bright, dark)
+        own *= band.valid
+    nearby = near(own, classifier.edge)
+    # An opening keeps what is thicker than an edge, and so is truly of the phase.
+    thick = near(own * (nearby == own), classifier.edge)
+    inner = (1 << (classifier.phases - 1)) - 2
+    thin = np.flatnonzero((own & ~thick & inner) > 0)
+    bits = nearby.take(thin)
+    numbers = np.arange(classifier.phases)
+    present = (np.arange(1 << classifier.phases)[:, None] >> numbers) & 1
+    dark = present.argmax(1).take(bits)
+    bright = (present * numbers).argmax(1).take(bits)
+    between = (dark < phases.take(thin)) & (phases.take(thin) < bright)
+    half_way = np.add.outer(classifier.levels, classifier.levels)[dark, bright] / 2
+    chosen = np.where(band.values.take(thin) > half_way, bright, dark)
+    phases.put(thin[between], chosen[between])

@@ -54,7 +54,7 @@ def denoised(band: Band, width: float) -> Array:
 
 
 def near(chosen: Array, radius: int) -> Array:
-    """Whether each pixel has a chosen one within `radius` along every axis: a dilation."""
+    """Dilate: OR together the truth values, or bits, within `radius` along every axis."""
     for axis in range(chosen.ndim):
         grown = chosen.copy()
         for step in range(1, radius + 1):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
@@ -17,14 +19,19 @@ def otsu(field: Field) -> Classifier:
     Parameters
     ----------
     field
-        A million of its pixels are drawn.
+        Trimmed to its valid pixels, of which about a million are taken.
 
     Returns
     -------
     Classifier
         Its threshold is the highest value of the darker class, and its levels are the two means.
     """
-    drawn = field.sample(SAMPLED)
+    # A step with no factor in common with a row, or a JPEG's blocks, visits every column.
+    step = max(1, field.size // SAMPLED)
+    while math.gcd(step, 2 * math.prod(field.shape[1:])) > 1:
+        step += 1
+    bands = field.sweep(lambda start, stop: field.band(start, stop).kept()[::step].copy())
+    drawn = np.concatenate(list(bands))
     ordered = np.sort(drawn.astype(np.result_type(drawn, np.float32)))
     # The best cut lies between two distinct values, of which an 8-bit image has few.
     below = np.flatnonzero(ordered[1:] > ordered[:-1]) + 1

@@ -112,17 +112,20 @@ def segment(field: Field, rule: ThresholdRule, common: Calibration | None = None
         record = Segmentation("given", rule.given)
         return Segmented(classify(field, classifier), record, None, field, classifier)
     source = _source(field, rule)
-    sample = tiles_of(source.trimmed())
+    trimmed = source.trimmed()
+    sample = tiles_of(trimmed)
     shared = common is not None and taken_alike(_signal(sample, common.classifier), common)
-    calibration = common if common and shared else _calibration(source, sample, rule)
+    # Otsu's threshold is held against the mixture's, so it needs that even if it is shared.
+    fitted = calibrate(replace(sample, colour=None), 2) if rule.method == "otsu" else None
+    calibration = common if common and shared else _calibration(trimmed, sample, rule, fitted)
     if calibration.featureless:
         raise InputError(
             "shows only one phase: it varies no more than its noise. Give --threshold a grey "
             "level, or --pool it with fields that show the others."
         )
     classifier = calibration.classifier
-    if rule.method == "otsu":
-        movable = _doubt_of_otsu(sample, classifier)
+    if fitted is not None:
+        movable = _doubt_of_otsu(sample, classifier, fitted)
     else:
         movable = movable_shares(_signal(sample, classifier), classifier, calibration.noise)
     record = Segmentation(
@@ -165,8 +168,8 @@ def group_of(
 
 
 def _own_calibration(rule: ThresholdRule, field: Field) -> Calibration:
-    source = _source(field, rule)
-    return _calibration(source, tiles_of(source.trimmed()), rule)
+    source = _source(field, rule).trimmed()
+    return _calibration(source, tiles_of(source), rule)
 
 
 def _source(field: Field, rule: ThresholdRule) -> Field:
@@ -175,10 +178,12 @@ def _source(field: Field, rule: ThresholdRule) -> Field:
     return field
 
 
-def _calibration(source: Field, sample: Field, rule: ThresholdRule) -> Calibration:
+def _calibration(
+    source: Field, sample: Field, rule: ThresholdRule, fitted: Calibration | None = None
+) -> Calibration:
     if rule.method == "auto":
         return calibrate(sample, rule.phases)
-    fitted = calibrate(replace(sample, colour=None), 2)
+    fitted = fitted or calibrate(replace(sample, colour=None), 2)
     return replace(fitted, classifier=otsu(source), featureless=False)
 
 
@@ -187,9 +192,8 @@ def _signal(sample: Field, classifier: Classifier) -> Band:
     return Band(denoised(raw, classifier.smoothing), raw.valid)
 
 
-def _doubt_of_otsu(sample: Field, classifier: Classifier) -> Array:
+def _doubt_of_otsu(sample: Field, classifier: Classifier, calibration: Calibration) -> Array:
     """The mixture's own doubt, and the distance from Otsu's fraction to the mixture's."""
-    calibration = calibrate(replace(sample, colour=None), 2)
     fitted = calibration.classifier
     signal = _signal(sample, fitted)
     dark = np.mean(sample.band(0, sample.shape[0]).kept() <= classifier.thresholds[0])
