@@ -114,7 +114,7 @@ def assess(
         limit=limit,
         diagnose=diagnose,
     )
-    field = as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop)
+    field = as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey)
     return analyse(field, settings)[0]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -64,11 +65,9 @@ def compare(
     settings = CompareSettings(
         alpha=alpha, margin=margin, threshold=threshold, phase=phase, grey=grey
     )
+    read = functools.partial(as_field, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey)
     sides = [
-        {
-            f"{side}[{index}]": as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop)
-            for index, image in enumerate(_images(specimen))
-        }
+        {f"{side}[{index}]": read(image) for index, image in enumerate(_images(specimen))}
         for side, specimen in (("a", a), ("b", b))
     ]
     fields = {**sides[0], **sides[1]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,7 @@ from texstat_cli.engine.field import Band, Field
 from texstat_cli.methods.distributions import NORMAL
 from texstat_cli.methods.segment.classify import Classifier, signal_of
 from texstat_cli.methods.segment.colour import colour_axes, numbers_by_luminance
-from texstat_cli.methods.segment.edges import conserving_thresholds, edge_half_width
+from texstat_cli.methods.segment.edges import conserving_thresholds, edge_half_width, is_only_edges
 from texstat_cli.methods.segment.filters import denoised, noise_gain, noise_of
 from texstat_cli.methods.segment.histogram import Histogram, class_means, clear_peaks
 from texstat_cli.methods.segment.mixture import SEPARATE, Mixture, fit_mixture
@@ -56,6 +57,16 @@ class _Fit:
     histogram: Histogram
     mixture: Mixture
 
+    @functools.cached_property
+    def edge(self) -> int:
+        return edge_half_width(self.band, self.mixture.levels)
+
+    @functools.cached_property
+    def separate(self) -> bool:
+        return self.mixture.separate and not is_only_edges(
+            self.band, self.mixture.levels, self.edge
+        )
+
 
 def calibrate(sample: Field, phases: int) -> Calibration:
     """Find so many phases in a sample.
@@ -74,7 +85,7 @@ def calibrate(sample: Field, phases: int) -> Calibration:
         such phases, the levels are the means of Otsu's classes.
     """
     fit = _denoised_fit(sample, None, phases)
-    if sample.colour is not None and not fit.mixture.separate:
+    if sample.colour is not None and not fit.separate:
         fit = _best_in_colour(sample, phases) or fit
     histogram = fit.histogram
     levels = fit.mixture.levels
@@ -83,7 +94,7 @@ def calibrate(sample: Field, phases: int) -> Calibration:
     if not resolved:
         counts = histogram.counts if dirt is None else histogram.counts * ~dirt
         levels = histogram.start + histogram.width * class_means(counts, phases)
-    edge = edge_half_width(fit.band, levels) if resolved else 0
+    edge = fit.edge if resolved else 0
     half_way = (levels[1:] + levels[:-1]) / 2
     thresholds = conserving_thresholds(fit.band, levels, edge) if resolved else half_way
     classifier = Classifier(
@@ -96,10 +107,12 @@ def calibrate(sample: Field, phases: int) -> Calibration:
     if fit.weights is not None:
         numbers = numbers_by_luminance(sample, fit.band, classifier.thresholds)
         classifier = replace(classifier, numbers=numbers)
+    constant = np.count_nonzero(histogram.counts) == 1
     return Calibration(
         classifier,
-        separate=resolved and fit.mixture.prominent,
-        featureless=not resolved and bool(np.ptp(levels) < 2 * FEATURELESS * fit.noise),
+        separate=resolved and fit.separate,
+        featureless=constant
+        or (not resolved and bool(np.ptp(levels) < 2 * FEATURELESS * fit.noise)),
         peaks=len(clear_peaks(histogram)),
         mode=histogram.mode,
         noise=min(fit.noise, float(fit.mixture.spreads.min())) if resolved else 0.0,
@@ -145,9 +158,9 @@ def _best_in_colour(sample: Field, phases: int) -> _Fit | None:
     trials = [trial for trial in trials if len(clear_peaks(trial.histogram)) >= phases]
     if not trials:
         return None
-    best = max(trials, key=lambda trial: (trial.mixture.prominent, trial.mixture.separation))
+    best = max(trials, key=lambda trial: (trial.separate, trial.mixture.separation))
     fit = _denoised_fit(sample, best.weights, phases)
-    return fit if fit.mixture.separate else None
+    return fit if fit.separate else None
 
 
 def _dirt(fit: _Fit) -> Array | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +9,8 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.rows import Pixels, Rows, band_height, in_chunks
-from texstat_cli.methods.segment.filters import denoised, near, radius_of
+from texstat_cli.methods.segment.edges import classes_of, reassign_edges
+from texstat_cli.methods.segment.filters import denoised, radius_of
 
 # Phase numbers are read several times, so they are kept if they take no more bytes than this.
 MOST_KEPT = 2**26
@@ -94,38 +94,9 @@ def _phases(field: Field, classifier: Classifier, start: int, stop: int) -> Arra
     else:
         band = field.band(start, stop)
         values = band.values
-    # Whole numbers compare several times faster with a whole number.
-    first, *others = (
-        t if values.dtype.kind == "f" else math.floor(t) for t in classifier.thresholds
-    )
-    phases = (values > first).view(np.uint8)
-    for threshold in others:
-        phases += (values > threshold).view(np.uint8)
-    if classifier.edge and classifier.phases > 2:
-        _reassign_edges(phases, Band(values, band.valid), classifier)
+    phases = classes_of(values, classifier.thresholds)
+    if classifier.levels and classifier.edge and classifier.phases > 2:
+        reassign_edges(phases, Band(values, band.valid), classifier.levels, classifier.edge)
     if classifier.numbers is not None:
         phases = np.array(classifier.numbers, np.uint8).take(phases)
     return np.asarray(phases)
-
-
-def _reassign_edges(phases: Array, band: Band, classifier: Classifier) -> None:
-    """The edge from a dark to a bright phase passes for those between. Give it to its two sides."""
-    assert classifier.levels is not None
-    # A bit for each phase, so that one dilation finds all that are nearby.
-    own = np.uint8(1) << phases
-    if band.valid is not None:
-        own *= band.valid
-    nearby = near(own, classifier.edge)
-    # An opening keeps what is thicker than an edge, and so is truly of the phase.
-    thick = near(own * (nearby == own), classifier.edge)
-    inner = (1 << (classifier.phases - 1)) - 2
-    thin = np.flatnonzero((own & ~thick & inner) > 0)
-    bits = nearby.take(thin)
-    numbers = np.arange(classifier.phases)
-    present = (np.arange(1 << classifier.phases)[:, None] >> numbers) & 1
-    dark = present.argmax(1).take(bits)
-    bright = (present * numbers).argmax(1).take(bits)
-    between = (dark < phases.take(thin)) & (phases.take(thin) < bright)
-    half_way = np.add.outer(classifier.levels, classifier.levels)[dark, bright] / 2
-    chosen = np.where(band.values.take(thin) > half_way, bright, dark)
-    phases.put(thin[between], chosen[between])

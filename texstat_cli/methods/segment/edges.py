@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import math
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -12,8 +12,20 @@ from texstat_cli.engine.field import Band
 from texstat_cli.methods.segment.filters import near
 
 WIDEST_EDGE = 6
+# A middle phase has at least this share of its pixels in parts that are thicker than an edge.
+LEAST_THICK = 0.1
 # The shifts from half way that a threshold may take, as shares of its gap, smallest first.
 SHIFTS = np.array(sorted(np.linspace(-0.08, 0.08, 33), key=abs))
+
+
+def classes_of(values: Array, thresholds: Iterable[float]) -> Array:
+    """Count, in 8 bits, the rising thresholds that each value exceeds."""
+    # Whole numbers compare several times faster with a whole number.
+    first, *others = (float(t) if values.dtype.kind == "f" else math.floor(t) for t in thresholds)
+    classes = (values > first).view(np.uint8)
+    for threshold in others:
+        classes += (values > threshold).view(np.uint8)
+    return np.asarray(classes)
 
 
 def edge_half_width(band: Band, levels: Array) -> int:
@@ -29,23 +41,27 @@ def edge_half_width(band: Band, levels: Array) -> int:
     Returns
     -------
     int
-        gap / (2 slope) in pixels, with the upper quartile of the slopes; at least 1.
+        step / (2 slope) in pixels, at its lower quartile over the edges; at least 1.
     """
     widest = int(np.diff(levels).argmax())
     gap = levels[widest + 1] - levels[widest]
     values = band.values.ravel()
     half_way = np.abs(values - (levels[widest] + gap / 2)) < gap / 8
     places = np.flatnonzero(half_way if band.valid is None else half_way & band.valid.ravel())
-    places = places[:: 1 + places.size // 4096]
+    places = places[:: 1 + places.size // 1024]
     if not places.size:
         return 1
-    squares = np.zeros(places.size)
-    for axis in range(band.values.ndim):
-        step = math.prod(band.values.shape[axis + 1 :])
-        rise = values.take(places + step, mode="clip") - values.take(places - step, mode="clip")
-        squares += (rise.astype(float) / 2) ** 2
-    slope = math.sqrt(np.sort(squares)[places.size * 3 // 4])
-    return max(1, round(gap / max(2 * slope, gap / WIDEST_EDGE)))
+    offsets = np.arange(-WIDEST_EDGE, WIDEST_EDGE + 1)[:, None]
+    strides = [math.prod(band.values.shape[axis + 1 :]) for axis in range(band.values.ndim)]
+    lines = np.array([values.take(places + offsets * step, mode="clip") for step in strides], float)
+    rises = lines[:, WIDEST_EDGE + 1] - lines[:, WIDEST_EDGE - 1]
+    slopes = np.sqrt((rises**2).sum(0)) / 2
+    # An edge may span several gaps, and is then the steeper for it.
+    half_ways = (levels[1:] + levels[:-1]) / 2
+    lowest = np.minimum(half_ways.searchsorted(lines.min((0, 1))), widest)
+    highest = np.maximum(half_ways.searchsorted(lines.max((0, 1))), widest + 1)
+    steepness = np.sort(slopes / (levels[highest] - levels[lowest]))[places.size * 3 // 4]
+    return max(1, round(1 / max(2 * float(steepness), 1 / WIDEST_EDGE)))
 
 
 def conserving_thresholds(band: Band, levels: Array, edge: int) -> Array:
@@ -70,16 +86,80 @@ def conserving_thresholds(band: Band, levels: Array, edge: int) -> Array:
     """
     values, valid = band
     thresholds = (levels[1:] + levels[:-1]) / 2
-    counted = np.ones(values.shape, bool) if valid is None else valid
-    above = [counted, *(values > float(cut) for cut in thresholds), np.zeros_like(counted)]
-    beside = [
-        near(counted & lower & ~upper, edge + 1) for lower, upper in itertools.pairwise(above)
-    ]
-    two_meet = counted & (np.sum(beside, 0, dtype=np.uint8) == 2)
+    phases = classes_of(values, thresholds)
+    beside = near(_bits(phases, valid), edge + 1)
+    # The foot of an edge to a third phase would pass for an edge to the second.
+    further = near(beside, edge) if len(levels) > 2 else beside
     for k, gap in enumerate(np.diff(levels)):
-        rim = np.sort(values[two_meet & beside[k] & beside[k + 1]])
+        on_rim = (beside == 3 << k) & (further == 3 << k)
+        rim = np.sort(values[on_rim if valid is None else on_rim & valid])
         darkness = (levels[k + 1] * rim.size - rim.sum(dtype=float)) / gap
         candidates = thresholds[k] + SHIFTS * gap
         counts = rim.searchsorted(candidates.astype(rim.dtype), "right")
         thresholds[k] = candidates[np.abs(counts - darkness).argmin()]
     return np.asarray(thresholds)
+
+
+def reassign_edges(phases: Array, band: Band, levels: Sequence[float], edge: int) -> None:
+    """Give the edge between a dark and a bright phase to them, and not to those between.
+
+    Parameters
+    ----------
+    phases
+        From `classes_of`. They are changed in place.
+    band
+        Their values.
+    levels
+        The phases', of which there are at most 8.
+    edge
+        From `edge_half_width`. A layer that is thicker than the edge keeps its phase.
+    """
+    own = _bits(phases, band.valid)
+    beside = near(own, edge)
+    inner_phases = (1 << (len(levels) - 1)) - 2
+    thin = np.flatnonzero((own & inner_phases & ~_opened(own, beside, edge)) > 0)
+    around = near(beside, math.ceil(edge / 2)).take(thin)
+    # For every set of phases, its darkest and its brightest.
+    numbers = np.arange(len(levels), dtype=np.uint8)
+    members = (np.arange(1 << len(levels), dtype=np.uint8)[:, None] >> numbers) & 1
+    darkest = members.argmax(1).astype(np.uint8)
+    brightest = (members * numbers).max(1)
+    half_ways = (np.take(levels, darkest) + np.take(levels, brightest)) / 2
+    dark = darkest.take(around)
+    bright = brightest.take(around)
+    present = phases.take(thin)
+    side = np.where(band.values.take(thin) > half_ways.take(around), bright, dark)
+    phases.put(thin, np.where((dark < present) & (present < bright), side, present))
+
+
+def is_only_edges(band: Band, levels: Array, edge: int) -> bool:
+    """Say whether a supposed middle phase is nearly all too thin to be more than an edge.
+
+    Parameters
+    ----------
+    band, levels, edge
+        As for `conserving_thresholds`.
+
+    Returns
+    -------
+    bool
+        False for two phases.
+    """
+    if len(levels) == 2:
+        return False
+    own = _bits(classes_of(band.values, (levels[1:] + levels[:-1]) / 2), band.valid)
+    thick = _opened(own, near(own, edge), edge)
+    return any(
+        np.count_nonzero(thick & (1 << k)) <= LEAST_THICK * np.count_nonzero(own & (1 << k))
+        for k in range(1, len(levels) - 1)
+    )
+
+
+def _bits(phases: Array, valid: Array | None) -> Array:
+    """A bit for each phase, so that one dilation finds all that are nearby."""
+    bits = np.uint8(1) << phases
+    return np.asarray(bits if valid is None else bits * valid)
+
+
+def _opened(own: Array, beside: Array, edge: int) -> Array:
+    return near(own * (beside == own).view(np.uint8), edge)
