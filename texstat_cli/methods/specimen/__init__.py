@@ -6,21 +6,18 @@ the field is read through, only if a screen fires.
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
+
+import numpy as np
 
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.specimen.border import candidates
-from texstat_cli.methods.specimen.frame import SIDES, inside_frame
-from texstat_cli.methods.specimen.mask import Cells, size_of, specimen_mask
-from texstat_cli.methods.specimen.overlays import find_overlays
-from texstat_cli.methods.specimen.samples import Box, Samples, probe
+from texstat_cli.methods.specimen.boxes import Box, size_of
+from texstat_cli.methods.specimen.drawn import NARROWEST, find_drawing
+from texstat_cli.methods.specimen.frame import SIDES
+from texstat_cli.methods.specimen.mask import Cells, specimen_mask
+from texstat_cli.methods.specimen.samples import Samples
 from texstat_cli.results.specimen import LeftOut
-
-# A narrower picture has too few pixels to tell a surround from a feature.
-NARROWEST = 32
-# A frame may be a margin, a ruled line and another margin.
-MOST_FRAMES = 3
 
 
 def find_specimen(field: Field) -> Field:
@@ -41,11 +38,11 @@ def find_specimen(field: Field) -> Field:
         return field
     if field.ndim == 1 or min(field.shape[-2:]) < NARROWEST:
         return replace(field, outlined=True)
-    box, probed = _without_frame(field)
-    picture = field.crop(box)
-    overlays = find_overlays(picture) if field.ndim == 2 else []
+    drawing = find_drawing(field)
+    box = drawing.picture
+    overlays = drawing.overlays
     drawn = [overlay.box for overlay in overlays]
-    cells, surrounds = _without_surround(picture, probed, drawn, field.size)
+    cells, surrounds = _without_surround(field.crop(box), drawing.probed, drawn, field.size)
     left_out = (
         *_frame(field, box),
         *surrounds,
@@ -55,32 +52,13 @@ def find_specimen(field: Field) -> Field:
     return replace(field, mask=mask, outlined=True, left_out=left_out)
 
 
-def _without_frame(field: Field) -> tuple[Box, Samples]:
-    """The box inside every frame, and the probe of that box."""
-    box = tuple(slice(0, length) for length in field.shape)
-    picture = field
-    probed = probe(field)
-    for _ in range(MOST_FRAMES if field.ndim == 2 else 0):
-        inner = inside_frame(picture, probed)
-        narrowest = min(side.stop - side.start for side in inner)
-        if size_of(inner) == picture.size or narrowest < NARROWEST:
-            break
-        picture = picture.crop(inner)
-        probed = probe(picture)
-        box = tuple(
-            slice(outer.start + side.start, outer.start + side.stop)
-            for outer, side in zip(box, inner, strict=True)
-        )
-    return box, probed
-
-
 def _frame(field: Field, box: Box) -> list[LeftOut]:
     if size_of(box) == field.size:
         return []
     sides = tuple(
         name
         for name, (axis, far) in SIDES.items()
-        if (box[axis].stop < field.shape[axis] if far else box[axis].start > 0)
+        if (box[axis - 2].stop < field.shape[axis - 2] if far else box[axis - 2].start > 0)
     )
     return [LeftOut("frame", 1 - size_of(box) / field.size, sides)]
 
@@ -98,8 +76,8 @@ def _without_surround(
     left_out = []
     for region in find_surrounds(picture, suggested, drawn):
         own = Cells.between(~region.outside, region.strides).kept
-        before = own | True if cells is None else cells.kept
+        before = np.ones_like(own) if cells is None else cells.kept
         cells = Cells(before & own, region.strides)
-        share = float((before & ~own).mean()) * math.prod(picture.shape) / whole
+        share = float((before & ~own).mean()) * picture.size / whole
         left_out.append(LeftOut(region.kind, share, region.sides))
     return cells, left_out

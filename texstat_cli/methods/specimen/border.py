@@ -10,13 +10,12 @@ from typing import Literal
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.specimen.samples import Samples, median, quantiles
+from texstat_cli.methods.specimen.samples import Samples, is_phase, median, mode, quantiles
 
 # A surround fills at least this many sides' worth of border, beyond its share of the picture.
 LEAST_EXCESS = 0.55
-# A constant one fills this many points in a row. If rare, it needs this many times its share.
+# A constant one fills this many points in a row.
 SHORTEST_RUN = 6
-RARE_EXCESS = 3
 # Levels are alike within this share of the way to the far end of the histogram.
 ALIKE = 0.15
 # A side's excess counts if it is over this many binomial standard errors.
@@ -60,9 +59,10 @@ def candidates(probed: Samples) -> list[Candidate]:
     repeated = np.lib.stride_tricks.sliding_window_view(border, min(SHORTEST_RUN, border.size))
     in_runs = repeated[(repeated == repeated[:, :1]).all(1), 0]
     if in_runs.size:
-        commonest = _mode(in_runs)
-        share = np.mean(everywhere == commonest)
-        if _excess(sides, everywhere, commonest, 0) >= min(LEAST_EXCESS, RARE_EXCESS * share):
+        commonest = mode(in_runs)
+        # Among grey levels a constant run is remarkable in itself. Among labels it is not.
+        remarkable = not is_phase(everywhere, commonest)
+        if remarkable or _excess(sides, everywhere, commonest, 0) >= LEAST_EXCESS:
             found.append(Candidate(commonest, "constant"))
 
     darkest = darkest_corner(probed)
@@ -97,12 +97,6 @@ def outermost(known: Array) -> list[tuple[Array | slice | int, ...]]:
         last = known.shape[axis] - 1 - np.flip(known, axis).argmax(axis)
         sides += [(*lines[:axis], depth[lines], *lines[axis:]) for depth in (first, last)]
     return sides
-
-
-def _mode(values: Array) -> float:
-    ordered = np.sort(values)
-    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-    return float(ordered[starts[np.diff(starts).argmax()]])
 
 
 def _excess(sides: list[Array], everywhere: Array, level: float, tolerance: float) -> float:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.specimen.morphology import depth_in, pieces_of, solidity
+from texstat_cli.methods.specimen.morphology import depth_in, pieces_of, pore_radius, solidity
 from texstat_cli.methods.specimen.outline import ENCLOSING_CORNERS, Outline
 from texstat_cli.methods.specimen.samples import Samples, median, quantiles
 
@@ -27,7 +27,9 @@ FEWEST_FEATURES = 20
 # Detail as a share of the step: a plain surround's, and the most that mottled resin has.
 PLAIN = 0.04
 MOTTLED = 1 / 6
-# It runs along this share of a side.
+# A plain one has under this share of the specimen's. If both are plain, they are two phases.
+PLAINER = 0.8
+# Mottled resin runs along this share of a side.
 WHOLE_SIDE = 0.9
 # It has under this share of the specimen's detail, unless it is under this share as bright.
 QUIETER = 0.4
@@ -41,6 +43,9 @@ EDGE_WIDTH = 0.012
 BACKED = 0.6
 # The specimen's darkest pores lie below the surround by no more than this share of the step.
 UNDERSHOOT = 0.15
+# A surround is this many times deeper than the pores' radius, and has this many times their area.
+DEPTH_OVER_PORE = 4
+AREA_OVER_PORE = 50
 # With a larger share at the surround's level, that level is the specimen's matrix.
 MOST_POROUS = 0.6
 
@@ -60,6 +65,16 @@ def is_constant(plane: Samples, found: Outline) -> bool:
     if _inside(plane, found).mean() < SMALLEST_SPECIMEN:
         return False
     return bool(np.mean(values == median(values)) >= 0.5)
+
+
+def is_cut_off(plane: Samples, found: Outline, blank: Array) -> bool:
+    """Whether the picture starts at once beside padding. It only creeps out of saturation."""
+    inside = _inside(plane, found)
+    behind = inside & (depth_in(~found.outside) <= 3)
+    if not behind.any() or not is_solid(plane, found, blank):
+        return False
+    offsets = np.abs(plane.values - median(plane.values[found.outside]))
+    return quantiles(offsets[behind], 0.75)[0] >= SHARP * median(offsets[inside])
 
 
 def is_surround(plane: Samples, found: Outline, blank: Array) -> bool:
@@ -94,9 +109,11 @@ def is_surround(plane: Samples, found: Outline, blank: Array) -> bool:
         return False
     offsets = np.abs(plane.values - level)
     # A surface is a step. A vignette or a shadow is a slope.
-    sharp = quantiles(offsets[behind], 0.75)[0] - median(offsets[before]) >= SHARP * step
+    solid = float(np.mean(~blank[inside]))
+    (risen,) = quantiles(offsets[behind], 1 - min(solid, 0.5) / 2)
+    sharp = risen - median(offsets[before]) >= SHARP * step
     # An outline that only bridges particles has little more solid behind it than the outside has.
-    backed = np.mean(~blank[behind]) >= BACKED * np.mean(~blank[inside])
+    backed = np.mean(~blank[behind]) >= BACKED * solid
     distinct = step >= DISTINCT * quantiles(offsets[inside], 0.95)[0]
     return bool(
         sharp
@@ -116,6 +133,14 @@ def encloses(plane: Samples, found: Outline) -> bool:
 def is_solid(plane: Samples, found: Outline, blank: Array) -> bool:
     """Whether the outside's level is no more than a pore phase of the inside."""
     return bool(blank[_inside(plane, found)].mean() <= MOST_POROUS)
+
+
+def outgrows_pores(plane: Samples, found: Outline, blank: Array) -> bool:
+    """Whether the outside is far deeper and larger than the second largest pore that is left."""
+    pore = pore_radius(blank & ~found.outside, rank=2)
+    depth = depth_in(found.outside | ~plane.known)[found.outside].max()
+    large = found.outside.sum() >= AREA_OVER_PORE * math.pi * pore**2
+    return bool(large and depth >= DEPTH_OVER_PORE * pore)
 
 
 def is_darker(plane: Samples, found: Outline, blank: Array) -> bool:
@@ -152,14 +177,15 @@ def _is_plain(values: Array, found: Outline, inside: Array, step: float) -> bool
     outside = found.outside
     detail = _detail(values, outside)
     black = 0 <= median(values[outside]) <= BLACK * median(values[inside])
-    mottled = min(MOTTLED * step, (1 if black else QUIETER) * _detail(values, inside))
+    texture = _detail(values, inside)
+    mottled = min(MOTTLED * step, (1 if black else QUIETER) * texture)
     spanning = max(found.contacts) >= WHOLE_SIDE or found.corners >= ENCLOSING_CORNERS
-    return detail <= PLAIN * step or (spanning and detail <= mottled)
+    return detail <= min(PLAIN * step, PLAINER * texture) or (spanning and detail <= mottled)
 
 
 def _detail(values: Array, region: Array) -> float:
     """The root mean square of a band-pass that leaves out the noise, the light and the edge."""
-    core = depth_in(region) > 2
+    core = depth_in(region) > 3
     if not core.any():
         return 0.0
     weights = core.astype(np.float32)

@@ -8,7 +8,8 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.methods.specimen.samples import Box, Samples, median, samples_at, spaced
+from texstat_cli.methods.specimen.boxes import Box
+from texstat_cli.methods.specimen.samples import Samples, is_phase, median, samples_at, spaced
 
 # Each side's axis, and whether it lies at that axis's far end.
 SIDES = {"top": (0, False), "bottom": (0, True), "left": (1, False), "right": (1, True)}
@@ -28,17 +29,23 @@ DEEPEST = 0.4
 ABRUPT = 0.6
 # A line with less than this share of the contrast of those behind it is a blurred edge.
 UNMIXED = 0.85
-# Behind a thick frame a line changes level this often, or both are blocks of one drawing.
-FEWEST_CHANGES = 4
+# A margin of the matrix's own level is over this thick, and as thick opposite to within this.
+EVEN_MARGIN = 2
 POINTS_ALONG = 128
 LINES_BEHIND = 5
 
 
 @dataclass(frozen=True)
 class _Strip:
+    """Plain lines along one side.
+
+    `abrupt`: the whole line behind them differs. `telling`: they are a frame even if no other
+    side has one.
+    """
+
     thickness: int
-    drawn: bool
-    extreme: bool
+    abrupt: bool
+    telling: bool
 
 
 def inside_frame(field: Field, probed: Samples) -> Box:
@@ -59,17 +66,23 @@ def inside_frame(field: Field, probed: Samples) -> Box:
     Box
         The rows and columns inside the frame; all of them if there is none.
     """
-    strips = {side: _strip(field, probed, side) for side in SIDES}
-    framed = sum(strip is not None for strip in strips.values())
+    tried = {side: _strip(field, probed, side) for side in SIDES}
+    strips = {side: strip for side, strip in tried.items() if strip is not None}
+    framed = sum(strip.abrupt for strip in strips.values())
+    even = _is_even_margin([strip.thickness for strip in strips.values()])
     cut = dict.fromkeys(SIDES, 0)
     for side, strip in strips.items():
-        if strip is None:
-            continue
-        lone_line = strip.extreme and strip.thickness <= THICKEST_ALONE
-        if strip.drawn or lone_line or framed > 1:
+        if even or (strip.abrupt and (strip.telling or framed > 1)):
             cut[side] = strip.thickness
     height, width = field.shape
     return slice(cut["top"], height - cut["bottom"]), slice(cut["left"], width - cut["right"])
+
+
+def _is_even_margin(thicknesses: list[int]) -> bool:
+    if len(thicknesses) < len(SIDES) or min(thicknesses) <= EVEN_MARGIN:
+        return False
+    top, bottom, left, right = thicknesses
+    return max(abs(top - bottom), abs(left - right)) <= EVEN_MARGIN
 
 
 def _from_side(values: Array, side: str) -> Array:
@@ -81,26 +94,30 @@ def _from_side(values: Array, side: str) -> Array:
 
 def _strip(field: Field, probed: Samples, side: str) -> _Strip | None:
     lines = _from_side(probed.values, side)
-    if not _from_side(probed.known, side)[0].all():
+    known = _from_side(probed.known, side)
+    if not known[0].all():
         return None
     level = median(lines[0])
-    offsets = np.abs(lines - level)
-    contrast = float(offsets[_from_side(probed.known, side)].mean())
-    noise = float(offsets[0].mean())
+    contrast = float(np.abs(lines[known] - level).mean())
+    noise = float(np.abs(lines[0] - level).mean())
     if noise >= PLAIN * contrast or not _varies_along(lines[1:-1], noise):
         return None
     drawn = noise <= DRAWN * contrast
+    offsets = _lines_to_picture(field, side, level, contrast, drawn=drawn)
+    if offsets is None:
+        return None
+    first = len(offsets) - LINES_BEHIND
+    profile = offsets.mean(1)
+    behind = profile[first + 2 :].mean()
+    if not _is_abrupt(offsets, first, behind if drawn else max(behind, ABRUPT * contrast)):
+        # A round specimen also starts at one line, but only in its middle.
+        spread = all(third.any() for third in np.array_split(offsets[first:], 3, axis=1))
+        return _Strip(first, abrupt=False, telling=False) if drawn and spread else None
+    thickness = first + int(profile[first] < UNMIXED * behind)
     inner = lines[1:-1, 1:-1]
     extreme = min(np.mean(inner < level), np.mean(inner > level)) <= EXTREME
-    deepest = int(DEEPEST * field.shape[SIDES[side][0]])
-    # Most frames are thin, so the deep read is rarely needed.
-    for depth in (THICKEST_NOISY + LINES_BEHIND, deepest)[: 1 + drawn]:
-        offsets = np.abs(_outer_lines(field, side, min(depth, deepest)) - level)
-        beyond = np.flatnonzero(offsets[:-LINES_BEHIND].mean(1) > PLAIN * contrast)
-        if beyond.size:
-            thickness = _abrupt_end(offsets, int(beyond[0]), 0 if drawn else contrast)
-            return _Strip(thickness, drawn, bool(extreme)) if thickness else None
-    return None
+    telling = not is_phase(inner, level) and (drawn or (extreme and thickness <= THICKEST_ALONE))
+    return _Strip(thickness, abrupt=True, telling=bool(telling))
 
 
 def _varies_along(lines: Array, noise: float) -> bool:
@@ -109,28 +126,30 @@ def _varies_along(lines: Array, noise: float) -> bool:
     return float(np.abs(middle - middle.mean(1, keepdims=True)).mean()) > 1.2 * noise
 
 
-def _outer_lines(field: Field, side: str, depth: int) -> Array:
-    """The middle of the lines nearest a side, clear of the frame's other sides."""
+def _lines_to_picture(
+    field: Field, side: str, level: float, contrast: float, *, drawn: bool
+) -> Array | None:
+    """|z - level| on the plain lines from a side, and on a few more; None if they do not end."""
     axis, far = SIDES[side]
     length = field.shape[1 - axis]
+    # The middle of each line is clear of the frame's other sides.
     along = spaced(length // 6, length - length // 6, POINTS_ALONG)
-    inward = np.arange(depth) + far * (field.shape[axis] - depth)
-    indices = (along, inward) if axis else (inward, along)
-    return _from_side(samples_at(field, indices).values, side)
+    deepest = int(DEEPEST * field.shape[axis])
+    shallow = min(THICKEST_NOISY + LINES_BEHIND, deepest)
+    # Most frames are thin, so the deep read is rarely needed.
+    for depth in (shallow, deepest) if drawn else (shallow,):
+        inward = np.arange(depth) + far * (field.shape[axis] - depth)
+        samples = samples_at(field, (along, inward) if axis else (inward, along))
+        offsets = np.abs(_from_side(samples.values, side) - level)
+        beyond = np.flatnonzero(offsets[:-LINES_BEHIND].mean(1) > PLAIN * contrast)
+        if beyond.size:
+            return np.asarray(offsets[: beyond[0] + LINES_BEHIND]) if beyond[0] else None
+    return None
 
 
-def _abrupt_end(offsets: Array, first: int, contrast: float) -> int:
-    """The frame's thickness with any blurred line, or 0 if the picture sets in by degrees."""
-    if not first:
-        return 0
+def _is_abrupt(offsets: Array, first: int, full: float) -> bool:
+    """Whether the picture sets in along a whole line, and reaches its `full` contrast at once."""
     profile = offsets.mean(1)
-    behind = profile[first + 2 : first + LINES_BEHIND].mean()
     straight = np.mean(offsets[first + 1] > 2 * profile[first - 1]) >= ABRUPT
-    sharp = profile[first + 1] - profile[max(first - 2, 0)] >= ABRUPT * max(
-        behind, ABRUPT * contrast
-    )
-    changes = np.count_nonzero(np.diff(offsets[first + LINES_BEHIND - 1]))
-    block = first > THICKEST_NOISY and changes < FEWEST_CHANGES
-    if block or not (straight and sharp and profile[0] <= PLAIN * behind):
-        return 0
-    return first + int(profile[first] < UNMIXED * behind)
+    sharp = profile[first + 1] - profile[max(first - 2, 0)] >= ABRUPT * full
+    return bool(straight and sharp)

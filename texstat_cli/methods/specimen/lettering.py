@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.specimen.boxes import Box
 from texstat_cli.methods.specimen.morphology import depth_in
-from texstat_cli.methods.specimen.samples import Box
 
 # A glyph is at least so many pixels tall, and its thickest stroke is between these shares of that.
 SHORTEST_GLYPH = 5
@@ -18,6 +18,8 @@ THINNEST_STROKE = 0.07
 # Letters that have run together are no wider than this many times their height.
 WIDEST_GLYPH = 6
 NARROWEST_LETTER = 0.4
+# Rows and columns enter a letter this many times as often as they enter a convex shape.
+INTRICATE = 1.1
 # Glyphs of one line are no farther apart than this many heights.
 WIDEST_SPACE = 1.1
 # They stand on the baseline, and are of one height, to within this share of it.
@@ -62,8 +64,9 @@ def lines_of_text(inked: Array) -> list[Line]:
 
 
 def _glyphs(inked: Array) -> Array:
-    """The left, top, width and height of each thin shape, from left to right."""
+    """The left, top, width and height of each thin shape, and whether it is intricate."""
     count, numbers, statistics, _ = cv2.connectedComponentsWithStats(inked.astype(np.uint8))
+    numbers = numbers.astype(np.intp)
     radii = np.zeros(count, np.float32)
     np.maximum.at(radii, numbers[inked], depth_in(inked)[inked])
     widths = statistics[:, cv2.CC_STAT_WIDTH]
@@ -72,13 +75,21 @@ def _glyphs(inked: Array) -> Array:
     sized = (heights >= SHORTEST_GLYPH) & (widths <= WIDEST_GLYPH * heights)
     # A net of grain boundaries is thin too, but far thinner for its size than any letter.
     legible = 2 * radii >= THINNEST_STROKE * heights
-    glyphs = statistics[thin & sized & legible, :4]
+    # Shapes that the window cuts would share its edge as a baseline.
+    sized[numbers[[0, -1]]] = False
+    # A convex shape is entered once in each row and column. Most letters are entered more often.
+    entries = sum(
+        np.bincount(numbers[np.diff(inked, axis=axis, prepend=False) & inked], minlength=count)
+        for axis in (0, 1)
+    )
+    intricate = entries >= INTRICATE * (widths + heights)
+    glyphs = np.column_stack([statistics[:, :4], intricate])[thin & sized & legible]
     return np.asarray(glyphs[np.argsort(glyphs[:, 0])])
 
 
 def _follows(last: Array, glyph: Array) -> bool:
-    left, top, width, height = last.tolist()
-    next_left, next_top, _, next_height = glyph.tolist()
+    left, top, width, height, _ = last.tolist()
+    next_left, next_top, _, next_height, _ = glyph.tolist()
     shorter, taller = sorted((height, next_height))
     shared = min(top + height, next_top + next_height) - max(top, next_top)
     near = next_left - (left + width) <= WIDEST_SPACE * taller
@@ -86,11 +97,11 @@ def _follows(last: Array, glyph: Array) -> bool:
 
 
 def _line(glyphs: Array) -> Line:
-    lefts, tops, widths, heights = glyphs.T
+    lefts, tops, widths, heights, intricate = glyphs.T
     bottoms = tops + heights
     tolerance = max(ALIGNED * heights.max(), 1)
-    # Streaks stand side by side too, so a mere upright stroke is not counted.
-    feet = bottoms[widths >= NARROWEST_LETTER * heights]
+    # Streaks, fibres and blobs stand side by side too, so plain shapes are not counted.
+    feet = bottoms[(intricate > 0) & (widths >= NARROWEST_LETTER * heights)]
     aligned = (np.abs(feet[:, None] - feet) <= tolerance).sum(1).max(initial=0)
     rows = slice(int(tops.min()), int(bottoms.max()))
     columns = slice(int(lefts.min()), int((lefts + widths).max()))

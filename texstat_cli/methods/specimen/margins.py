@@ -9,6 +9,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
+from texstat_cli.methods.specimen.boxes import Box
 from texstat_cli.methods.specimen.samples import is_streamed, planes_in, quantiles
 
 # The share of the height that is searched from the top and from the bottom.
@@ -77,6 +78,11 @@ class Mark:
     start: int
     stop: int
     contrast: float
+
+    @property
+    def box(self) -> Box:
+        """The same stretch, as a box."""
+        return slice(self.row, self.row + 1), slice(self.start, self.stop)
 
 
 def distance(planes: Array, colour: Array) -> Array:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +10,8 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, Shape, along
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows, shared_rows
-from texstat_cli.methods.specimen.samples import Box, is_streamed
+from texstat_cli.methods.specimen.boxes import Box
+from texstat_cli.methods.specimen.samples import is_streamed
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,6 @@ class Cells:
         for axis in range(1, len(shape)):
             kept = kept.repeat(self.strides[axis], axis)[along(axis, slice(shape[axis]))]
         return np.asarray(kept[blocks - blocks[0]])
-
-
-def size_of(box: Box) -> int:
-    """The number of pixels in a box."""
-    return math.prod(side.stop - side.start for side in box)
 
 
 def specimen_mask(field: Field, picture: Box, cells: Cells | None, drawn: Sequence[Box]) -> Pixels:

@@ -9,9 +9,6 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 
-# The pores' radius is that of the third largest, so that a void or two do not set it.
-RANK_OF_PORE = 3
-
 
 def depth_in(region: Array) -> Array:
     """Each point's distance from the nearest one outside the region. The border is no limit."""
@@ -35,10 +32,10 @@ def opened(region: Array, radius: float) -> Array:
     return np.asarray(covered & region)
 
 
-def pore_radius(pores: Array) -> float:
-    """The radius of the third largest disc that fits in the pores, clear of the larger ones."""
+def pore_radius(pores: Array, rank: int) -> float:
+    """The radius of the disc of this rank that fits in the pores, clear of the larger ones."""
     depth = depth_in(pores)
-    for _ in range(RANK_OF_PORE - 1):
+    for _ in range(rank - 1):
         _, radius, _, centre = cv2.minMaxLoc(depth)
         cv2.circle(depth, centre, math.ceil(2 * radius), (0,), cv2.FILLED)
     return float(depth.max())
@@ -49,6 +46,13 @@ def solidity(region: Array) -> float:
     contours = _contours(region)
     hull = cv2.contourArea(cv2.convexHull(np.concatenate(contours)))
     return sum(map(cv2.contourArea, contours)) / max(hull, 1)
+
+
+def convex_hull(region: Array) -> Array:
+    """The points within a region's convex hull."""
+    hull = np.zeros(region.shape, np.uint8)
+    cv2.fillConvexPoly(hull, cv2.convexHull(np.concatenate(_contours(region))), (1,))
+    return hull.astype(bool)
 
 
 def straightness(region: Array, shortest: float) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.specimen.border import outermost
 from texstat_cli.methods.specimen.morphology import (
+    convex_hull,
     depth_in,
     opened,
     pieces_of,
@@ -17,6 +18,8 @@ from texstat_cli.methods.specimen.morphology import (
     straightness,
 )
 
+# The pores' radius is that of the third largest, so that a void or two do not set it.
+RANK_OF_PORE = 3
 # A disc of five pore radii dips into a pore's mouth by a tenth of that radius.
 CLOSING_OVER_PORE = 5
 SMALLEST_CLOSING = 3
@@ -28,6 +31,8 @@ DEEPER_THAN_PORES = 2
 LEAST_CONTACT = 0.5
 # With this many corners blank, the specimen is round or turned, and each corner is surround.
 ENCLOSING_CORNERS = 3
+# No more than this share of such a corner lies within the specimen's convex hull.
+LARGEST_BITE = 0.15
 # Padding has this share of its outline in straight lines, each this share of the picture.
 STRAIGHT = 0.75
 SHORTEST_LINE = 0.08
@@ -56,7 +61,7 @@ class Outline:
     @property
     def is_round(self) -> bool:
         """Whether it lies on all sides, and not just along two opposite ones."""
-        return self.corners == 4 and (min(self.contacts) >= 0.5 or max(self.contacts) < 1)
+        return self.corners == 4 and (min(self.contacts) >= 2 / 3 or max(self.contacts) < 1)
 
 
 def closing_scale(blank: Array, known: Array) -> tuple[float, float]:
@@ -84,7 +89,8 @@ def closing_scale(blank: Array, known: Array) -> tuple[float, float]:
     reached = np.isin(numbers, np.concatenate([numbers[side] for side in outermost(known)]))
     # The notches of the surface, which the disc could not enter either, are no pores.
     below = depth_in(~reached | (numbers == 0))
-    return depth, pore_radius(blank & known & (below > min(radius, below.max() / 3)))
+    pores = blank & known & (below > min(radius, below.max() / 3))
+    return depth, pore_radius(pores, RANK_OF_PORE)
 
 
 def outline(blank: Array, known: Array, pore: float, *, padding: bool = False) -> Outline:
@@ -113,8 +119,11 @@ def outline(blank: Array, known: Array, pore: float, *, padding: bool = False) -
     contact = sum(np.bincount(numbers[s], minlength=len(areas)) / numbers[s].size for s in sides)
     corners = [numbers[corner] for corner in _corners(known)]
     chosen = np.asarray(contact) >= LEAST_CONTACT
-    if np.count_nonzero(corners) >= ENCLOSING_CORNERS:
-        chosen[corners] = True
+    if np.count_nonzero(corners) >= ENCLOSING_CORNERS and (known & (numbers == 0)).any():
+        # A round specimen curves away from a corner. A chip or a pore there bites into it.
+        bites = np.bincount(numbers[convex_hull(known & (numbers == 0))], minlength=len(areas))
+        rounded = [n for n in corners if n and (chosen[n] or bites[n] <= LARGEST_BITE * areas[n])]
+        chosen[rounded] |= len(rounded) >= ENCLOSING_CORNERS
     if padding:
         shortest = SHORTEST_LINE * math.sqrt(blank.size)
         for number in np.flatnonzero(np.asarray(contact) >= SHORTEST_LINE):
@@ -123,6 +132,34 @@ def outline(blank: Array, known: Array, pore: float, *, padding: bool = False) -
     outside = _with_islands(chosen[numbers], known)
     contacts = [float(outside[side].mean()) for side in sides]
     return Outline(outside, contacts, int(chosen[corners].sum()))
+
+
+def with_margin(outside: Array, known: Array, pore: float, margin: float) -> Array:
+    """Finish an outline, so that where it runs owes nothing to the phases that it cuts.
+
+    Parameters
+    ----------
+    outside
+        The surround.
+    known
+        Where the picture has values.
+    pore
+        The pores' radius. If no dent is deeper, the dents are the disc's dips into pores, which
+        favour the solid, and the outline becomes its convex hull.
+    margin
+        The samples by which the surround is widened, to take in the blurred edge.
+
+    Returns
+    -------
+    Array
+        What is to be left out.
+    """
+    inside = known & ~outside
+    if outside.any() and inside.any():
+        beyond_hull = outside & ~convex_hull(inside)
+        if depth_in(~beyond_hull)[outside].max() <= pore:
+            outside = beyond_hull
+    return np.asarray(depth_in(~outside) <= margin)
 
 
 def _rolled(free: Array, pore: float) -> Array:

@@ -8,8 +8,9 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
+from texstat_cli.methods.specimen.boxes import Box, widened
 from texstat_cli.methods.specimen.margins import FLAT, Mark, distance
-from texstat_cli.methods.specimen.samples import Box, median, planes_in
+from texstat_cli.methods.specimen.samples import median, planes_in
 
 # A rectangle takes no more of the picture's height and width than this, nor more rows.
 TALLEST = 0.2
@@ -64,14 +65,6 @@ class Rectangle:
     free_ends: int
 
 
-def widened(box: Box, rows: int, columns: int, shape: tuple[int, ...]) -> Box:
-    """A box with more rows and columns on each side, as far as the picture goes."""
-    return tuple(
-        slice(max(side.start - more, 0), min(side.stop + more, length))
-        for side, more, length in zip(box, (rows, columns), shape, strict=True)
-    )
-
-
 def leading(flags: Array) -> int:
     """The number of true values before the first false one."""
     return len(flags) if flags.all() else int(flags.argmin())
@@ -92,7 +85,7 @@ def rectangle_at(field: Field, mark: Mark) -> Rectangle | None:
     Rectangle or None
         None unless it is a slender bar, or a box with something in it.
     """
-    line = planes_in(field, (slice(mark.row, mark.row + 1), slice(None)))[:, 0]
+    line = planes_in(field, (mark.box[0], slice(None)))[:, 0]
     colour = np.sort(line[:, mark.start : mark.stop], axis=1)[:, (mark.stop - mark.start) // 2]
     contrast = mark.contrast
     offsets = distance(line, colour)
@@ -105,7 +98,7 @@ def rectangle_at(field: Field, mark: Mark) -> Rectangle | None:
     if not 0.7 * (mark.stop - mark.start) <= length <= WIDEST * field.shape[1]:
         return None
     reach = min(int(TALLEST * field.shape[0]), length + 2, MOST_ROWS)
-    window = widened((slice(mark.row, mark.row + 1), columns), reach, 0, field.shape)
+    window = widened((mark.box[0], columns), reach, 0, field.shape)
     offsets = distance(planes_in(field, window), colour)
     rows = _rows_of(offsets <= SAME * contrast, mark.row - window[0].start)
     if rows is None:
@@ -154,5 +147,5 @@ def _free_ends(field: Field, box: Box, colour: Array, contrast: float) -> int:
     free = 0
     for column in (columns.start, columns.stop - 1):
         beyond = distance(planes_in(field, (rows, slice(column, column + 1))), colour)
-        free += np.count_nonzero(beyond <= contrast / 2) <= (len(beyond) - 2) / 3
-    return int(free)
+        free += bool(np.count_nonzero(beyond <= contrast / 2) <= (len(beyond) - 2) / 3)
+    return free

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels
-
-Box: TypeAlias = tuple[slice, ...]
+from texstat_cli.methods.specimen.boxes import Box
 
 # Points along each axis of the probe, by the number of axes.
 PROBE_POINTS = {2: 64, 3: 20}
@@ -20,6 +18,9 @@ PROBE_POINTS = {2: 64, 3: 20}
 STREAMED_RUN = 8
 # Larger values would overflow the sums of float32 that are taken here.
 LARGEST = 1e15
+# A phase has at least this share of a picture, and no grey level has the second share.
+RAREST_PHASE = 0.05
+COMMONEST_GREY = 0.2
 
 
 @dataclass(frozen=True)
@@ -146,3 +147,19 @@ def quantiles(values: Array, *shares: float) -> list[float]:
 def median(values: Array) -> float:
     """The middle order statistic."""
     return quantiles(values, 0.5)[0]
+
+
+def mode(values: Array) -> float:
+    """The commonest value."""
+    ordered = np.sort(values, axis=None)
+    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    return float(ordered[starts[np.diff(starts).argmax()]])
+
+
+def is_phase(values: Array, level: float) -> bool:
+    """Whether a level is a common label of a segmented picture, and so fills runs by chance."""
+    others = values[values != level]
+    if not others.size:
+        return True
+    common = others.size <= (1 - RAREST_PHASE) * values.size
+    return bool(common and np.mean(others == mode(others)) >= COMMONEST_GREY)

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.specimen.border import Candidate, candidates, darkest_corner
+from texstat_cli.methods.specimen.boxes import Box
 from texstat_cli.methods.specimen.evidence import SMALLEST_SURROUND
-from texstat_cli.methods.specimen.outline import outline
-from texstat_cli.methods.specimen.samples import Box, Samples, gather, samples_at
-from texstat_cli.methods.specimen.surround import Surround, find_surround, with_margin
+from texstat_cli.methods.specimen.outline import outline, with_margin
+from texstat_cli.methods.specimen.samples import Samples, gather, samples_at
+from texstat_cli.methods.specimen.surround import Surround, find_surround
 from texstat_cli.results.specimen import Kind
 
 # The overview of an image has about this many samples; a volume's, this many along each axis.
@@ -60,7 +61,10 @@ def find_surrounds(field: Field, suggested: list[Candidate], drawn: list[Box]) -
         From the outermost inwards, each with its margin.
     """
     strides = _strides(field.shape)
-    indices = [np.arange(0, n, stride) for n, stride in zip(field.shape, strides, strict=True)]
+    indices = [
+        np.append(np.arange(0, length - 1, stride), length - 1)
+        for length, stride in zip(field.shape, strides, strict=True)
+    ]
     overview = samples_at(field, indices)
     known = overview.known.copy()
     for box in drawn:
@@ -76,7 +80,7 @@ def find_surrounds(field: Field, suggested: list[Candidate], drawn: list[Box]) -
         region = next(filter(None, searches), None)
         if region is None:
             break
-        regions.append(region)
+        regions.append(replace(region, outside=region.outside & known))
         known = known & ~region.outside
         suggested = candidates(Samples(overview.values, known)) if region.kind == "padding" else []
     return regions
@@ -109,7 +113,7 @@ def _search(overview: Samples, candidate: Candidate, strides: Shape) -> Region |
     found = find_surround(overview, candidate)
     if found is None:
         return None
-    outside = with_margin(found.outline.outside, found.margin)
+    outside = with_margin(found.outline.outside, overview.known, found.pore, found.margin)
     return Region(found.kind, _sides(found, NAMES[2]), outside, strides)
 
 
@@ -142,7 +146,7 @@ def _by_sections(overview: Samples, axis: int, surround: Surround) -> Array:
             blank = surround.blank.where(section.values)
             padding = surround.kind == "padding" and not surround.outline.corners
             outside = outline(blank, section.known, surround.pore, padding=padding).outside
-        sections.append(with_margin(outside, surround.margin))
+        sections.append(with_margin(outside, section.known, surround.pore, surround.margin))
     outside = np.stack(sections)
     # An empty section between two full ones is a fault of the scan, and must stay in sight.
     full = np.flatnonzero(~outside.all((1, 2)))

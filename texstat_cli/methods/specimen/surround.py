@@ -23,10 +23,6 @@ UNLIKE = 0.3
 # A median over so many samples removes noise, and over this share of the picture, filler.
 NOISE_WINDOW = 3
 FILLER_WINDOW = 0.025
-# The surround is this many times deeper than the pores' radius, or it is one of them.
-DEPTH_OVER_PORE = 4
-# Unless it encloses the specimen, it also has this many times their area.
-AREA_OVER_PORE = 60
 # An edge is blurred until it has made this share of its rise, and for no more than these samples.
 RISEN = 0.9
 WIDEST_BLUR = 6
@@ -77,7 +73,7 @@ def find_surround(plane: Samples, candidate: Candidate) -> Surround | None:
         if not where.any():
             continue
         depth, pore = closing_scale(where, plane.known)
-        if depth < DEPTH_OVER_PORE * max(pore, blank.window // 2):
+        if depth < evidence.DEPTH_OVER_PORE * max(pore, blank.window // 2):
             continue
         reading = _reading(plane, candidate, where, pore)
         if reading is not None:
@@ -85,11 +81,6 @@ def find_surround(plane: Samples, candidate: Candidate) -> Surround | None:
             margin = _blur_width(plane, found.outside) + pore / 3
             return Surround(kind, found, blank, pore, margin)
     return None
-
-
-def with_margin(outside: Array, margin: float) -> Array:
-    """Widen a surround by so many samples, to take in the blurred edge."""
-    return np.asarray(depth_in(~outside) <= margin)
 
 
 def _blanks(plane: Samples, candidate: Candidate) -> list[Blank]:
@@ -132,7 +123,7 @@ def _reading(
         padding = outline(where, plane.known, pore, padding=True)
         fuller = not surrounds or padding.outside.sum() >= found.outside.sum()
         exact = fuller and evidence.is_constant(plane, padding)
-        if exact and evidence.is_solid(plane, padding, where):
+        if exact and evidence.is_cut_off(plane, padding, where):
             return "padding", padding
     if not surrounds:
         return None
@@ -143,8 +134,8 @@ def _reading(
         if constant and not segmented:
             return "padding", found
         return ("air" if found.is_round or segmented else "resin"), found
-    large = found.outside.sum() >= AREA_OVER_PORE * math.pi * pore**2
-    if solid and large and evidence.is_darker(plane, found, where):
+    large = solid and evidence.outgrows_pores(plane, found, where)
+    if large and evidence.is_darker(plane, found, where):
         return ("air" if segmented else "resin"), found
     return None
 
