@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from texstat_cli.results import PIXELS
 from texstat_cli.results.assess import Verdict
 from texstat_cli.results.specimen import LeftOut
+
+OwnLight = Literal["even", "separable", "assumed", "doubtful"]
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,11 @@ class CorrectResult:
         factor on its contrast.
     image : ndarray or None
         The corrected pixels, from the Python function.
-    separable : bool or None
-        Whether distinct phases told the light from the material. If not, a smooth gradient in the
-        material would have been removed too. None if the field's own light was not estimated.
+    light : str or None
+        What was found of the field's own light. "even": none. "separable": distinct phases told it
+        from the material. "assumed": a smooth gradient in the material would look the same, and
+        would have gone too. "doubtful": it is mild and the material is patchy, so it was left.
+        None for the moving window, and for a shading that was given.
     tile_periods : tuple of float or None, or None
         With `tiles`, the period in pixels along each axis, or None where nothing repeats.
     left_out : tuple of LeftOut
@@ -104,6 +108,6 @@ class CorrectResult:
     brightness: NDArray[Any] = field(repr=False, metadata=PIXELS)
     gain: NDArray[Any] = field(repr=False, metadata=PIXELS)
     image: NDArray[Any] | None = field(default=None, repr=False, metadata=PIXELS)
-    separable: bool | None = None
+    light: OwnLight | None = None
     tile_periods: tuple[float | None, ...] | None = None
     left_out: tuple[LeftOut, ...] = ()

@@ -16,10 +16,10 @@ from texstat_cli.methods.correct.moving_window import moving_window
 from texstat_cli.methods.correct.picture import CorrectedPicture, Survey
 from texstat_cli.methods.correct.tiles import fit_tiles
 from texstat_cli.methods.labels import labels_of
-from texstat_cli.methods.lighting import estimate_lighting
+from texstat_cli.methods.lighting import Lighting, estimate_lighting
 from texstat_cli.methods.lighting.remove import Correction, corrected, in_turn, undoing
 from texstat_cli.methods.lighting.shared import Blocks, measure_blocks
-from texstat_cli.results.correct import CorrectResult, Drift, Shading
+from texstat_cli.results.correct import CorrectResult, Drift, OwnLight, Shading
 from texstat_cli.settings.assess import AssessSettings
 from texstat_cli.settings.correct import CorrectSettings
 
@@ -31,7 +31,7 @@ class Plan:
     correction: Correction
     changed: bool
     shading: Shading | None = None
-    separable: bool | None = None
+    light: OwnLight | None = None
     tile_periods: tuple[float | None, ...] | None = None
 
 
@@ -91,7 +91,7 @@ def flatten(
         shading=plan.shading,
         brightness=survey.brightness,
         gain=survey.gain,
-        separable=plan.separable,
+        light=plan.light,
         tile_periods=plan.tile_periods,
     )
     exact = picture.rows() if plan.changed else samples
@@ -106,14 +106,23 @@ def _plan(field: Field, settings: CorrectSettings, shading: Shading | None) -> P
         return Plan(undoing(shading, field), not shading.is_flat, shading)
     periods, by_tile = fit_tiles(field) if settings.tiles else (None, None)
     lighting = estimate_lighting(corrected(field, by_tile) if by_tile else field, contrast=True)
-    smooth = undoing(lighting.shading, field)
+    shading = Shading.flat(field.shape, field.depth) if lighting.doubtful else lighting.shading
+    smooth = undoing(shading, field)
     return Plan(
         correction=in_turn(by_tile, smooth) if by_tile else smooth,
-        changed=by_tile is not None or not lighting.shading.is_flat,
-        shading=lighting.shading,
-        separable=lighting.separable,
+        changed=by_tile is not None or not shading.is_flat,
+        shading=shading,
+        light=_light(lighting),
         tile_periods=periods,
     )
+
+
+def _light(lighting: Lighting) -> OwnLight:
+    if lighting.shading.is_flat:
+        return "even"
+    if lighting.doubtful:
+        return "doubtful"
+    return "separable" if lighting.separable else "assumed"
 
 
 def _wide_enough(dtype: np.dtype[Any], survey: Survey, *, is_colour: bool) -> np.dtype[Any]:

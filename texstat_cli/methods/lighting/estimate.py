@@ -27,6 +27,10 @@ ENOUGH = 5.0
 OVERWHELMING = 200.0
 # Pixels on the edges between phases move a peak by less than this, as the phases' shares change.
 LEAST_DRIFT = 0.04
+# A material that is less white than this can itself give this much evidence, for so much drift.
+PATCHY = 0.6
+CONVINCING = 100.0
+MILD = 0.5
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,14 @@ class Lighting:
     separable : bool
         Whether the histogram's peaks told it from the material. If not, a smooth gradient in the
         material would have looked the same.
+    doubtful : bool
+        Whether it is a mild light on a material so patchy that some of it may be the material's.
     """
 
     shading: Shading
     drift: float
     separable: bool
+    doubtful: bool = False
 
 
 def estimate_lighting(field: Field, *, shadows: bool = True, contrast: bool = False) -> Lighting:
@@ -92,7 +99,9 @@ def estimate_lighting(field: Field, *, shadows: bool = True, contrast: bool = Fa
     offset, gain = surface.offset_and_gain(nodes, seen)
     offset, drift = _keeping_the_mean(scene, offset, gain * further_gain)
     shading = in_grey_levels(offset, gain * further_gain, scene.mean, scene.spread, even.shading)
-    return Lighting(shading, drift, found.separable)
+    patchy = stiff.shift_noise.whiteness < PATCHY and not found.separable
+    doubtful = patchy and surface.evidence < CONVINCING and drift < MILD
+    return Lighting(shading, drift, found.separable, bool(doubtful))
 
 
 def measure(scene: Scene) -> tuple[Registration, StiffFit] | None:

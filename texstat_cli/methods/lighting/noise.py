@@ -5,16 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from texstat_cli.engine.arrays import Array, along
-from texstat_cli.methods.lighting.grid import AHEAD, BEHIND, Grid
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.lighting.grid import Grid
 from texstat_cli.methods.lighting.robust import median
 
 # The links' own variance is at least this share of the blocks', so that a missed step stays local.
 LEAST_WANDER = 0.06
-# A rough material wanders further than its links show: by this factor, if it is all rough.
-ROUGH_ALLOWANCE = 4.0
-LEAST_WHITE = 0.05
+# A patchy material wanders further than runs of a few links show, by up to this factor.
+WANDER_ALLOWANCE = 4.0
+MOST_ROUGH = 0.95
+# So many unbroken runs of this many links tell a coarse texture from a wandering one.
+LONG_RUN = 5
+FEWEST_LONG_RUNS = 200
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,10 @@ class Noise:
 
 
 def estimate_noise(grid: Grid, left: Array, variance: Array, used: Array, floor: float) -> Noise:
-    """Split the residuals' variance between the blocks and the links, by their moments.
+    """Split the residuals' variance between the blocks and the links, by their variogram.
 
-    Successive links share a block, so block errors alone would correlate them by -1/2.
+    Summed along a run of links, the blocks' errors cancel but for the two at its ends, and the
+    links' own errors add up.
 
     Parameters
     ----------
@@ -85,23 +90,30 @@ def estimate_noise(grid: Grid, left: Array, variance: Array, used: Array, floor:
     Noise
     """
     scores = used * left / np.sqrt(grid.sums(variance))
-    factor = float(scores @ scores) / max(np.count_nonzero(used), 1)
-    covariance = _mean_lagged_product(grid, scores, used)
-    white = float(np.clip(-2 * covariance / (factor or 1), LEAST_WHITE, 1))
-    rough = 1 - white
-    block_variance = white * factor * variance + floor**2
-    wander = rough * (1 + (ROUGH_ALLOWANCE - 1) * rough) * factor * grid.sums(variance)
-    link_variance = wander + LEAST_WANDER * grid.sums(block_variance) / 2
-    typical = factor * median(variance)
+    single = float(scores @ scores) / max(np.count_nonzero(used), 1) or 1e-12
+    double = _variogram(grid, scores, used, 2, 1) or 2 * single
+    rough = float(np.clip(double / single - 1, 0, MOST_ROUGH))
+    own = (1 - rough) * single
+    wander = (1 + (WANDER_ALLOWANCE - 1) * rough) * rough * single
+    long = _variogram(grid, scores, used, LONG_RUN, FEWEST_LONG_RUNS)
+    growth = max(long - double, 0) / (LONG_RUN - 2)
+    if long and WANDER_ALLOWANCE * growth < wander:
+        # The variogram levels off: neighbouring blocks are alike, but the material goes nowhere.
+        wander = WANDER_ALLOWANCE * growth
+        own = max(own, (1 + rough) * double - 2 * growth)
+    block_variance = own * variance + floor**2
+    link_variance = grid.sums(wander * variance + LEAST_WANDER * block_variance / 2)
+    typical = single * median(variance)
     whiteness = 1 - rough * typical / (typical + floor**2)
     return Noise(grid, block_variance, used / link_variance, whiteness)
 
 
-def _mean_lagged_product(grid: Grid, scores: Array, used: Array) -> float:
-    def total(values: Array) -> float:
-        return sum(
-            float((links[along(axis, BEHIND)] * links[along(axis, AHEAD)]).sum())
-            for axis, links in enumerate(grid.by_axis(values))
-        )
-
-    return total(scores) / max(total(used), 1)
+def _variogram(grid: Grid, scores: Array, used: Array, run: int, fewest: int) -> float:
+    """The mean squared sum over unbroken runs of links; 0 if there are too few such runs."""
+    sums = []
+    layouts = zip(grid.by_axis(scores), grid.by_axis(used), strict=True)
+    for axis, (links, counted) in enumerate(layouts):
+        if links.shape[axis] >= run:
+            unbroken = sliding_window_view(counted, run, axis).all(-1)
+            sums += sliding_window_view(links, run, axis).sum(-1)[unbroken].tolist()
+    return float(np.mean(np.square(sums))) if len(sums) >= fewest else 0.0

@@ -18,6 +18,8 @@ from texstat_cli.methods.lighting.surface import Surface, fit_surface, link_term
 # A shadow is local: this share of the links lie clear of it, on a texture at least this white.
 LEAST_CLEAR = 0.5
 LEAST_WHITENESS = 0.72
+# It lies on one material, so this share of the links join blocks that are alike.
+LEAST_ALIKE = 0.95
 # A shift this far from the stiff surface pairs unlike phases.
 LARGEST_SHIFT = 1.5
 # The precision of a link in the rough fit that gives the noise, against a unit ridge.
@@ -81,7 +83,8 @@ def refit_shadow(found: Registration, start: Surface, couplings: tuple[float, fl
 def _may_be_shadow(found: Registration, stiff: StiffFit) -> bool:
     clear = found.share(stiff.shift_noise.link_precision > 0)
     even = stiff.shift_noise.whiteness > LEAST_WHITENESS
-    return bool(stiff.steps.any() and clear > LEAST_CLEAR and even)
+    one_material = found.share(found.known) > LEAST_ALIKE
+    return bool(stiff.steps.any() and clear > LEAST_CLEAR and even and one_material)
 
 
 def _noises(found: Registration, start: Surface) -> tuple[Noise, Noise]:

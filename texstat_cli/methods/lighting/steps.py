@@ -16,6 +16,8 @@ MOST_ALLOWANCE = 1.3
 ROUNDS = 3
 # Edges that would leave under this share of the links are the texture's own.
 LEAST_LEFT = 0.3
+# An axis whose links scatter this many times as much as another's runs across bands.
+BANDED = 2.2
 
 
 def find_steps(
@@ -64,7 +66,18 @@ def find_steps(
         left = residuals(changes, terms, (known & ~steps & ~outliers) / error**2)
         if settled:
             break
-    return left, steps, outliers
+    return left, steps | _across_bands(grid, scores, known), outliers
+
+
+def _across_bands(grid: Grid, scores: Array, known: Array) -> Array:
+    """All the links of an axis that crosses fine bands: those that escaped would make a ramp."""
+    counted = grid.by_axis(known)
+    spreads = [
+        robust_spread(links[kept]) for links, kept in zip(grid.by_axis(scores), counted, strict=True)
+    ]
+    quietest = min((spread for spread in spreads if spread), default=0)
+    banded = [spread > max(BANDED * quietest, 1) for spread in spreads]
+    return np.concatenate([kept.ravel() & cut for kept, cut in zip(counted, banded, strict=True)])
 
 
 def _line_scores(grid: Grid, scores: Array) -> Array:

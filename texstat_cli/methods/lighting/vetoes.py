@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.lighting.robust import median, robust_spread
 from texstat_cli.methods.lighting.scene import Scene
 
 # The histogram for the entropy: its reach, its bin and its blur, in standard deviations.
@@ -13,11 +14,11 @@ BIN = 0.02
 BLUR = 0.08
 # Standard scores are limited to this in the skewness, which a few pixels would otherwise set.
 MOST_SCORE = 3.0
-# Mixing shows as an RMS fall in skewness along the surface: of this much, of this much for each
-# standard deviation that the level rises, and of this share of all the skewness's scatter.
-LEAST_FALL = 0.2
+# Mixing shows as a fall in skewness from the darker half of the blocks to the brighter: of this
+# much, of this much for each standard deviation of rise, and of this share of its own scatter.
+LEAST_FALL = 0.35
 LEAST_FALL_PER_RISE = 0.12
-LEAST_CORRELATION = 0.5
+LEAST_FALL_IN_SCATTER = 0.85
 
 
 def blurs_histogram(scene: Scene, even: Array, gain: Array) -> bool:
@@ -63,12 +64,12 @@ def follows_mixing(scene: Scene, even: Array, heights: Array, seen: Array) -> bo
     deviations, spreads = scene.deviations(even)
     scores = np.clip(deviations / spreads[scene.numbers], -MOST_SCORE, MOST_SCORE)
     skewness = scene.block_means(scores * scores * scores)[seen]
-    rise = heights[seen] - heights[seen].mean()
-    fall = -np.mean(skewness * rise) / rise.std()
-    drift = rise.std() / even.std()
-    return bool(
-        fall > max(LEAST_FALL, LEAST_FALL_PER_RISE * drift, LEAST_CORRELATION * skewness.std())
-    )
+    heights = heights[seen]
+    upper = heights > median(heights)
+    fall = median(skewness[~upper]) - median(skewness[upper])
+    rise = (median(heights[upper]) - median(heights[~upper])) / even.std()
+    scatter = robust_spread(skewness - median(skewness))
+    return bool(fall > max(LEAST_FALL, LEAST_FALL_PER_RISE * rise, LEAST_FALL_IN_SCATTER * scatter))
 
 
 def _entropy(values: Array, blur: float) -> float:

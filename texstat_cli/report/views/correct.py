@@ -2,77 +2,129 @@
 
 from __future__ import annotations
 
-from texstat_cli.report.outcome import Cell, View
-from texstat_cli.report.text import listed
-from texstat_cli.results.assess import SLIGHT
-from texstat_cli.results.correct import CorrectResult
-from texstat_cli.settings import CHECKS
+import numpy as np
 
+from texstat_cli.engine.arrays import MOST_CLIPPED
+from texstat_cli.report.outcome import Cell, View
+from texstat_cli.report.text import listed, number
+from texstat_cli.results.correct import CorrectResult
+from texstat_cli.settings.assess import CHECKS
+
+MOMENTS = ("before", "after")
 COLUMNS = (
     "changed",
     "dtype",
     "clipped",
     "verdict_after",
-    *(f"{c}_drift_{when}" for c in CHECKS for when in ("before", "after")),
+    *(f"{name}_drift_{moment}" for name in CHECKS for moment in MOMENTS),
     "output",
+    "light",
 )
+LIGHT = {
+    "even": "No smooth shading stands out from the material.",
+    "separable": "The peaks of its histogram told the light from the material.",
+    "assumed": "A smooth gradient in the material would look the same, and would have gone too.",
+    "doubtful": (
+        "There may be mild shading, but the material is too patchy to be sure, so it was left. "
+        "With several images, use --shared."
+    ),
+}
+# A rise in the mean's drift that is worth explaining.
+NOTABLE_RISE = 0.01
+AXES = ("deep", "high", "wide")
 
 
-def describe(result: CorrectResult, output: str, *, fitted: bool) -> View:
-    """`fitted` says that the field is the image's own smooth one, so that what remains is not lighting."""
-    changes = {
-        name.capitalize(): _change(
-            getattr(result.before, name), getattr(result.after, name), result
-        )
-        for name in CHECKS
-    }
-    remains = _remains(result, fitted)
+def describe(result: CorrectResult, output: str) -> View:
+    """Say what was removed, and what `assess` makes of the rest.
+
+    Parameters
+    ----------
+    result
+        Of one picture.
+    output
+        The file that was written.
+
+    Returns
+    -------
+    View
+    """
+    changes = {name.capitalize(): _change(result, name) for name in CHECKS}
     data: dict[str, Cell] = {
         "changed": str(result.changed).lower(),
         "dtype": result.dtype,
         "clipped": result.clipped,
+        "verdict_after": result.after.verdict,
+        "output": output,
+        "light": result.light,
     }
-    data |= {
-        f"{name}_drift_{when}": getattr(getattr(result, when), name)
-        for name in CHECKS
-        for when in ("before", "after")
+    for name in CHECKS:
+        for moment in MOMENTS:
+            data[f"{name}_drift_{moment}"] = getattr(getattr(result, moment), name)
+    entries = {"Tiles": _tiles(result), "Light": _light(result), "Result": _remains(result)}
+    noted = {
+        "Tiles": not any(result.tile_periods or ()),
+        "Light": result.light == "doubtful",
+        "Result": result.after.verdict != "stationary",
     }
+    page = {name: f"drift {change}" for name, change in changes.items()}
     return View(
         "passed",
         "corrected" if result.changed else "unchanged",
         row={f"{name} drift": change for name, change in changes.items()},
-        notes=[remains] if result.after.verdict != "stationary" else [],
-        page={name: f"drift {change}" for name, change in changes.items()} | {"Result": remains},
-        data=[data | {"verdict_after": result.after.verdict, "output": output}],
+        notes=[words for name, words in entries.items() if words and noted[name]],
+        page=page | {name: words for name, words in entries.items() if words},
+        data=[data],
     )
 
 
-def _change(before: float | None, after: float | None, result: CorrectResult) -> str:
+def clipping_warning(result: CorrectResult, *, widened: bool) -> str | None:
+    """Say what became of the pixels that left the type's range, if there were many."""
+    if result.clipped <= MOST_CLIPPED:
+        return None
+    share = f"{result.clipped:.1%} of the pixels"
+    if widened:
+        return f"{share} would have clipped, so the output is {result.dtype}, at the same levels."
+    return f"{share} were clipped. --dtype float32 keeps them."
+
+
+def _change(result: CorrectResult, name: str) -> str:
+    before = getattr(result.before, name)
+    after = getattr(result.after, name)
     if before is None or after is None:
         return "-"
     return f"{before:.2f} -> {after:.2f}" if result.changed else f"{before:.2f}"
 
 
-def _remains(result: CorrectResult, fitted: bool) -> str:
-    before, after = result.before, result.after
+def _tiles(result: CorrectResult) -> str:
+    if result.tile_periods is None:
+        return ""
+    named = zip(reversed(result.tile_periods), reversed(AXES), strict=False)
+    sizes = [f"{period:.1f} px {axis}" for period, axis in named if period]
+    if not sizes:
+        return "No repeating shading was found. It takes three tiles or more along an axis."
+    return f"Removed the shading of tiles {listed(sizes)}."
+
+
+def _light(result: CorrectResult) -> str:
+    if result.light is None:
+        return ""
+    if result.light in ("even", "doubtful"):
+        return LIGHT[result.light]
+    span = number(float(np.ptp(result.brightness)), 2)
+    return f"Removed shading that spans {span} grey levels. {LIGHT[result.light]}"
+
+
+def _remains(result: CorrectResult) -> str:
+    after = result.after
+    subject = "What remains" if result.changed else "The image is unchanged, and"
     if after.verdict == "inconclusive":
-        return "It is too small for its texture to tell shading from chance. With several images, use --shared."
-    start = "" if result.changed else "No shading was found, so the pixels are unchanged. "
+        return f"{subject} is too small, for its texture, to judge."
     if after.verdict == "stationary":
-        circular = " For the mean and variance, that follows from flattening them." * fitted
-        return start.strip() or f"What remains is stationary.{circular}"
-    size = (
-        "slightly "
-        if all((getattr(after, name) or 0) < SLIGHT[name] for name in after.failed)
-        else ""
-    )
-    still = f"{start}It is still {size}nonstationary in {listed(after.failed)}"
-    rose = (after.mean or 0) > (before.mean or 0) + 0.01
-    if not fitted:
-        return (
-            f"{still}. The drift rose, so this correction does not fit the image."
-            if rose
-            else f"{still}."
-        )
-    hidden = " The drift rose because the lighting had hidden some of it." * rose
-    return f"{still}, and smooth lighting is not the cause of that.{hidden}"
+        return f"{subject} is stationary."
+    still = f"{subject} is nonstationary in {listed(after.failed)}."
+    rose = (after.mean or 0) > (result.before.mean or 0) + NOTABLE_RISE
+    if result.light is None:
+        return f"{still} The drift rose, so this correction may not fit the image." if rose else still
+    if rose:
+        return f"{still} The drift rose because the light had hidden some of the material's."
+    return f"{still} `texstat assess` says how."
