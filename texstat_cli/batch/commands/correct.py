@@ -9,7 +9,6 @@ from texstat_cli.batch.batch import Batch, open_batch
 from texstat_cli.batch.job import Failure
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.batch.plan import OtherFiles
-from texstat_cli.engine.arrays import MOST_CLIPPED
 from texstat_cli.engine.rows import Pixels, cropped
 from texstat_cli.io.channels import colour_of, grey_levels
 from texstat_cli.io.documents import load_field, save_field
@@ -77,23 +76,19 @@ class CorrectTask:
         if picture.stored.format == "csv":
             settings = replace(settings, dtype=None)
         result, samples = analyse(field, picture.samples, picture.chosen, settings, self.shading)
-        if result.clipped > MOST_CLIPPED:
-            outcome = (
-                "were clipped"
-                if self.settings.dtype
-                else "would have clipped, so the output is float32"
-            )
-            outputs.warnings.append(f"{result.clipped:.1%} of the pixels {outcome}.")
+        clipping = view.clipping_warning(result, widened=_was_widened(result, picture, settings))
+        if clipping:
+            outputs.warnings.append(clipping)
         if field.shape != field.frame and outputs.read.crop:
             outputs.warnings.append("the pixels outside --crop are copied unchanged.")
         _write_image(samples, picture, outputs)
         if outputs.wanted.sheets:
             _illustrate(result, picture, samples, outputs)
-        return result, view.describe(
-            result,
-            outputs.written["image"],
-            fitted=result.shading is not None and self.shading is None,
-        )
+        return result, view.describe(result, outputs.written["image"])
+
+
+def _was_widened(result: CorrectResult, picture: Picture, settings: CorrectSettings) -> bool:
+    return settings.dtype is None and result.dtype != picture.samples.dtype.name
 
 
 def _write_image(samples: Pixels, picture: Picture, outputs: Outputs) -> None:

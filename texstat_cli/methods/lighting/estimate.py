@@ -20,8 +20,8 @@ from texstat_cli.results.correct import Shading
 # By dimension, the nodes along an axis. Between them a line is within 0.1% of a shadow.
 NODES = {1: 513, 2: 65, 3: 25}
 FEWEST_LINKS = 7
-# Evidence, in nats, that is worth a closer look; that is enough; and that outweighs the entropy,
-# which rises when light that had cancelled a layer's step is removed.
+# Evidence, in nats, that is worth a closer look; that is enough; and that outweighs signs which
+# layers can give under true light: a rise in entropy, and a change of shape at their edges.
 PROMISING = 1.0
 ENOUGH = 5.0
 OVERWHELMING = 200.0
@@ -92,7 +92,7 @@ def estimate_lighting(field: Field, *, shadows: bool = True, contrast: bool = Fa
         further_gain = np.exp(log_contrast.levelled(nodes, seen))
         without = _without_contrast(found, surface, log_contrast)
         surface = fit_stiff(without, scene.couplings, surface).surface
-    if not _is_light(scene, found, surface):
+    if not _is_light(scene, found, stiff, surface):
         if not log_contrast:
             return replace(even, separable=found.separable)
         surface = replace(surface, coefficients=np.zeros_like(surface.coefficients))
@@ -150,7 +150,7 @@ def _without_contrast(found: Registration, light: Surface, log_contrast: Surface
     return replace(found, shift=found.shift - stretch * distance, stretch=found.stretch - stretch)
 
 
-def _is_light(scene: Scene, found: Registration, surface: Surface) -> bool:
+def _is_light(scene: Scene, found: Registration, stiff: StiffFit, surface: Surface) -> bool:
     seen = found.seen
     if surface.evidence < ENOUGH:
         return False
@@ -159,9 +159,11 @@ def _is_light(scene: Scene, found: Registration, surface: Surface) -> bool:
     even = (scene.values - scene.at_pixels(offset)) / gain
     if _drift(scene, even) < LEAST_DRIFT:
         return False
-    if surface.evidence < OVERWHELMING and blurs_histogram(scene, even, gain):
+    overwhelming = surface.evidence > OVERWHELMING
+    if not overwhelming and blurs_histogram(scene, even, gain):
         return False
-    return found.separable or not follows_mixing(scene, even, surface.at_blocks, seen)
+    used = stiff.shift_noise.link_precision > 0 if overwhelming else None
+    return found.separable or not follows_mixing(scene, even, surface.at_blocks, seen, used)
 
 
 def _keeping_the_mean(scene: Scene, offset: Array, gain: Array) -> tuple[Array, float]:

@@ -12,7 +12,8 @@ from texstat_cli.methods.lighting.noise import Noise, estimate_noise
 from texstat_cli.methods.lighting.registration import Registration
 from texstat_cli.methods.lighting.regression import added_term
 from texstat_cli.methods.lighting.robust import residuals
-from texstat_cli.methods.lighting.stiff import SHIFT_FLOOR, STRETCH_FLOOR, StiffFit
+from texstat_cli.methods.lighting.steps import find_steps
+from texstat_cli.methods.lighting.stiff import SHIFT_FLOOR, STEP_FLOOR, STRETCH_FLOOR, StiffFit
 from texstat_cli.methods.lighting.surface import Surface, fit_surface, link_terms
 
 # A shadow is local: this share of the links lie clear of it, on a texture at least this white.
@@ -26,6 +27,9 @@ LARGEST_SHIFT = 1.5
 ROUGH_PRECISION = 10.0
 # A smaller shadow than this, in RMS standard deviations, is not worth the flexibility.
 LEAST_SHADOW = 0.05
+# Steps of this many standard errors may remain on this share of the links.
+PLAIN_STEP = 4.0
+MOST_STEPS = 0.03
 # Soft shadows have a sharpness of up to 0.3, and steps of 0.5 or more.
 MOST_SHARPNESS = 0.4
 # A gain shows in the contrast by this many standard errors.
@@ -65,6 +69,8 @@ def find_shadow(
     shadow = flexible.at_blocks - stiff.surface.at_blocks
     if shadow[found.seen].std() < LEAST_SHADOW:
         return None
+    if _leaves_steps(found, flexible):
+        return None
     if _sharpness(found, flexible, stiff.surface, noises[0]) > MOST_SHARPNESS:
         return None
     if shared or found.separable:
@@ -99,6 +105,15 @@ def _noises(found: Registration, start: Surface) -> tuple[Noise, Noise]:
         estimate_noise(found.grid, shifts, found.shift_variance, used, SHIFT_FLOOR),
         estimate_noise(found.grid, stretches, found.stretch_variance, used, STRETCH_FLOOR),
     )
+
+
+def _leaves_steps(found: Registration, flexible: Surface) -> bool:
+    shifts, _ = flexible.unexplained(found)
+    variance = np.where(found.known, found.grid.sums(found.shift_variance), np.inf)
+    no_terms = np.empty((len(shifts), 0))
+    floor = STEP_FLOOR * SHIFT_FLOOR
+    _, steps, _ = find_steps(found.grid, shifts, no_terms, variance, floor, PLAIN_STEP)
+    return found.share(steps) > MOST_STEPS
 
 
 def _sharpness(found: Registration, flexible: Surface, stiff: Surface, noise: Noise) -> float:

@@ -16,7 +16,10 @@ MOST_ALLOWANCE = 1.3
 ROUNDS = 3
 # Edges that would leave under this share of the links are the texture's own.
 LEAST_LEFT = 0.3
-# An axis whose links scatter this many times as much as another's runs across bands.
+# The quietest third of normal scores lie within 0.43. An axis runs across bands if its own lie
+# further out than that, and this many times as far as another axis's.
+QUIET_SHARE = 1 / 3
+QUIET_SCORE = 0.43
 BANDED = 2.2
 
 
@@ -72,12 +75,13 @@ def find_steps(
 def _across_bands(grid: Grid, scores: Array, known: Array) -> Array:
     """All the links of an axis that crosses fine bands: those that escaped would make a ramp."""
     counted = grid.by_axis(known)
-    spreads = [
-        robust_spread(links[kept]) for links, kept in zip(grid.by_axis(scores), counted, strict=True)
-    ]
-    quietest = min((spread for spread in spreads if spread), default=0)
-    banded = [spread > max(BANDED * quietest, 1) for spread in spreads]
-    return np.concatenate([kept.ravel() & cut for kept, cut in zip(counted, banded, strict=True)])
+    quiet = []
+    for links, kept in zip(grid.by_axis(scores), counted, strict=True):
+        sizes = np.sort(np.abs(links[kept]))
+        quiet.append(sizes[int(QUIET_SHARE * sizes.size)] if sizes.size else np.inf)
+    limit = max(BANDED * min(quiet), QUIET_SCORE)
+    banded = [kept.ravel() & (size > limit) for kept, size in zip(counted, quiet, strict=True)]
+    return np.concatenate(banded)
 
 
 def _line_scores(grid: Grid, scores: Array) -> Array:

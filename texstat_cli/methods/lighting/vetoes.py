@@ -19,6 +19,8 @@ MOST_SCORE = 3.0
 LEAST_FALL = 0.35
 LEAST_FALL_PER_RISE = 0.12
 LEAST_FALL_IN_SCATTER = 0.85
+# At least this share of that fall happens between the material's steps.
+LEAST_GRADUAL = 0.4
 
 
 def blurs_histogram(scene: Scene, even: Array, gain: Array) -> bool:
@@ -42,7 +44,9 @@ def blurs_histogram(scene: Scene, even: Array, gain: Array) -> bool:
     return bool(_entropy(even, blur) + np.log(gain).mean() > _entropy(scene.values, blur))
 
 
-def follows_mixing(scene: Scene, even: Array, heights: Array, seen: Array) -> bool:
+def follows_mixing(
+    scene: Scene, even: Array, heights: Array, seen: Array, used: Array | None
+) -> bool:
     """Say whether the histogram changes its shape along the surface, which light cannot do.
 
     More of a bright phase raises the level and lowers the skewness, even if the phases are too
@@ -56,6 +60,8 @@ def follows_mixing(scene: Scene, even: Array, heights: Array, seen: Array) -> bo
         Each pixel as corrected.
     heights, seen
         The surface at each block, and whether the block counts.
+    used
+        If given, the links that cross no step, along which the shape must change too.
 
     Returns
     -------
@@ -63,13 +69,22 @@ def follows_mixing(scene: Scene, even: Array, heights: Array, seen: Array) -> bo
     """
     deviations, spreads = scene.deviations(even)
     scores = np.clip(deviations / spreads[scene.numbers], -MOST_SCORE, MOST_SCORE)
-    skewness = scene.block_means(scores * scores * scores)[seen]
-    heights = heights[seen]
-    upper = heights > median(heights)
-    fall = median(skewness[~upper]) - median(skewness[upper])
-    rise = (median(heights[upper]) - median(heights[~upper])) / even.std()
-    scatter = robust_spread(skewness - median(skewness))
-    return bool(fall > max(LEAST_FALL, LEAST_FALL_PER_RISE * rise, LEAST_FALL_IN_SCATTER * scatter))
+    skewness = scene.block_means(scores * scores * scores)
+    upper = seen & (heights > median(heights[seen]))
+    lower = seen & ~upper
+    fall = median(skewness[lower]) - median(skewness[upper])
+    rise = median(heights[upper]) - median(heights[lower])
+    scatter = robust_spread(skewness[seen] - median(skewness[seen]))
+    least = max(
+        LEAST_FALL, LEAST_FALL_PER_RISE * rise / even.std(), LEAST_FALL_IN_SCATTER * scatter
+    )
+    if fall <= least or used is None:
+        return bool(fall > least)
+    climbs = scene.grid.differences(heights)[used]
+    gradual_fall = (
+        -rise * (scene.grid.differences(skewness)[used] @ climbs) / (climbs @ climbs or 1)
+    )
+    return bool(gradual_fall > LEAST_GRADUAL * fall)
 
 
 def _entropy(values: Array, blur: float) -> float:

@@ -124,7 +124,9 @@ def _remains(result: CorrectResult) -> str:
     still = f"{subject} is nonstationary in {listed(after.failed)}."
     rose = (after.mean or 0) > (result.before.mean or 0) + NOTABLE_RISE
     if result.light is None:
-        return f"{still} The drift rose, so this correction may not fit the image." if rose else still
+        return (
+            f"{still} The drift rose, so this correction may not fit the image." if rose else still
+        )
     if rose:
         return f"{still} The drift rose because the light had hidden some of the material's."
     return f"{still} `texstat assess` says how."
