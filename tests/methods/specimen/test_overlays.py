@@ -36,6 +36,7 @@ def drawn_on(picture, ink, *parts, corner=(270, 262)):
         ("bar ticks text", "scale bar"),
         ("box bar text", "scale bar"),
         ("bar", "scale bar"),
+        ("box bar", "scale bar"),
         ("box text", "legend"),
         ("text", "legend"),
     ],

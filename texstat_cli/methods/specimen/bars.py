@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 # A bar with no legend lies within this share of the picture from a corner, and is this long.
 CORNER = 0.15
 SHORTEST_BARE = 0.05
+# In a common ink it is this many pixels thick, as the thinnest lamellae have square ends too.
+THINNEST_BARE = 3
 # A legend is no farther from its bar than so many of its own heights.
 FARTHEST_TEXT = 2
 # It is no taller than this share of the bar's length.
@@ -86,19 +88,22 @@ def contents(field: Field, box: Rectangle) -> Kind | None:
     Returns
     -------
     Kind or None
-        A scale bar or a legend. None if there are no letters, as in a grain with inclusions.
+        A scale bar or a legend. None if it has neither, as in a grain with inclusions.
     """
     offsets = distance(planes_in(field, box.box), box.colour)
     inked = offsets[1:-1, 1:-1] > offsets.max() / 3
     # Lettering keeps clear of its box's edge. What reaches into a pore from outside does not.
     if inked[[0, -1]].any() or inked[:, [0, -1]].any():
         return None
+    has_bar = inked.mean(1).max() >= 0.5
+    if has_bar and box.ruled:
+        return "scale bar"
     from texstat_cli.methods.specimen.lettering import lines_of_text
 
     fewest = 1 if box.sharp and box.free_ends == 2 else 2
     if not any(line.aligned >= fewest for line in lines_of_text(inked)):
         return None
-    return "scale bar" if inked.mean(1).max() >= 0.5 else "legend"
+    return "scale bar" if has_bar else "legend"
 
 
 def _legend(field: Field, bar: Rectangle, cut: float, *, rare: bool) -> list[Line]:
@@ -149,7 +154,8 @@ def _in_corner(field: Field, bar: Box, rare: bool) -> bool:
     gaps = [min(side.start, n - side.stop) / n for side, n in zip(bar, field.shape, strict=True)]
     shortest = max(SHORTEST_BARE * field.shape[1], SHORTEST_EDGE) * (1 if rare else 2)
     long = bar[1].stop - bar[1].start >= shortest
-    return bool(long and min(gaps) > 0 and max(gaps) <= CORNER)
+    thick = rare or bar[0].stop - bar[0].start >= THINNEST_BARE
+    return bool(long and thick and min(gaps) > 0 and max(gaps) <= CORNER)
 
 
 def _is_unique(margins: Margins, bar: Rectangle, cut: float) -> bool:

@@ -136,10 +136,13 @@ def is_solid(plane: Samples, found: Outline, blank: Array) -> bool:
 
 
 def outgrows_pores(plane: Samples, found: Outline, blank: Array) -> bool:
-    """Whether the outside is far deeper and larger than the second largest pore that is left."""
-    pore = pore_radius(blank & ~found.outside, rank=2)
+    """Whether the outside is far deeper and larger than the pores that are left, but for a void.
+
+    A round specimen is evidence in itself, so it may have two voids, and small corners.
+    """
+    pore = pore_radius(blank & ~found.outside, rank=2 + found.is_round)
     depth = depth_in(found.outside | ~plane.known)[found.outside].max()
-    large = found.outside.sum() >= AREA_OVER_PORE * math.pi * pore**2
+    large = found.is_round or found.outside.sum() >= AREA_OVER_PORE * math.pi * pore**2
     return bool(large and depth >= DEPTH_OVER_PORE * pore)
 
 

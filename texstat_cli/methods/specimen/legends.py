@@ -99,7 +99,7 @@ def is_legible(line: Line) -> bool:
 def with_backing(field: Field, drawn: Box, ink: Array) -> Box:
     """What is drawn with its halo, and with the even box behind it if there is one."""
     box = widened(drawn, HALO, HALO, field.shape)
-    reach = drawn[0].stop - drawn[0].start
+    reach = max(drawn[0].stop - drawn[0].start, (drawn[1].stop - drawn[1].start) // 3)
     window = widened(box, reach, 2 * reach, field.shape)
     planes = planes_in(field, window)
     rows, columns = into(box, window)

@@ -22,8 +22,10 @@ NARROWEST_LETTER = 0.4
 INTRICATE = 1.1
 # Glyphs of one line are no farther apart than this many heights.
 WIDEST_SPACE = 1.1
-# They stand on the baseline, and are of one height, to within this share of it.
+# They stand on the baseline to within this share of their height.
 ALIGNED = 0.08
+# A window with more thin shapes holds a texture, in which letters could not be told.
+MOST_GLYPHS = 1000
 
 
 @dataclass(frozen=True)
@@ -51,16 +53,17 @@ def lines_of_text(inked: Array) -> list[Line]:
     Returns
     -------
     list of Line
-        With boxes in the window's own rows and columns. A lone glyph is a line too.
+        With boxes in the window's own rows and columns. A lone intricate glyph is a line too.
     """
-    groups: list[list[Array]] = []
-    for glyph in _glyphs(inked):
-        group = next((group for group in groups if _follows(group[-1], glyph)), None)
-        if group is None:
-            groups.append([glyph])
-        else:
-            group.append(glyph)
-    return [_line(np.array(group)) for group in groups]
+    glyphs = _glyphs(inked)
+    if not len(glyphs) or len(glyphs) > MOST_GLYPHS:
+        return []
+    lines = np.arange(len(glyphs))
+    for earlier, later in np.argwhere(np.triu(_side_by_side(glyphs), 1)).tolist():
+        lines[later] = lines[earlier]
+    counts = np.bincount(lines)
+    wanted = (counts > 1) | (glyphs[: len(counts), 4] > 0)
+    return [_line(glyphs[lines == line]) for line in np.flatnonzero(wanted & (counts > 0))]
 
 
 def _glyphs(inked: Array) -> Array:
@@ -87,13 +90,15 @@ def _glyphs(inked: Array) -> Array:
     return np.asarray(glyphs[np.argsort(glyphs[:, 0])])
 
 
-def _follows(last: Array, glyph: Array) -> bool:
-    left, top, width, height, _ = last.tolist()
-    next_left, next_top, _, next_height, _ = glyph.tolist()
-    shorter, taller = sorted((height, next_height))
-    shared = min(top + height, next_top + next_height) - max(top, next_top)
-    near = next_left - (left + width) <= WIDEST_SPACE * taller
-    return bool(near and shared >= 0.6 * shorter and taller <= 2 * shorter)
+def _side_by_side(glyphs: Array) -> Array:
+    """Whether the glyph of each column follows that of each row closely, at a like height."""
+    lefts, tops, widths, heights, _ = glyphs.T
+    bottoms = tops + heights
+    shorter = np.minimum.outer(heights, heights)
+    taller = np.maximum.outer(heights, heights)
+    shared = np.minimum.outer(bottoms, bottoms) - np.maximum.outer(tops, tops)
+    near = lefts - (lefts + widths)[:, None] <= WIDEST_SPACE * taller
+    return np.asarray(near & (shared >= 0.6 * shorter) & (taller <= 2 * shorter))
 
 
 def _line(glyphs: Array) -> Line:

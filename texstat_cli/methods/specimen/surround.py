@@ -125,7 +125,7 @@ def _reading(
         exact = fuller and evidence.is_constant(plane, padding)
         if exact and evidence.is_cut_off(plane, padding, where):
             return "padding", padding
-    if not surrounds:
+    if not surrounds or not evidence.outgrows_pores(plane, found, where):
         return None
     solid = evidence.is_solid(plane, found, where)
     # A core of foam is mostly air; but white paper with a drawing on it is no core.
@@ -134,8 +134,7 @@ def _reading(
         if constant and not segmented:
             return "padding", found
         return ("air" if found.is_round or segmented else "resin"), found
-    large = solid and evidence.outgrows_pores(plane, found, where)
-    if large and evidence.is_darker(plane, found, where):
+    if solid and evidence.is_darker(plane, found, where):
         return ("air" if segmented else "resin"), found
     return None
 
