@@ -225,12 +225,15 @@ def test_little_of_a_clean_streamed_field_is_read(studio):
     assert len(asked) < 200
 
 
-def test_a_clean_image_loads_neither_opencv_nor_scipy():
+@pytest.mark.parametrize("vignette", [0, 6])
+def test_a_clean_image_loads_neither_opencv_nor_scipy(vignette):
     program = (
         "import sys, numpy;"
         "from texstat_cli.engine.field import Field;"
         "from texstat_cli.methods.specimen import find_specimen;"
-        "find_specimen(Field(numpy.random.default_rng(0).normal(size=(512, 512))));"
+        "x = numpy.linspace(-1, 1, 512) ** 2;"
+        "noise = numpy.random.default_rng(0).normal(size=(512, 512));"
+        f"find_specimen(Field(noise - {vignette} * (x + x[:, None])));"
         "print({'cv2', 'scipy', 'numpy.ma'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -66,7 +66,9 @@ def candidates(probed: Samples) -> list[Candidate]:
             found.append(Candidate(commonest, "constant"))
 
     darkest = darkest_corner(probed)
-    if _excess(sides, everywhere, darkest, ALIKE * (high - darkest)) >= LEAST_EXCESS:
+    tolerance = ALIKE * (high - darkest)
+    crowded = _excess(sides, everywhere, darkest, tolerance) >= LEAST_EXCESS
+    if crowded and _is_plateau(sides, darkest, tolerance):
         found.append(Candidate(darkest, "dark"))
     # A bright surround must enclose the specimen, so even its darkest corner is bright.
     if _excess(sides, everywhere, darkest, ALIKE * (darkest - low)) >= 2 * LEAST_EXCESS:
@@ -109,6 +111,13 @@ def _excess(sides: list[Array], everywhere: Array, level: float, tolerance: floa
     chance = [CHANCE * math.sqrt(overall * (1 - overall) / side.size) for side in sides]
     excesses = np.array([share(side) - overall for side in sides])
     return float(excesses[excesses > chance].sum()) / (1 - overall)
+
+
+def _is_plateau(sides: list[Array], level: float, tolerance: float) -> bool:
+    """Whether a level fills half a side, or outnumbers the next. A vignette just passes through."""
+    alike = [np.mean(np.abs(side - level) <= tolerance) for side in sides]
+    next_up = [np.mean(np.abs(side - level - 1.5 * tolerance) <= tolerance / 2) for side in sides]
+    return bool(max(alike) >= 0.5 or sum(alike) >= 1.5 * sum(next_up))
 
 
 def darkest_corner(samples: Samples) -> float:

@@ -103,7 +103,7 @@ def with_backing(field: Field, drawn: Box, ink: Array) -> Box:
     window = widened(box, reach, 2 * reach, field.shape)
     planes = planes_in(field, window)
     rows, columns = into(box, window)
-    behind = planes[:, rows, columns].reshape(len(planes), -1)
+    behind = planes[:, [rows.start, rows.stop - 1], columns].reshape(len(planes), -1)
     backing = np.sort(behind, axis=1)[:, behind.shape[1] // 2]
     even = distance(planes, backing) <= EVEN_BOX * np.abs(backing - ink).max()
     across = even[:, columns].mean(1) >= FILLED
