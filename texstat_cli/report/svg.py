@@ -12,8 +12,8 @@ from texstat_cli.report.sheets.axes import Scale, scales_of
 from texstat_cli.report.sheets.panels import GREY, INK, Chart, Line
 from texstat_cli.report.text import visible
 
-WIDTH = 310
-HEIGHT = 235
+WIDTH = 320
+HEIGHT = 240
 # The edges of the plotting area.
 LEFT = 62
 RIGHT = WIDTH - 14
@@ -96,11 +96,11 @@ def _points(across: Array, down: Array) -> list[str]:
 
 
 def _across(places: Array) -> Array:
-    return LEFT + (RIGHT - LEFT) * places
+    return np.asarray(LEFT + (RIGHT - LEFT) * places)
 
 
 def _down(places: Array) -> Array:
-    return BOTTOM - (BOTTOM - TOP) * places
+    return np.asarray(BOTTOM - (BOTTOM - TOP) * places)
 
 
 def _path(steps: str, colour: str, style: str = "") -> str:

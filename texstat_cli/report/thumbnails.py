@@ -16,12 +16,11 @@ from texstat_cli.report.svg import HEIGHT, WIDTH, chart_svg
 # The most pixels that are kept of a raster, by its role.
 MOST_PIXELS = {"plain": 480 * 360, "finding": 1000 * 800, "close-up": 1280 * 1280}
 QUALITY = {"plain": 70, "finding": 75, "close-up": 90}
-# The area of a raster in the page, then its greatest width and height, in CSS pixels.
-ROOM = {
-    "plain": (310 * 235, 640, 420),
-    "finding": (420 * 320, 980, 640),
-    "close-up": (190 * 190, 980, 640),
-}
+# In CSS pixels: a third of the page, with the gap that follows it; and the tallest raster.
+COLUMN = 320
+GAP = 16
+TALLEST = 640
+LEAST_CLOSE_UP = 190
 STAMP_SIDE = 200
 JPEG = "data:image/jpeg;base64,"
 
@@ -91,9 +90,6 @@ def _raster(raster: Raster) -> Thumbnail:
     if shrink < 1:
         size = (math.ceil(shrink * image.width), math.ceil(shrink * image.height))
         image = image.resize(size, Image.Resampling.HAMMING)
-    width, _ = raster.size(*ROOM[raster.role])
-    if raster.role == "close-up":
-        width = max(width, image.width)
     paths = (
         " ".join(f"{1000 * x:.0f},{1000 * y:.0f}" for x, y in path) for path in raster.outlines
     )
@@ -101,7 +97,7 @@ def _raster(raster: Raster) -> Thumbnail:
         title=raster.title,
         role="close-up" if raster.role == "close-up" else "main",
         source=_jpeg(image, QUALITY[raster.role]),
-        width=round(width),
+        width=round(_width(raster)),
         pixels=image.width,
         aspect=round(raster.aspect, 4),
         legend=[list(entry) for entry in raster.legend],
@@ -109,6 +105,14 @@ def _raster(raster: Raster) -> Thumbnail:
         numbers={number: [_percent(x), _percent(y)] for number, (x, y) in raster.numbers.items()},
     )
     return _with_key(thumbnail, raster.key) if raster.key else thumbnail
+
+
+def _width(raster: Raster) -> float:
+    """Show a close-up at its own size or more, and give a wide strip several columns."""
+    if raster.role == "close-up":
+        return max(raster.pixels.shape[1], LEAST_CLOSE_UP * min(1, raster.aspect))
+    columns = min(3, math.ceil(raster.aspect / 2.5))
+    return min(columns * (COLUMN + GAP) - GAP, TALLEST * raster.aspect)
 
 
 def _with_key(thumbnail: Thumbnail, key: Key) -> Thumbnail:

@@ -78,7 +78,7 @@ class Canvas:
         fitted = Image.fromarray(pixels).resize((dots[0], dots[1]), Image.Resampling.HAMMING)
         box = TransformedBbox(Bbox.from_bounds(left, top, width, height), self.inches)
         image = BboxImage(box, interpolation="nearest")
-        image.set_data(fitted.convert("RGBA"))
+        image.set_data(np.asarray(fitted.convert("RGBA")))
         self.figure.add_artist(image)
 
     def frame(self, slot: Slot) -> None:

@@ -1,7 +1,6 @@
 """A sheet as a figure.
 
-It is all drawn on the figure itself, in inches. Matplotlib's axes make a dozen objects for each
-tick, which would take four times as long.
+It is all drawn on the figure itself, in inches, as Matplotlib's axes and ticks are slow to make.
 """
 
 from __future__ import annotations

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -81,7 +82,9 @@ def _is_close_up(panel: Panel) -> bool:
 def _size(panel: Panel) -> tuple[float, float]:
     if isinstance(panel, Chart):
         return CHART
-    return panel.size(*(CLOSE_UP if _is_close_up(panel) else PICTURE))
+    area, widest, tallest = CLOSE_UP if _is_close_up(panel) else PICTURE
+    width = min(math.sqrt(area * panel.aspect), widest, tallest * panel.aspect)
+    return width, width / panel.aspect
 
 
 def _room(panel: Panel) -> float:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -94,11 +93,6 @@ class Raster:
     def aspect(self) -> float:
         """Width over height, as it is drawn."""
         return min(max(self.across.length / self.down.length, 1 / MOST_OBLONG), MOST_OBLONG)
-
-    def size(self, area: float, widest: float, tallest: float) -> tuple[float, float]:
-        """Choose the width and height that have this area, or less if they would not fit."""
-        width = min(math.sqrt(area * self.aspect), widest, tallest * self.aspect)
-        return width, width / self.aspect
 
 
 @dataclass(frozen=True)

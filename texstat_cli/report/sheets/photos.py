@@ -19,7 +19,7 @@ PHOTO_SIDE = 1280
 SERIES_POINTS = 400
 # The share of the pixels that may be drawn as pure black, and as pure white.
 SATURATED = 0.001
-LEFT_OUT = Entry("left out", "#29a8e0", "▨")
+LEFT_OUT = Entry("left out", "#a063e8", "▨")
 # Stripes of hatching along a raster's longer side.
 STRIPES = 60
 
@@ -115,7 +115,7 @@ def hatched(pixels: Array, where: Array, colour: str) -> Array:
     where
         True in that part.
     colour
-        Of the stripes, such as "#29a8e0".
+        Of the stripes, such as "#a063e8".
 
     Returns
     -------
