@@ -1,145 +1,245 @@
-"""The peers that pip installs, on the same arrays in the same run: time, and error against the truth."""
+"""Time texstat and its peers on the same arrays, and score each against the truth."""
 
+from __future__ import annotations
+
+import functools
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from importlib.metadata import version
+from typing import Any
 
 import gstools
 import numpy as np
 import porespy
 import SimpleITK
-from skimage import restoration
+from scipy import ndimage
+from skimage import filters, restoration
 from sklearn import metrics, mixture
 
 import texstat_cli as texstat
-from benchmarks.pages import machine, publish
+from benchmarks import scenes
+from benchmarks.pages import Page, machine
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import whole
+from texstat_cli.methods.measure.intercepts import mean_intercepts
+from texstat_cli.methods.segment.stages import segment
+from texstat_cli.settings.assess import AssessSettings
 
-SIDE, REPEATS = 1024, 3
-# A tool takes a seed's input, and its output is scored against that seed's truth.
-Tools = dict[str, Callable[[np.ndarray], object]]
-Row = tuple[str, str, str, str]
-
-
-def race(
-    job: str, tools: Tools, make: Callable[[int], tuple], error: Callable[..., float]
-) -> Iterator[Row]:
-    """The first seed warms each tool up, and is scored but not timed."""
-    cases, ours = [make(seed) for seed in range(REPEATS + 1)], None
-    for name, tool in tools.items():
-        times, errors = [], []
-        for given, truth in cases:
-            start = time.perf_counter()
-            output = tool(given)
-            times.append(time.perf_counter() - start)
-            errors.append(error(output, truth))
-        seconds = float(np.median(times[1:]))
-        ours = ours or seconds
-        yield (
-            job if seconds == ours else "",
-            name,
-            f"{seconds:.3f} s ({seconds / ours:.1f}×)",
-            f"{np.mean(errors):.3f}",
-        )
+SIDE = 1024
+QUICK_SIDE = 256
+# The first warms each tool up, and is scored but not timed.
+SEEDS = range(4)
+PEERS = ("gstools", "porespy", "scikit-learn", "scikit-image", "SimpleITK")
+THREE_LEVELS = np.array([50, 120, 190])
+# Of synth's Gaussian field, whose correlation is exp(-(h / 4)²).
+CORRELATION_LENGTH = 4
+INTEGRAL_RANGE = np.pi * CORRELATION_LENGTH**2
 
 
-def range_by_gstools(image: np.ndarray) -> float:
+@dataclass(frozen=True)
+class Race:
+    """One job.
+
+    Attributes
+    ----------
+    case
+        Makes an input and its truth from a side and a seed.
+    error
+        Scores an output against the truth.
+    tools
+        By name. The others' times are given as multiples of the first's.
+    """
+
+    job: str
+    case: Callable[[int, int], tuple[Any, Any]]
+    error: Callable[[Any, Any], float]
+    tools: dict[str, Callable[[Any], Any]]
+
+    def rows(self, side: int) -> Iterator[list[str]]:
+        """Run each tool, and give its median time and its mean error."""
+        cases = [self.case(side, seed) for seed in SEEDS]
+        medians = []
+        for name, tool in self.tools.items():
+            times = []
+            errors = []
+            for given, truth in cases:
+                start = time.perf_counter()
+                output = tool(given)
+                times.append(time.perf_counter() - start)
+                errors.append(self.error(output, truth))
+            medians.append(np.median(times[1:]))
+            timing = f"{medians[-1]:.3f} s ({medians[-1] / medians[0]:.1f}×)"
+            yield [self.job if len(medians) == 1 else "", name, timing, f"{np.mean(errors):.4f}"]
+
+
+def _relative_error(found: float, truth: float) -> float:
+    return abs(found / truth - 1)
+
+
+def _three_phases(side: int, seed: int, corners: float) -> tuple[Array, Array]:
+    """Image 8% of pores in a solid of two phases, under a light that `corners` dims."""
+    solid = texstat.synth("two-phase", side, seed=seed + 100, length=8).image
+    phases = np.where(scenes.pores((side, side), seed, 0.08), 0, 1 + (solid > solid.min()))
+    scene = scenes.vignetted(scenes.imaged(THREE_LEVELS[phases], seed, noise=14), corners)
+    return scenes.recorded(scene), phases
+
+
+def _segment(image: Array) -> Array:
+    rule = AssessSettings(threshold="auto:3").threshold_rule
+    return whole(segment(Field(image), rule).field.values)
+
+
+def _multi_otsu(image: Array) -> Array:
+    return np.digitize(image, filters.threshold_multiotsu(image, 3), right=True)
+
+
+def _smoothed_multi_otsu(image: Array) -> Array:
+    return _multi_otsu(filters.gaussian(image, 1))
+
+
+def _intercept(inside: Array) -> float:
+    return mean_intercepts(Field(inside.view(np.uint8)), [1])[0].length
+
+
+def _chords_by_porespy(inside: Array) -> float:
+    chords = (porespy.filters.apply_chords(inside, axis=axis) for axis in (0, 1))
+    return float(np.concatenate([porespy.metrics.chord_counts(each) for each in chords]).mean())
+
+
+def _gaussian(side: int, seed: int) -> Array:
+    return texstat.synth("gaussian", side, seed=seed, dtype="float32").image
+
+
+def _gaussian_by_gstools(side: int, seed: int) -> Array:
+    model = gstools.Gaussian(dim=2, len_scale=CORRELATION_LENGTH, rescale=1)
+    return gstools.SRF(model).structured([np.arange(side)] * 2, seed=seed)
+
+
+def _range_by_gstools(image: Array) -> float:
     variogram = gstools.vario_estimate_axis(image.astype(float), "x")[:30]
     model = gstools.Gaussian(dim=2)
     model.fit_variogram(np.arange(30), variogram, nugget=False)
     return 4 * model.len_scale**2
 
 
-def range_by_porespy(image: np.ndarray) -> float:
-    """Equation 11 on the subdomains that PoreSpy draws to show a representative volume."""
+def _range_by_porespy(image: Array) -> float:
+    """Apply equation 11 of Blanc et al. to the subdomains that PoreSpy draws."""
     phase = image > np.median(image)
     found = porespy.metrics.rev_porosity(phase, n=1000)
     middling = (found.volume > 1000) & (found.volume < phase.size / 16)
-    # Cutting a Gaussian field of this covariance at its median leaves 0.693 of its integral range.
-    return float(
-        np.mean(((found.porosity - phase.mean()) ** 2 * found.volume)[middling])
-        / phase.var()
-        / 0.693
-    )
+    ranges = (found.porosity - phase.mean()) ** 2 * found.volume / phase.var()
+    # Cutting a Gaussian field of this covariance at its median leaves ln 2 of its integral range.
+    return float(ranges[middling].mean() / np.log(2))
 
 
-def scan_by_scikit_learn(image: np.ndarray) -> np.ndarray:
-    """The quick way with its mixtures: each window's mean log density under the global fit."""
-    from scipy import ndimage
+def _priebe(side: int, seed: int) -> tuple[Array, Array]:
+    made = texstat.synth("priebe", side, seed=seed)
+    return made.image, made.anomalies
 
+
+def _scan_by_scikit_learn(image: Array) -> Array:
+    """Take each window's mean log density under a mixture that is fitted to the whole."""
     values = image.reshape(-1, 1).astype(float)
     model = mixture.GaussianMixture(6, random_state=0).fit(values[::32])
     return -ndimage.uniform_filter(model.score_samples(values).reshape(image.shape), 11)
 
 
-def by_n4(image: np.ndarray) -> np.ndarray:
-    whole, n4 = SimpleITK.GetImageFromArray(image), SimpleITK.N4BiasFieldCorrectionImageFilter()
-    small = SimpleITK.Shrink(whole, [4, 4])
+def _imprecision(score: Array, truth: Array) -> float:
+    return 1 - metrics.average_precision_score(truth.ravel(), np.nan_to_num(score).ravel())
+
+
+def _shaded(side: int, seed: int) -> tuple[Array, Array]:
+    y, x = np.ogrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j]
+    lamp = (1 + 0.17 * (x**2 + y**2)) ** -2 * (1 + 0.1 * x)
+    truth = _gaussian(side, seed)
+    return (6 + truth).clip(0.01) * lamp.astype(np.float32), truth
+
+
+def _flatten_by_n4(image: Array) -> Array:
+    full = SimpleITK.GetImageFromArray(image)
+    small = SimpleITK.Shrink(full, [4, 4])
+    n4 = SimpleITK.N4BiasFieldCorrectionImageFilter()
     n4.Execute(small, small > -np.inf)
-    return image / np.exp(SimpleITK.GetArrayFromImage(n4.GetLogBiasFieldAsImage(whole)))
+    return image / np.exp(SimpleITK.GetArrayFromImage(n4.GetLogBiasFieldAsImage(full)))
 
 
-def gaussian(seed: int) -> np.ndarray:
-    return texstat.synth("gaussian", SIDE, seed=seed, dtype="float32").image
+SEGMENTERS = {
+    "`--threshold auto:3`": _segment,
+    "scikit-image multi-Otsu": _multi_otsu,
+    "The same, after a Gaussian filter": _smoothed_multi_otsu,
+}
+RACES = (
+    *(
+        Race(
+            f"Three phases, {light}: share of pixels misplaced",
+            functools.partial(_three_phases, corners=corners),
+            lambda phases, truth: np.mean(phases != truth),
+            SEGMENTERS,
+        )
+        for light, corners in (("even light", 1.0), ("vignetted", 0.7))
+    ),
+    Race(
+        "Mean intercept: relative error",
+        lambda side, seed: (scenes.pores((side, side), seed), scenes.pore_intercept()),
+        _relative_error,
+        {
+            "Intercepts alone": _intercept,
+            "The whole of `assess`": lambda inside: texstat.assess(inside).phases[1].intercept.length,
+            "PoreSpy chords, both axes": _chords_by_porespy,
+        },
+    ),
+    Race(
+        "Integral range: relative error",
+        lambda side, seed: (_gaussian(side, seed), INTEGRAL_RANGE),
+        _relative_error,
+        {
+            "`assess`": lambda image: texstat.assess(image, checks="mean").estimate.integral_range,
+            "GSTools variogram": _range_by_gstools,
+            "PoreSpy subdomains": _range_by_porespy,
+        },
+    ),
+    Race(
+        "Gaussian field of half the side: error in the correlation at lag 4",
+        lambda side, seed: ((side // 2, seed), np.exp(-1)),
+        lambda image, truth: abs(np.mean(image[4:] * image[:-4]) - truth),
+        {
+            "`synth`": lambda case: _gaussian(*case),
+            "GSTools": lambda case: _gaussian_by_gstools(*case),
+        },
+    ),
+    Race(
+        "Priebe's scene: 1 - average precision",
+        _priebe,
+        _imprecision,
+        {
+            "`scan`": lambda image: texstat.scan(image).score,
+            "`scan`, borrowed": lambda image: texstat.scan(image, method="borrowed").score,
+            "scikit-learn mixture": _scan_by_scikit_learn,
+        },
+    ),
+    Race(
+        "Vignette: error in standard deviations",
+        _shaded,
+        lambda image, truth: np.sqrt(1 - np.corrcoef(image.ravel(), truth.ravel())[0, 1] ** 2),
+        {
+            "`correct`": lambda image: texstat.correct(image).image,
+            "SimpleITK N4, shrunk by 4": _flatten_by_n4,
+            "scikit-image rolling ball": lambda image: (
+                image - restoration.rolling_ball(image, radius=50)
+            ),
+        },
+    ),
+)
 
 
 def main() -> None:
-    y, x = np.ogrid[-1 : 1 : SIDE * 1j, -1 : 1 : SIDE * 1j]
-    lamp = ((1 + 0.17 * (x**2 + y**2)) ** -2 * (1 + 0.1 * x)).astype(np.float32)
-    field = gstools.SRF(gstools.Gaussian(dim=2, len_scale=4, rescale=1))
-    rows = [
-        *race(
-            "Integral range: relative error",
-            {
-                "`assess`": lambda image: (
-                    texstat.assess(image, checks=["mean"]).estimate.integral_range
-                ),
-                "GSTools variogram": range_by_gstools,
-                "PoreSpy subdomains": range_by_porespy,
-            },
-            lambda seed: (gaussian(seed), 16 * np.pi),
-            lambda found, truth: abs(found / truth - 1),
-        ),
-        *race(
-            "Gaussian field: error in the correlation at lag 4",
-            {
-                "`synth`": gaussian,
-                "GSTools": lambda seed: field.structured([np.arange(SIDE)] * 2, seed=seed),
-            },
-            lambda seed: (seed, np.exp(-1)),
-            lambda image, truth: abs(np.mean(image[4:] * image[:-4]) - truth),
-        ),
-        *race(
-            "Priebe's scene: 1 - average precision",
-            {
-                "`scan`": lambda image: texstat.scan(image).score,
-                "`scan`, borrowed": lambda image: texstat.scan(image, method="borrowed").score,
-                "scikit-learn mixture": scan_by_scikit_learn,
-            },
-            lambda seed: ((made := texstat.synth("priebe", SIDE, seed=seed)).image, made.anomalies),
-            lambda score, truth: (
-                1 - metrics.average_precision_score(truth.ravel(), np.nan_to_num(score).ravel())
-            ),
-        ),
-        *race(
-            "Vignette: error in standard deviations",
-            {
-                "`correct`": lambda image: texstat.correct(image).image,
-                "SimpleITK N4, shrunk by 4": by_n4,
-                "scikit-image rolling ball": lambda image: (
-                    image - restoration.rolling_ball(image, radius=50)
-                ),
-            },
-            lambda seed: ((6 + gaussian(seed)).clip(0.01) * lamp, gaussian(seed)),
-            lambda image, truth: np.sqrt(1 - np.corrcoef(image.ravel(), truth.ravel())[0, 1] ** 2),
-        ),
-    ]
-    versions = ", ".join(
-        f"{name} {version(name)}"
-        for name in ("gstools", "porespy", "scikit-learn", "scikit-image", "SimpleITK")
-    )
-    publish(
-        "benchmarks.md", "peers", ["Job", "Tool", "Time", "Error"], rows, f"{machine()} {versions}."
-    )
+    """Run every race, and publish the table."""
+    page = Page.from_command_line("benchmarks.md", __doc__)
+    rows = [row for race in RACES for row in race.rows(QUICK_SIDE if page.quick else SIDE)]
+    versions = ", ".join(f"{name} {version(name)}" for name in PEERS)
+    page.publish("peers", ["Job", "Tool", "Time", "Error"], rows, f"{machine()} {versions}.")
 
 
 if __name__ == "__main__":

@@ -1,165 +1,218 @@
-"""Every command and function, as a ratio to reading the file and taking its variance. Needs Linux or macOS."""
+"""Time every command and function, against reading the file and taking its variance.
 
+It needs Linux or macOS.
+"""
+
+from __future__ import annotations
+
+import functools
 import os
 import subprocess
 import sys
 import tempfile
 import time
-import timeit
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import tifffile
 
 import texstat_cli as texstat
-from benchmarks.pages import machine, publish
+from benchmarks.inputs import Inputs
+from benchmarks.pages import Page, machine
+from texstat_cli.engine.arrays import Array
 
-SIDES = (256, 2048, 8192)
-FOLDER_FILES, FOLDER_SIDE = 100, 512
-FLOOR = "import sys, tifffile\nfor path in sys.argv[1:]: tifffile.imread(path).var()"
+FLOOR = """import sys, numpy, tifffile
+for path in sys.argv[1:]:
+    (numpy.load if path.endswith(".npy") else tifffile.imread)(path).var()"""
 # A child inherits its parent's peak, so a small process stands between.
 LAUNCH = """import resource, subprocess, sys, time
 start = time.perf_counter()
 status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
-print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
-OUT = "--out out --overwrite"
-# The input, then the options.
+seconds = time.perf_counter() - start
+print(status, seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+# A run is repeated, for its best time, until it has had this many turns or seconds.
+MOST_RUNS = 3
+ENOUGH_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Size:
+    """One column: so many files of this side. The largest has time for the main commands only."""
+
+    side: int
+    copies: int = 1
+    main_only: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.side}²" if self.copies == 1 else f"{self.copies} of {self.side}²"
+
+
+class Command(NamedTuple):
+    """One row: a command's words, and the kinds of input that follow them."""
+
+    words: str
+    kinds: str = "plain"
+    main: bool = False
+
+
+class Function(NamedTuple):
+    """One row: a call as it is shown, the kinds of its arrays, and the call itself."""
+
+    shown: str
+    kinds: str
+    call: Callable[..., object]
+
+
+class Timing(NamedTuple):
+    """A process's time, and the peak memory of the largest in its family."""
+
+    seconds: float
+    mebibytes: float
+
+
+SIZES = (Size(256), Size(4096), Size(8192, main_only=True), Size(512, copies=40))
+QUICK_SIZES = (Size(256),)
 COMMANDS = (
-    ("plain", "curve"),
-    ("plain", "curve --sampling disjoint"),
-    ("plain", "curve --sampling random"),
-    ("plain", "curve --predict"),
-    ("plain", "assess"),
-    ("plain", "assess --mask mask.tif"),
-    ("plain", "assess --threshold otsu"),
-    ("plain", "assess --diagnose"),
-    ("plain", f"assess --plot {OUT}"),
-    ("plain", "assess --report report.html"),
-    ("lzw", "assess"),
-    ("labels", "assess"),
-    ("volume", "assess"),
-    ("plain", "scan"),
-    ("plain", f"scan {OUT}"),
-    ("plain", "scan --reference good.json"),
-    ("plain", "scan --method borrowed"),
-    ("plain", "scan --method local --stride 11"),
-    ("shaded", f"correct {OUT}"),
-    ("shaded", f"correct --shared {OUT}"),
-    ("shaded", f"correct --method local {OUT}"),
+    Command("curve", main=True),
+    Command("curve --sampling disjoint"),
+    Command("curve --sampling random"),
+    Command("curve --predict", main=True),
+    Command("assess", main=True),
+    Command("assess", "lzw"),
+    Command("assess", "colour"),
+    Command("assess", "shaded"),
+    Command("assess", "mounted"),
+    Command("assess", "labels"),
+    Command("assess", "volume"),
+    Command("assess --stack", "slices"),
+    Command("assess", "series"),
+    Command("assess --mask mask.tif"),
+    Command("assess --diagnose"),
+    Command("assess --plot --out out"),
+    Command("assess --report report.html"),
+    Command("assess --threshold otsu", "porous"),
+    Command("assess --threshold auto", "porous"),
+    Command("assess --threshold auto", "colour"),
+    Command("assess --threshold auto --profile y", "porous"),
+    Command("compare --threshold auto", "porous porous-b"),
+    Command("scan", main=True),
+    Command("scan", "colour"),
+    Command("scan", "series"),
+    Command("scan --out out"),
+    Command("scan --reference good.json"),
+    Command("scan --method borrowed"),
+    Command("scan --method local --stride 11"),
+    Command("correct --out out", "shaded", main=True),
+    Command("correct --out out", "colour"),
+    Command("correct --shared --out out", "shaded"),
+    Command("correct --tiles --out out", "mosaic"),
+    Command("correct --method local --out out", "shaded", main=True),
 )
-FUNCTIONS: dict[str, tuple[str, Callable[[np.ndarray], object]]] = {
-    "curve": ("plain", texstat.curve),
-    "assess": ("plain", texstat.assess),
-    "scan": ("plain", texstat.scan),
-    "make_reference": ("plain", lambda image: texstat.make_reference([image])),
-    "correct": ("shaded", texstat.correct),
-    "shared_field": ("shaded", lambda image: texstat.shared_field([image])),
-    'synth("gaussian")': ("plain", lambda image: texstat.synth("gaussian", image.shape)),
-}
+FUNCTIONS = (
+    Function("curve", "plain", texstat.curve),
+    *(Function("assess", kind, texstat.assess) for kind in ("plain", "colour", "shaded")),
+    *(Function("assess", kind, texstat.assess) for kind in ("mounted", "labels", "volume")),
+    Function(
+        'assess(threshold="auto")', "porous", functools.partial(texstat.assess, threshold="auto")
+    ),
+    Function('assess(profile="y")', "labels", functools.partial(texstat.assess, profile="y")),
+    Function(
+        'compare(threshold="auto")',
+        "porous porous-b",
+        functools.partial(texstat.compare, threshold="auto"),
+    ),
+    Function("scan", "plain", texstat.scan),
+    Function("scan", "series", texstat.scan),
+    Function("make_reference", "plain", lambda image: texstat.make_reference([image])),
+    Function("correct", "shaded", texstat.correct),
+    Function("correct(tiles=True)", "mosaic", functools.partial(texstat.correct, tiles=True)),
+    Function("shared_field", "shaded", lambda image: texstat.shared_field([image])),
+    Function('synth("gaussian")', "plain", lambda image: texstat.synth("gaussian", image.shape)),
+)
 
 
-def images(side: int, seed: int) -> dict[str, np.ndarray]:
-    """Sixteen-bit, with as many pixels in each."""
-    options = {"dtype": "uint16", "seed": seed, "covariance": "matern", "length": 3}
-    plain = texstat.synth("gaussian", side, **options).image
-    return {
-        "plain": plain,
-        "lzw": plain,
-        "labels": np.digitize(plain, [31000, 35000]).astype(np.uint8),
-        "volume": texstat.synth(
-            "autoregressive", (round(side ** (2 / 3)),) * 3, dtype="uint16", seed=seed
-        ).image,
-        "shaded": (plain * np.linspace(0.7, 1.1, side, dtype=np.float32)).astype(np.uint16),
-    }
-
-
-def write_inputs(folder: Path, side: int, copies: int) -> None:
-    for seed in range(copies):
-        for name, pixels in images(side, seed).items():
-            (folder / name).mkdir(exist_ok=True)
-            options = {"compression": "lzw" if name == "lzw" else None, "photometric": "minisblack"}
-            tifffile.imwrite(folder / name / f"{seed}.tif", pixels, **options)
-    tifffile.imwrite(
-        folder / "mask.tif",
-        (np.hypot(*np.ogrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j]) < 0.95).astype(np.uint8),
-    )
-    texstat.save_reference(
-        texstat.make_reference([images(512, seed)["plain"] for seed in (900, 901)]),
-        folder / "good.json",
-    )
-
-
-def process(folder: Path, *words: str) -> tuple[float, float]:
-    """The best time in seconds, of up to three runs, and the peak of the largest process in MiB."""
-    runs: list[tuple[float, float]] = []
-    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 1.2:
-        status, seconds, peak = subprocess.check_output(
-            [sys.executable, "-c", LAUNCH, sys.executable, *words], cwd=folder
-        ).split()
-        if int(status) > 1:
+def time_process(folder: Path, *words: str) -> Timing:
+    """Run Python with these words in a folder, and keep its best time."""
+    runs: list[Timing] = []
+    while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
+        launch = [sys.executable, "-c", LAUNCH, sys.executable, *words]
+        status, seconds, peak = subprocess.check_output(launch, cwd=folder).split()
+        if int(status) not in (0, 1):
             raise SystemExit(f"{words} failed")
-        runs.append((float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)))
+        per_mebibyte = 2**20 if sys.platform == "darwin" else 2**10
+        runs.append(Timing(float(seconds), int(peak) / per_mebibyte))
     return min(runs)
 
 
-def commands(folder: Path) -> list[str]:
-    floors = {
-        name: process(folder, "-c", FLOOR, *map(str, (folder / name).iterdir()))[0]
-        for name in dict(COMMANDS)
-    }
-    measured = (
-        (floors[name], *process(folder, "-m", "texstat_cli", *words.split(), name))
-        for name, words in COMMANDS
-    )
-    return [
-        f"{floors['plain']:.2f} s",
-        *(f"{seconds / floor:.1f}× ({peak:.0f})" for floor, seconds, peak in measured),
-    ]
-
-
-def functions(folder: Path) -> list[str]:
-    def best(call: Callable[[], object]) -> float:
+def time_call(call: Callable[[], object]) -> float:
+    """Call a function in this process, and keep its best time in seconds."""
+    runs: list[float] = []
+    while len(runs) < MOST_RUNS and sum(runs) < ENOUGH_SECONDS:
         start = time.perf_counter()
         call()
-        first = time.perf_counter() - start
-        return first if first > 1 else min(timeit.repeat(call, number=1, repeat=3))
+        runs.append(time.perf_counter() - start)
+    return min(runs)
 
-    floor = best(lambda: tifffile.imread(folder / "plain/0.tif").var())
-    times = (
-        best(lambda n=name, f=function: f(tifffile.imread(folder / n / "0.tif")))
-        for name, function in FUNCTIONS.values()
-    )
-    return [f"{1000 * floor:.1f} ms", *(f"{seconds / floor:.1f}×" for seconds in times)]
+
+def command_column(inputs: Inputs, size: Size) -> list[str]:
+    """Time the floor in seconds, then each command against the floor of its own files."""
+
+    @functools.cache
+    def floor(kinds: str) -> float:
+        paths = [str(path) for kind in kinds.split() for path in inputs.paths(kind)]
+        return time_process(inputs.folder, "-c", FLOOR, *paths).seconds
+
+    def cell(command: Command) -> str:
+        if (size.main_only and not command.main) or (size.copies > 1 and command.kinds == "slices"):
+            return ""
+        least = floor(command.kinds)
+        words = [*command.words.split(), "--overwrite", "--no-config", *command.kinds.split()]
+        timing = time_process(inputs.folder, "-m", "texstat_cli", *words)
+        return f"{timing.seconds / least:.1f}× ({timing.mebibytes:.0f})"
+
+    return [f"{floor('plain'):.2f} s", *map(cell, COMMANDS)]
+
+
+def function_column(inputs: Inputs) -> list[str]:
+    """Time the floor in milliseconds, then each function against the floor of its own files."""
+
+    def read(kinds: str) -> list[Array]:
+        paths = [inputs.paths(kind)[0] for kind in kinds.split()]
+        return [np.load(path) if path.suffix == ".npy" else tifffile.imread(path) for path in paths]
+
+    def floor(kinds: str) -> float:
+        return time_call(lambda: [array.var() for array in read(kinds)])
+
+    def cell(function: Function) -> str:
+        seconds = time_call(lambda: function.call(*read(function.kinds)))
+        return f"{seconds / floor(function.kinds):.1f}×"
+
+    return [f"{1000 * floor('plain'):.1f} ms", *map(cell, FUNCTIONS)]
 
 
 def main() -> None:
-    by_command, by_function = [], []
-    for side, copies in (*((side, 1) for side in SIDES), (FOLDER_SIDE, FOLDER_FILES)):
+    """Measure both tables of speed, and publish them."""
+    page = Page.from_command_line("benchmarks.md", __doc__)
+    commands = {}
+    functions = {}
+    for size in QUICK_SIZES if page.quick else SIZES:
         with tempfile.TemporaryDirectory() as scratch:
-            write_inputs(Path(scratch), side, copies)
-            by_command.append(commands(Path(scratch)))
-            by_function += [functions(Path(scratch))] if copies == 1 else []
-    sizes = [f"{side}²" for side in SIDES]
-    names = [
-        f"`{words.replace(OUT, '--out')}`" + ("" if name in ("plain", "shaded") else f", {name}")
-        for name, words in COMMANDS
-    ]
-    header = ["Command", *sizes, f"{FOLDER_FILES} of {FOLDER_SIDE}²"]
-    publish(
-        "benchmarks.md",
-        "commands",
-        header,
-        zip(["The floor", *names], *by_command, strict=True),
-        machine(),
-    )
-    names = [f"`{name}`" for name in FUNCTIONS]
-    publish(
-        "benchmarks.md",
-        "functions",
-        ["Function", *sizes],
-        zip(["The floor", *names], *by_function, strict=True),
-    )
+            inputs = Inputs(Path(scratch), size.side, size.copies)
+            commands[str(size)] = command_column(inputs, size)
+            if size.copies == 1 and not size.main_only:
+                functions[str(size)] = function_column(inputs)
+    names = [(row.words.replace("--out out", "--out"), row.kinds) for row in COMMANDS]
+    page.publish("commands", ["Command", "Input", *commands], _rows(names, commands), machine())
+    names = [(row.shown, row.kinds) for row in FUNCTIONS]
+    page.publish("functions", ["Function", "Input", *functions], _rows(names, functions))
+
+
+def _rows(names: list[tuple[str, str]], columns: dict[str, list[str]]) -> list[list[str]]:
+    starts = [["The floor", "plain"], *([f"`{name}`", kinds.split()[0]] for name, kinds in names)]
+    return [[*start, *cells] for start, *cells in zip(starts, *columns.values(), strict=True)]
 
 
 if __name__ == "__main__":

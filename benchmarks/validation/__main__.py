@@ -2,15 +2,27 @@
 
 import multiprocessing
 import os
+import sys
+import time
 
+from benchmarks.pages import Page
 from texstat_cli.cli.main import LIBRARY_THREADS
 
-if __name__ == "__main__":
-    os.environ.update(dict.fromkeys(LIBRARY_THREADS, "1"))
-    from benchmarks.validation import papers, rates
 
-    with multiprocessing.get_context("spawn").Pool(initializer=rates.one_thread) as pool:
-        papers.blanc(pool)
-        papers.priebe()
-        for study in (rates.false_alarms, rates.power, rates.scan_power, rates.correction):
-            study(pool)
+def main() -> None:
+    """Run every study, and say on standard error how long each took."""
+    page = Page.from_command_line("validation.md", __doc__)
+    os.environ.update(dict.fromkeys(LIBRARY_THREADS, "1"))  # before NumPy loads
+    from benchmarks.validation import measurement, papers, scans, shading, verdicts
+    from benchmarks.validation.study import Study, one_thread
+
+    with multiprocessing.get_context("spawn").Pool(initializer=one_thread) as pool:
+        for module in (papers, verdicts, measurement, scans, shading):
+            for run in module.STUDIES:
+                start = time.perf_counter()
+                run(Study(pool, page))
+                print(f"{run.__name__}: {time.perf_counter() - start:.0f} s\n", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
