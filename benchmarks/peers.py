@@ -186,7 +186,9 @@ RACES = (
         _relative_error,
         {
             "Intercepts alone": _intercept,
-            "The whole of `assess`": lambda inside: texstat.assess(inside).phases[1].intercept.length,
+            "The whole of `assess`": lambda inside: (
+                texstat.assess(inside).phases[1].intercept.length
+            ),
             "PoreSpy chords, both axes": _chords_by_porespy,
         },
     ),

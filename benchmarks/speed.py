@@ -148,9 +148,9 @@ def time_process(folder: Path, *words: str) -> Timing:
 
 
 def time_call(call: Callable[[], object]) -> float:
-    """Call a function in this process, and keep its best time in seconds."""
+    """Call a function at least twice, as the first call may import, and keep its best time."""
     runs: list[float] = []
-    while len(runs) < MOST_RUNS and sum(runs) < ENOUGH_SECONDS:
+    while len(runs) < MOST_RUNS and sum(runs[1:]) < ENOUGH_SECONDS:
         start = time.perf_counter()
         call()
         runs.append(time.perf_counter() - start)

@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import os
-import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -52,37 +51,3 @@ def test_junit_counts_and_names_its_cases(texstat, awkward, save, smooth, words,
     assert tuple(map(suite.get, ("tests", "failures", "errors", "skipped"))) == counts
     assert [case.get("name") for case in suite] == [*NAMES.values(), *others]
     assert "Brightness is highest at the right" in suite[0].find("failure").get("message")
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_in_a_browser(texstat, awkward, save, here):
-    from playwright.sync_api import sync_playwright
-
-    texstat("assess", save("a good.tif"), *awkward, "--report", "r.html")
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        page, events = (
-            playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=flags
-            ).new_page(),
-            [],
-        )
-        for event in ("dialog", "pageerror", "request"):
-            page.on(event, events.append)
-        page.goto((here / "r.html").as_uri())
-        names = page.locator("#summary tbody tr:visible td:first-child")
-        assert names.all_inner_texts() == [*reversed(NAMES.values()), "a good.tif"]
-        page.get_by_role("button", name="Mean", exact=True).click()
-        assert names.all_inner_texts() == ["a good.tif", *NAMES.values()]
-        page.fill("#filter", "RED]")
-        assert (names.count(), page.locator("article:visible").count()) == (1, 1)
-        page.fill("#filter", "")
-        page.locator(".counts [data-verdict=stationary]").click()
-        assert names.all_inner_texts() == ["a good.tif"]
-        assert (
-            page.evaluate(
-                "Promise.all([...document.images].map(i => (i.loading = 'eager', i.decode()))).then(all => all.length)"
-            )
-            == 28
-        )
-        assert [event.url for event in events if not event.url.startswith("data:")] == [page.url]

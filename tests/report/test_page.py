@@ -1,0 +1,238 @@
+"""The HTML report, in Chromium."""
+
+import base64
+import io
+import json
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from texstat_cli.report import html
+
+pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+LONG_NAME = "lot_2024-117_sintered_bronze_bearing_field_03.tif"
+ROWS = "#summary tbody tr:visible td:first-child"
+CRACK = np.s_[700:703, 150:330]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+
+
+@pytest.fixture
+def report(browser, texstat, here):
+    """Run a command and open its page, which must raise no error and fetch nothing."""
+    page = browser.new_page()
+    page.set_default_timeout(10_000)
+    events = []
+    for event in ("dialog", "pageerror", "request"):
+        page.on(event, events.append)
+
+    def open_page(*words):
+        texstat(*words, "--report", "r.html", "--jobs", "1")
+        page.goto((here / "r.html").as_uri())
+        return page
+
+    yield open_page
+    assert {event.url for event in events if not event.url.startswith("data:")} == {page.url}
+    page.close()
+
+
+@pytest.fixture
+def batch(report, save):
+    """Two that pass, two that fail, and one that is missing."""
+    passing = save("good.tif"), save(LONG_NAME)
+    failing = save("nonstationary.tif", ramp=2), save("steep.tif", ramp=5)
+    return report("assess", *passing, *failing, "absent.tif", "--tolerance", "0.2")
+
+
+@pytest.fixture
+def parts(report, save, smooth):
+    """Two tall parts, of which one is cracked."""
+    cracked = smooth((1270, 500))
+    cracked[CRACK] -= 8
+    return report("scan", save("sound.tif", smooth((1270, 500))), save("cracked.tif", cracked))
+
+
+def pixels_of(image):
+    content = base64.b64decode(image.get_attribute("src").partition(",")[2])
+    return np.asarray(Image.open(io.BytesIO(content)), float)
+
+
+def test_the_top_says_how_many_failed_and_which_is_worst(batch):
+    assert batch.inner_text("#headline") == "2 of 5 images failed and 1 could not be analysed."
+    assert batch.inner_text("#worst").startswith("The worst is steep.tif. The grey level runs")
+    batch.fill("#filter", "good")
+    batch.click("#worst a")
+    assert batch.locator("article:target:visible h3").inner_text().startswith("steep.tif")
+
+
+def test_filters_match_results_as_whole_words_and_count_what_is_shown(batch):
+    passing = ["good.tif", LONG_NAME]
+    for text, names in {
+        "stationary": passing,
+        "passed": passing,
+        "FAILED": ["steep.tif", "nonstationary.tif"],
+        "fail stee": ["steep.tif"],
+        "ronze": [LONG_NAME],
+        "error": ["absent.tif"],
+        "nothing": [],
+    }.items():
+        batch.fill("#filter", text)
+        assert batch.locator(ROWS).all_inner_texts() == names
+        assert batch.locator("article:visible").count() == len(names)
+        assert batch.inner_text("#shown") == f"Filtered by “{text}”: {len(names)} of 5 shown."
+    batch.fill("#filter", "")
+    assert batch.inner_text("#shown") == "5 of 5 shown."
+    batch.click(".counts [data-verdict=stationary]")
+    assert batch.locator(ROWS).all_inner_texts() == passing
+
+
+def test_a_filtered_page_says_so_in_print(batch):
+    batch.emulate_media(media="print")
+    assert not batch.is_visible("#shown")
+    batch.emulate_media(media="screen")
+    batch.fill("#filter", "passed")
+    batch.emulate_media(media="print")
+    assert batch.locator("#shown:visible").inner_text() == "Filtered by “passed”: 2 of 5 shown."
+
+
+def test_a_phone_shows_names_whole_and_needs_no_sideways_scrolling(batch):
+    batch.set_viewport_size({"width": 390, "height": 800})
+    lines = "link => new Set([...link.getClientRects()].map(box => box.top)).size"
+    links = batch.locator("#summary a")
+    counted = {link.inner_text(): link.evaluate(lines) for link in links.all()}
+    assert counted.pop(LONG_NAME) <= 2
+    assert set(counted.values()) == {1}
+    assert batch.evaluate("document.documentElement.scrollWidth") == 390
+    assert batch.locator(".scroll").evaluate("box => box.scrollWidth - box.clientWidth") == 0
+
+
+@pytest.mark.parametrize("width", [390, 1100])
+def test_the_focus_never_hides_under_the_sticky_heading(report, save, width):
+    page = report("assess", save("good.tif"), *(f"absent_{index}.tif" for index in range(25)))
+    page.set_viewport_size({"width": width, "height": 500})
+    page.locator("#summary a").last.focus()
+    is_on_top = """() => {
+        const box = document.activeElement.getBoundingClientRect();
+        return document.elementFromPoint(box.left + 2, box.top + 2) === document.activeElement;
+    }"""
+    for _ in range(25):
+        page.keyboard.press("Shift+Tab")
+        assert page.evaluate(is_on_top)
+
+
+def test_columns_sort_by_their_numbers(report, save, smooth):
+    levels = {"a.tif": 0, "b.tif": -11, "c.tif": 5}
+    page = report("assess", *(save(name, smooth() + level) for name, level in levels.items()))
+    page.locator("#summary th button").nth(2).click()
+    assert page.locator(ROWS).all_inner_texts() == ["b.tif", "a.tif", "c.tif"]
+
+
+def test_users_text_stays_text(report, save, here, rng):
+    markup = "<img src=x onerror=alert(1)>"
+    rows = (f"{markup}{row}</text>,{(row > 40) * 5 + rng.normal():.3f}\n" for row in range(90))
+    (here / "series.csv").write_text("when,value\n" + "".join(rows))
+    names = save(f"{markup}.tif"), save(os.fsdecode(b"caf\xe9_\n.tif")), "series.csv"
+    page = report("scan", *names)
+    shown = {f"{markup}.tif", r"caf\xe9_\n.tif", "series.csv"}
+    assert set(page.locator(ROWS).all_inner_texts()) == shown
+    assert f"change after {markup}40</text>" in page.inner_text("#image-1 figure")
+    decoded = (
+        "Promise.all([...document.images].map(image => image.decode())).then(all => all.length)"
+    )
+    assert page.evaluate(decoded) >= 6
+
+
+def test_a_tall_part_is_legible_and_its_crack_has_a_close_up(parts):
+    overview = parts.locator("#image-1 .picture").first
+    assert overview.bounding_box()["width"] >= 240
+    assert overview.locator("b").all_inner_texts() == ["1"]
+    close_up = parts.locator("#image-1 .close-up figure")
+    assert close_up.locator("figcaption").inner_text().startswith("1: ")
+    pixels = pixels_of(close_up.locator("img"))[..., 0]
+    assert close_up.locator("img").bounding_box()["width"] >= pixels.shape[1]
+    rows, columns = np.nonzero(pixels < 0.4 * np.median(pixels))
+    assert (np.ptp(rows) + 1, np.ptp(columns) + 1) == (3, 180)
+    touches = (
+        """(path, points) => points.some(([x, y]) => path.isPointInStroke(new DOMPoint(x, y)))"""
+    )
+    points = 1000 * (np.column_stack([columns, rows]) + 0.5) / pixels.shape[::-1]
+    assert not close_up.locator("path").evaluate(touches, points.tolist())
+
+
+def test_a_picture_is_enlarged_from_the_keyboard(parts):
+    parts.locator("#image-1 .picture").first.focus()
+    parts.keyboard.press("Enter")
+    parts.check("#zoom")
+    assert parts.locator("dialog img").bounding_box()["width"] >= 1000
+    assert parts.is_visible("dialog svg")
+    parts.uncheck("#outlines")
+    assert not parts.is_visible("dialog svg")
+    parts.keyboard.press("Escape")
+    assert not parts.is_visible("dialog")
+
+
+def test_scores_share_one_scale_on_which_only_the_cracked_part_glows(parts):
+    scores = parts.locator("figure:has(.key)")
+    cracked, sound = (pixels_of(image) for image in scores.locator("img").all())
+    assert (cracked[..., 0] - cracked[..., 2]).max() > 100
+    assert (sound[..., 0] - sound[..., 2]).max() < 20
+    first, second = scores.locator(".key").all()
+    assert first.evaluate("key => key.outerHTML") == second.evaluate("key => key.outerHTML")
+    assert "significant" in first.inner_text()
+
+
+def test_a_pool_that_fails_heads_the_page(report, save, smooth):
+    fields = [save(f"{level}.tif", smooth() + level) for level in range(3)]
+    page = report("assess", *fields, "--pool")
+    assert page.inner_text("#conclusion h2") == "The pooled result failed."
+    assert "DIFFER" in page.inner_text("#conclusion")
+    assert page.inner_text("#headline") == "Taken one by one: All 3 images passed."
+
+
+def test_a_pool_that_cannot_be_made_says_why(report, save, smooth):
+    tifffile.imwrite("narrow.tif", (128 + 20 * smooth()).astype(np.uint8))
+    page = report("assess", save("deep.tif"), "narrow.tif", "--pool")
+    assert page.inner_text("#conclusion h2") == "There is no pooled result."
+    assert "narrow.tif" in page.inner_text("#conclusion")
+
+
+def test_a_comparison_heads_the_page_with_its_charts(report, save, smooth):
+    page = report("compare", save("a.tif"), save("b.tif", smooth() + 2))
+    assert page.inner_text("#conclusion h2") == "Comparison: different"
+    assert page.locator("#conclusion figcaption").first.inner_text() == "Mean: different"
+
+
+def test_the_command_repeats_the_run_without_its_settings_file(report, texstat, save):
+    settings = Path("texstat.toml")
+    settings.write_text("alpha = 0.2\n[assess]\ntolerance = {mean = 0.3}\n")
+    words = ("assess", save("my field.tif"), "--crop", "10:200,20:", "--format", "json")
+    first = json.loads(texstat(*words).out)
+    program, *repeat = shlex.split(report(*words).inner_text("#command"))
+    settings.unlink()
+    again = json.loads(texstat(*repeat).out)
+    assert (program, again, again["settings"]["alpha"]) == ("texstat", first, 0.2)
+
+
+def test_a_long_batch_keeps_the_pictures_of_its_worst(report, save, monkeypatch):
+    monkeypatch.setattr(html, "ROOM_FOR_PICTURES", 1)
+    monkeypatch.setattr(html, "ROOM_FOR_STAMPS", 1)
+    page = report("assess", save("a.tif"), save("b.tif"), save("worst.tif", ramp=5))
+    cards = page.locator("article").all()
+    assert [card.locator("img").count() for card in cards] == [6, 1, 0]
+    assert [card.locator(".abridged").count() for card in cards] == [0, 1, 1]
+    assert cards[0].inner_text().startswith("worst.tif")
+    assert max(pixels_of(cards[1].locator("img")).shape) <= 200
