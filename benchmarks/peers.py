@@ -25,6 +25,7 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import whole
 from texstat_cli.methods.measure.intercepts import mean_intercepts
 from texstat_cli.methods.segment.stages import segment
+from texstat_cli.report.text import number
 from texstat_cli.settings.assess import AssessSettings
 
 SIDE = 1024
@@ -70,7 +71,7 @@ class Race:
                 times.append(time.perf_counter() - start)
                 errors.append(self.error(output, truth))
             medians.append(np.median(times[1:]))
-            timing = f"{medians[-1]:.3f} s ({medians[-1] / medians[0]:.1f}×)"
+            timing = f"{medians[-1]:.3f} s ({number(medians[-1] / medians[0], 2)}×)"
             yield [self.job if len(medians) == 1 else "", name, timing, f"{np.mean(errors):.4f}"]
 
 

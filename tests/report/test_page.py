@@ -46,7 +46,8 @@ def report(browser, texstat, here):
         return page
 
     yield open_page
-    assert {event.url for event in events if not event.url.startswith("data:")} == {page.url}
+    fetched = {event.url for event in events if not event.url.startswith("data:")}
+    assert fetched == {(here / "r.html").as_uri()}
     page.close()
 
 
