@@ -5,6 +5,7 @@ It is all drawn on the figure itself, in inches, as Matplotlib's axes and ticks 
 
 from __future__ import annotations
 
+import gc
 import io
 import warnings
 
@@ -43,6 +44,7 @@ def encoded(sheet: Sheet, name: str, kind: str) -> bytes:
     bytes
         The file.
     """
+    gc.collect(1)  # an earlier figure is a cycle of few objects, which holds ten megabytes
     figure = draw(sheet, name)
     content = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the font lacks some scripts of file names
