@@ -201,7 +201,7 @@ def test_a_pool_that_fails_heads_the_page(report, save, smooth):
     page = report("assess", *fields, "--pool")
     assert page.inner_text("#conclusion h2") == "The pooled result failed."
     assert "DIFFER" in page.inner_text("#conclusion")
-    assert page.inner_text("#headline") == "Taken one by one: All 3 images passed."
+    assert page.inner_text("#headline") == "Taken one by one, all 3 images passed."
 
 
 def test_a_pool_that_cannot_be_made_says_why(report, save, smooth):
@@ -237,3 +237,11 @@ def test_a_long_batch_keeps_the_pictures_of_its_worst(report, save, monkeypatch)
     assert [card.locator(".abridged").count() for card in cards] == [0, 1, 1]
     assert cards[0].inner_text().startswith("worst.tif")
     assert max(pixels_of(cards[1].locator("img")).shape) <= 200
+
+
+def test_the_phase_that_is_measured_is_the_one_that_is_tinted(report, save, smooth):
+    name = save("dense.tif", 5.0 * (smooth(sigma=3) > -0.8) + 0.3 * smooth(sigma=0.5))
+    page = report("assess", name, "--threshold", "auto", "--phase", "1", "--limit", ":50%")
+    assert "OUTSIDE" in page.inner_text("#worst")
+    overlay = pixels_of(page.get_by_alt_text("Phases"))
+    assert np.mean(np.ptp(overlay, 2) > 40) == pytest.approx(0.79, abs=0.08)

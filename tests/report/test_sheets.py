@@ -137,7 +137,7 @@ def test_a_curve_has_numbered_and_named_axes(smooth):
 @pytest.mark.parametrize("values", [[3, 97], [-1e-9, 4e-9], [20001, 20003], [5, 5], [1e20, 3e20]])
 def test_ticks_read_as_their_values(values):
     _, scale = scales_of(Chart(title="", x_label="", y_label="", lines=[Line([0, 1], values)]))
-    assert 2 <= len(scale.ticks) <= 6
+    assert 2 <= len(scale.ticks) <= 7
     read = [float(label.replace(",", "")) for label in scale.ticks.values()]
     assert read == pytest.approx(list(scale.ticks), rel=1e-9, abs=0)
 

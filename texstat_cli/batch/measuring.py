@@ -45,18 +45,20 @@ def refuse_slices(picture: Picture) -> None:
 def write(result: Measurement, field: Field, segmented: Segmented | None, outputs: Outputs) -> None:
     """Write what is wanted of a field's segmentation and profile: files, figures and pictures."""
     if segmented is not None:
-        _write_segmentation(field, segmented, outputs)
+        _write_segmentation(result, field, segmented, outputs)
     if result.profile is not None:
         _write_profile(result.profile, field, outputs)
 
 
-def _write_segmentation(field: Field, segmented: Segmented, outputs: Outputs) -> None:
+def _write_segmentation(
+    result: Measurement, field: Field, segmented: Segmented, outputs: Outputs
+) -> None:
     if outputs.wanted.out:
         outputs.write_map("segmentation", segmented.picture(), field.pixel_size)
     if outputs.wanted.sheets:
         from texstat_cli.report.sheets.measurement import segmentation_sheet
 
-        outputs.show("phases", segmentation_sheet(field, segmented), "phases_plot")
+        outputs.show("phases", segmentation_sheet(result, field, segmented), "phases_plot")
 
 
 def _write_profile(profile: Profile, field: Field, outputs: Outputs) -> None:

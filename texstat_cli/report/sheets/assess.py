@@ -57,6 +57,8 @@ class _Trend:
 
     @property
     def quantity(self) -> str:
+        if self.check.phase and self.check.phase.isalpha():
+            return f"the {self.check.phase} phase"
         quantity = self.check.quantity or self.name
         return NAMES.get(quantity, quantity)
 

@@ -13,7 +13,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.report.sheets.panels import Chart
 from texstat_cli.report.text import visible
 
-MOST_TICKS = 5
+MOST_STEPS = 6
 # The room that is left beyond the data, as a share of their range.
 MARGIN = 0.05
 # Names along an axis may take this many letters in all.
@@ -64,9 +64,9 @@ def round_ticks(low: float, high: float) -> dict[float, str]:
     Returns
     -------
     dict
-        Two to six multiples of 1, 2 or 5 times a power of ten, each with its text.
+        Two to seven multiples of 1, 2 or 5 times a power of ten, each with its text.
     """
-    least_step = (high - low) / MOST_TICKS
+    least_step = (high - low) / MOST_STEPS
     power = math.floor(math.log10(least_step))
     step = next(size * 10.0**power for size in (1, 2, 5, 10) if size * 10.0**power >= least_step)
     values = [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
@@ -100,14 +100,14 @@ def _measured(values: ArrayLike, logarithmic: bool) -> Array:
 def _log_ticks(low: float, high: float) -> dict[float, str]:
     powers = range(math.ceil(low), math.floor(high) + 1)
     if len(powers) >= 3:
-        kept = powers[:: math.ceil(len(powers) / MOST_TICKS)]
+        kept = powers[:: math.ceil(len(powers) / MOST_STEPS)]
         return {10.0**power: "10" + str(power).translate(SUPERSCRIPTS) for power in kept}
     decades = range(powers.start - 1, powers.stop)
     values = [size * 10.0**power for power in decades for size in (1, 2, 5)]
     inside = [value for value in values if low <= math.log10(value) <= high]
     if len(inside) < 2:
         return round_ticks(10**low, 10**high)
-    return {value: f"{value:,g}" for value in inside[:: math.ceil(len(inside) / MOST_TICKS)]}
+    return {value: f"{value:,g}" for value in inside[:: math.ceil(len(inside) / MOST_STEPS)]}
 
 
 def _shortened(names: Mapping[float, str]) -> dict[float, str]:

@@ -14,7 +14,7 @@ from texstat_cli.methods.segment.stages import Segmented
 from texstat_cli.report.sheets.panels import GREY, INK, Chart, Entry, Line, Raster, Sheet
 from texstat_cli.report.sheets.photos import PHOTO_SIDE, photo, picture, rgb
 from texstat_cli.report.sheets.sections import Section
-from texstat_cli.results.measurement import Profile
+from texstat_cli.results.measurement import Measurement, Profile
 from texstat_cli.units import unit_for
 
 # After Okabe and Ito, so that colour-blind readers can tell them apart.
@@ -26,24 +26,27 @@ DETAIL = 160
 ZOOM = 3
 
 
-def segmentation_sheet(field: Field, segmented: Segmented) -> Sheet:
+def segmentation_sheet(result: Measurement, field: Field, segmented: Segmented) -> Sheet:
     """Show how a field was cut into phases.
 
     Parameters
     ----------
-    field, segmented
-        The field, and its phases. A volume is shown by its middle slice.
+    result, field, segmented
+        The measurement, the field, and its phases. A volume is shown by its middle slice.
 
     Returns
     -------
     Sheet
-        Each phase is tinted but the commonest, which stays grey so that the rest stand out.
+        The commonest phase stays grey so that the rest stand out, unless it alone was measured.
     """
     if field.ndim == 1:
         return Sheet("phases", [picture(field), _histogram(segmented, None)])
     grey = replace(field, colour=None)
     shares = [_share(segmented.field, number) for number in range(segmented.classifier.phases)]
-    untinted = int(np.argmax([share.sum() for share in shares]))
+    areas = [share.sum() for share in shares]
+    if result.phases and len(result.phases) == 1:
+        areas[int(result.phases[0].label)] = -1
+    untinted = int(np.argmax(areas))
     return Sheet(
         "phases",
         [picture(field), _overlay(grey, shares, untinted)],

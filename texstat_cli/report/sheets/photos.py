@@ -10,13 +10,13 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.preview import block_maxima, block_shape, preview
 from texstat_cli.engine.rows import Pixels, mapped
-from texstat_cli.report.sheets.axes import MOST_TICKS
 from texstat_cli.report.sheets.panels import Chart, Entry, Line, Panel, Raster
 from texstat_cli.report.sheets.sections import Section
 
 # The longest side of a photo, and the most points in the chart of a series.
 PHOTO_SIDE = 1280
 SERIES_POINTS = 400
+NAMED_ROWS = 4
 # The share of the pixels that may be drawn as pure black, and as pure white.
 SATURATED = 0.001
 LEFT_OUT = Entry("left out", "#a063e8", "▨")
@@ -167,7 +167,7 @@ def along_series(field: Field, title: str, y_label: str, line: Line) -> Chart:
     """Chart a line whose x counts a series' rows, under the rows' own names if they have any."""
     names = None
     if field.labels:
-        rows = np.linspace(0, field.size - 1, MOST_TICKS - 1).astype(int).tolist()
+        rows = np.linspace(0, field.size - 1, NAMED_ROWS).astype(int).tolist()
         names = {field.origin[0] + row: field.labels[row] for row in rows}
     x_label = "" if names else "position"
     return Chart(title=title, x_label=x_label, y_label=y_label, lines=[line], x_names=names)
