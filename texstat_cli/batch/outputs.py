@@ -95,7 +95,7 @@ class Outputs:
         self.write(kind, suffix, lambda path: write_text(path, text()))
 
     def show(self, name: str, sheet: Sheet, kind: str = "plot") -> None:
-        """Write a sheet as the figure STEM.NAME.png, and keep it for the page, as each is wanted."""
+        """Write a sheet as STEM.NAME.png, and keep it for the page, if each is wanted."""
         if self.wanted.plot:
             suffix = f".{name}.{self.wanted.plot}"
             self.write(kind, suffix, lambda path: write_figure(path, sheet, self.name))

@@ -10,10 +10,11 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.report.sheets.curve import curve_charts
-from texstat_cli.report.sheets.maps import DIVERGING, smooth_line, smooth_map
+from texstat_cli.report.sheets.maps import DIVERGING, smooth_map
 from texstat_cli.report.sheets.panels import Key, Panel, Sheet
-from texstat_cli.report.sheets.photos import photo, series_chart
+from texstat_cli.report.sheets.photos import photo
 from texstat_cli.report.sheets.sections import Section, through_extreme
+from texstat_cli.report.sheets.series import series_chart, smooth_line
 from texstat_cli.report.views import checks
 from texstat_cli.report.views.specimen import left_out_sentence
 from texstat_cli.results.assess import STRONG, AssessResult, Check, Grid

@@ -8,9 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, transform
-from texstat_cli.engine.field import Field
-from texstat_cli.report.sheets.panels import Key, Line, Panel, Raster
-from texstat_cli.report.sheets.photos import along_series, hatched, rgb
+from texstat_cli.report.sheets.panels import Key, Raster
+from texstat_cli.report.sheets.photos import hatched, rgb
 from texstat_cli.report.sheets.sections import Section
 
 Stops = Sequence[tuple[float, str]]
@@ -96,26 +95,6 @@ def smooth_map(
     pixels = coloured(replace(section, index=0).cut(smooth)[:], key.stops)
     down, across = section.sides
     return Raster(title=title, pixels=pixels, down=down, across=across, key=key)
-
-
-def smooth_line(field: Field, title: str, values: Array, label: str) -> Panel:
-    """Stretch a coarse map over a series.
-
-    Parameters
-    ----------
-    field
-        The series.
-    title, label
-        Of the chart, and of its y axis.
-    values
-        Of its cells.
-
-    Returns
-    -------
-    Panel
-    """
-    x = field.origin[0] + (np.arange(len(values)) + 0.5) * field.size / len(values)
-    return along_series(field, title, label, Line(x - 0.5, values))
 
 
 def _linear_weights(positions: Array, spanned: slice, cells: int) -> Array:

@@ -8,15 +8,14 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.preview import block_maxima, block_shape, preview
+from texstat_cli.engine.preview import preview
 from texstat_cli.engine.rows import Pixels, mapped
-from texstat_cli.report.sheets.panels import Chart, Entry, Line, Panel, Raster
+from texstat_cli.report.sheets.panels import Entry, Panel, Raster
 from texstat_cli.report.sheets.sections import Section
+from texstat_cli.report.sheets.series import series_chart
 
-# The longest side of a photo, and the most points in the chart of a series.
+# The longest side of a photo.
 PHOTO_SIDE = 1280
-SERIES_POINTS = 400
-NAMED_ROWS = 4
 # The share of the pixels that may be drawn as pure black, and as pure white.
 SATURATED = 0.001
 LEFT_OUT = Entry("left out", "#a063e8", "▨")
@@ -134,43 +133,6 @@ def hatched(pixels: Array, where: Array, colour: str) -> Array:
 def rgb(colour: str) -> Array:
     """Read a colour such as "#ff8000" as its red, green and blue."""
     return np.frombuffer(bytes.fromhex(colour.removeprefix("#")), np.uint8)
-
-
-def series_chart(field: Field, title: str, y_label: str = "value") -> Chart:
-    """Show a series.
-
-    Parameters
-    ----------
-    field
-        A long one is shown by the means of its blocks, in a band from their least to their most.
-    title, y_label
-        Of the chart.
-
-    Returns
-    -------
-    Chart
-        Whose x counts rows from the top of the file.
-    """
-    means = preview(field, SERIES_POINTS)
-    (block,) = block_shape(field.shape, SERIES_POINTS)
-    x = field.origin[0] + np.minimum((np.arange(len(means)) + 0.5) * block - 0.5, field.size - 1)
-    line = Line(x, means)
-    if block > 1:
-        values, valid = field.band(0, field.size)
-        values = np.where(True if valid is None else valid, values, np.nan)
-        low = -block_maxima(-values, SERIES_POINTS)
-        line = Line(x, means, low=low, high=block_maxima(values, SERIES_POINTS))
-    return along_series(field, title, y_label, line)
-
-
-def along_series(field: Field, title: str, y_label: str, line: Line) -> Chart:
-    """Chart a line whose x counts a series' rows, under the rows' own names if they have any."""
-    names = None
-    if field.labels:
-        rows = np.linspace(0, field.size - 1, NAMED_ROWS).astype(int).tolist()
-        names = {field.origin[0] + row: field.labels[row] for row in rows}
-    x_label = "" if names else "position"
-    return Chart(title=title, x_label=x_label, y_label=y_label, lines=[line], x_names=names)
 
 
 def _block_means(section: Section, side: int) -> Array:

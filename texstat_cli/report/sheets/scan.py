@@ -11,7 +11,7 @@ from texstat_cli.engine.preview import block_maxima
 from texstat_cli.engine.rows import Pixels, cropped
 from texstat_cli.report import text
 from texstat_cli.report.sheets.axes import round_ticks
-from texstat_cli.report.sheets.maps import DARK_TO_LIGHT, Stops, coloured, smooth_line
+from texstat_cli.report.sheets.maps import DARK_TO_LIGHT, Stops, coloured
 from texstat_cli.report.sheets.panels import (
     BLUE,
     GREEN,
@@ -26,9 +26,9 @@ from texstat_cli.report.sheets.panels import (
     Raster,
     Sheet,
 )
-from texstat_cli.report.sheets.photos import SERIES_POINTS, series_chart
 from texstat_cli.report.sheets.regions import close_up, overview, widest_slice
 from texstat_cli.report.sheets.sections import Section
+from texstat_cli.report.sheets.series import SERIES_POINTS, series_chart, smooth_line
 from texstat_cli.report.views.specimen import left_out_sentence
 from texstat_cli.results.scan import SIGNIFICANT_SCORE, Mixture, Regional, ScanResult
 
