@@ -55,11 +55,7 @@ def legends_at(field: Field, margins: Margins, mark: Mark, ink: Array) -> list[B
     """
     reach = min(int(TALLEST_TEXT * field.shape[0]), MOST_ROWS)
     cut, rare = stroke_cut(margins, ink)
-    offsets = distance(planes_in(field, widened(mark.box, 1, reach, field.shape)), ink)
-    inked = offsets <= cut
-    # A drawn stroke starts within two pixels. This spares most textures the search for glyphs.
-    starts = inked[:, 2:] & ~inked[:, 1:-1] & (offsets[:, :-2] >= cut + mark.contrast / 4)
-    if not rare or np.count_nonzero(starts, axis=1).max() < FEWEST_ALIGNED:
+    if not rare or not _crosses_strokes(field, mark, ink, cut, reach):
         return []
     window = widened(mark.box, reach, 6 * reach, field.shape)
     return [
@@ -120,6 +116,20 @@ def with_backing(field: Field, drawn: Box, ink: Array) -> Box:
         for side, limit, length in zip(backed, window, field.shape, strict=True)
     )
     return box if endless or backed == box else widened(backed, HALO, HALO, field.shape)
+
+
+def _crosses_strokes(field: Field, mark: Mark, ink: Array, cut: float, reach: int) -> bool:
+    """A quick test, which spares most textures the search for glyphs."""
+    rows = widened(mark.box, 1, reach, field.shape)
+    offsets = distance(planes_in(field, rows), ink)
+    inked = offsets <= cut
+    # A drawn stroke starts within two pixels,
+    starts = inked[:, 2:] & ~inked[:, 1:-1] & (offsets[:, :-2] >= cut + mark.contrast / 4)
+    if np.count_nonzero(starts, axis=1).max() < FEWEST_ALIGNED:
+        return False
+    # and noise that does so too has as much ink above and below.
+    around = distance(planes_in(field, widened(rows, reach, 0, field.shape)), ink) <= cut
+    return bool(inked.mean() >= 2 * around.mean())
 
 
 def _stands_out(field: Field, line: Line, ink: Array, cut: float) -> bool:

@@ -134,7 +134,7 @@ def outline(blank: Array, known: Array, pore: float, *, padding: bool = False) -
     return Outline(outside, contacts, int(chosen[corners].sum()))
 
 
-def with_margin(outside: Array, known: Array, pore: float, margin: float) -> Array:
+def with_margin(outside: Array, known: Array, dent: float, margin: float) -> Array:
     """Finish an outline, so that where it runs owes nothing to the phases that it cuts.
 
     Parameters
@@ -143,9 +143,9 @@ def with_margin(outside: Array, known: Array, pore: float, margin: float) -> Arr
         The surround.
     known
         Where the picture has values.
-    pore
-        The pores' radius. If no dent is deeper, the dents are the disc's dips into pores, which
-        favour the solid, and the outline becomes its convex hull.
+    dent
+        If no dent is deeper than this, the dents are open pores, whose loss would favour the
+        solid, and the outline becomes its convex hull.
     margin
         The samples by which the surround is widened, to take in the blurred edge.
 
@@ -157,7 +157,7 @@ def with_margin(outside: Array, known: Array, pore: float, margin: float) -> Arr
     inside = known & ~outside
     if outside.any() and inside.any():
         beyond_hull = outside & ~convex_hull(inside)
-        if depth_in(~beyond_hull)[outside].max() <= pore:
+        if depth_in(~beyond_hull)[outside].max() <= dent:
             outside = beyond_hull
     return np.asarray(depth_in(~outside) <= margin)
 

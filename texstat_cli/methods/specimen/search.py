@@ -113,7 +113,7 @@ def _search(overview: Samples, candidate: Candidate, strides: Shape) -> Region |
     found = find_surround(overview, candidate)
     if found is None:
         return None
-    outside = with_margin(found.outline.outside, overview.known, found.pore, found.margin)
+    outside = with_margin(found.outline.outside, overview.known, found.dent, found.margin)
     return Region(found.kind, _sides(found, NAMES[2]), outside, strides)
 
 
@@ -146,7 +146,7 @@ def _by_sections(overview: Samples, axis: int, surround: Surround) -> Array:
             blank = surround.blank.where(section.values)
             padding = surround.kind == "padding" and not surround.outline.corners
             outside = outline(blank, section.known, surround.pore, padding=padding).outside
-        sections.append(with_margin(outside, section.known, surround.pore, surround.margin))
+        sections.append(with_margin(outside, section.known, surround.dent, surround.margin))
     outside = np.stack(sections)
     # An empty section between two full ones is a fault of the scan, and must stay in sight.
     full = np.flatnonzero(~outside.all((1, 2)))
