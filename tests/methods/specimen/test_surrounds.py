@@ -33,12 +33,26 @@ def assert_outlines(field, inside, kind, lost=0.07):
         (CORE, 80, "air"),
         (CORE, 245, "air"),
         (np.hypot(Y - 160, X - 200) < 205, 80, "air"),
+        (
+            np.hypot(Y - 160, X - 200) < 140 + 7 * np.sin(7 * np.arctan2(Y - 160, X - 200)),
+            80,
+            "air",
+        ),
         (BELOW, 45, "resin"),
         (BELOW & BELOW[::-1], 45, "resin"),
         (X + Y > 220, 45, "resin"),
         (60 + 1.2 * abs(X % 160 - 80) < Y, 45, "resin"),
     ],
-    ids=["core", "bright air", "cropped core", "surface", "sheet", "oblique", "thread"],
+    ids=[
+        "core",
+        "bright air",
+        "cropped core",
+        "wavy core",
+        "surface",
+        "sheet",
+        "oblique",
+        "thread",
+    ],
 )
 def test_a_surround_is_left_out(studio, inside, level, kind):
     assert_outlines(studio.outlined(studio.mounted(inside, level)), inside, kind)
@@ -86,6 +100,11 @@ def test_open_pores_stay_in_a_segmented_core(studio, fraction):
         assert not mask[~CORE].any()
         errors.append(pores[mask].mean() / pores[CORE].mean() - 1)
     assert abs(np.mean(errors)) < 0.01
+
+
+def test_a_void_that_opens_to_the_air_stays_in_its_core(studio):
+    void = np.hypot(Y - 158, X - 340) < 16
+    assert studio.outlined(CORE & ~void & ~studio.pores(0.3)).mask[158, 325:345].all()
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])

@@ -144,8 +144,8 @@ def with_margin(outside: Array, known: Array, dent: float, margin: float) -> Arr
     known
         Where the picture has values.
     dent
-        If no dent is deeper than this, the dents are open pores, whose loss would favour the
-        solid, and the outline becomes its convex hull.
+        If the outline lies no deeper than this in its convex hull on average, its dents are open
+        pores, whose loss would favour the solid, and it becomes that hull.
     margin
         The samples by which the surround is widened, to take in the blurred edge.
 
@@ -157,7 +157,8 @@ def with_margin(outside: Array, known: Array, dent: float, margin: float) -> Arr
     inside = known & ~outside
     if outside.any() and inside.any():
         beyond_hull = outside & ~convex_hull(inside)
-        if depth_in(~beyond_hull)[outside].max() <= dent:
+        perimeter = np.count_nonzero(known & (depth_in(~beyond_hull) == 1))
+        if np.count_nonzero(outside & ~beyond_hull) <= dent * perimeter:
             outside = beyond_hull
     return np.asarray(depth_in(~outside) <= margin)
 

@@ -23,8 +23,8 @@ UNLIKE = 0.3
 # A median over so many samples removes noise, and over this share of the picture, filler.
 NOISE_WINDOW = 3
 FILLER_WINDOW = 0.025
-# A core was cut convex, so a dent of up to this many pore radii is an open pore.
-CORE_DENT = 4
+# Open pores dent an outline, on average, by up to this many times porosity times pore radius.
+DENT = 2
 # An edge is blurred until it has made this share of its rise, and for no more than these samples.
 RISEN = 0.9
 WIDEST_BLUR = 6
@@ -53,11 +53,7 @@ class Surround:
     blank: Blank
     pore: float
     margin: float
-
-    @property
-    def dent(self) -> float:
-        """How deep a dent in the outline may be and still be an open pore."""
-        return self.pore * (CORE_DENT if self.kind == "air" and self.outline.is_round else 1)
+    dent: float
 
 
 def find_surround(plane: Samples, candidate: Candidate) -> Surround | None:
@@ -86,7 +82,8 @@ def find_surround(plane: Samples, candidate: Candidate) -> Surround | None:
         if reading is not None:
             kind, found = reading
             margin = _blur_width(plane, found.outside) + pore / 3
-            return Surround(kind, found, blank, pore, margin)
+            porosity = float(where[plane.known & ~found.outside].mean())
+            return Surround(kind, found, blank, pore, margin, DENT * porosity * pore)
     return None
 
 
