@@ -24,7 +24,7 @@ from texstat_cli.methods.measure.stages import (
     with_sizes,
 )
 from texstat_cli.methods.segment.classify import classify
-from texstat_cli.methods.segment.stages import Group, Segmented, segment
+from texstat_cli.methods.segment.stages import Group, Segmented, box_within, segment
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.pool import PoolResult
 from texstat_cli.settings.assess import CHECKS, AssessSettings, CheckName, Rule
@@ -136,21 +136,23 @@ def analyse(
         The result, and the segmentation if there was a threshold.
     """
     rule = settings.threshold_rule
+    segmented = None
     if rule is None:
-        segmented = None
-        measured = field.trimmed()
         labels = None if group is None else _labels_among_others(field, settings)
-        result = with_sizes(assess_field(field, settings, labels=labels), measured)
+        result = assess_field(field, settings, labels=labels)
     else:
         segmented = segment(field, rule, group.common if group else None)
         if group is None:
             segmented.require_two_phases()
-        measured = segmented.field.trimmed()
         cut = functools.partial(classify, classifier=segmented.classifier)
         source = None if rule.method == "auto" else Thresholded(field, cut)
         labels = np.arange(rule.phases)
         result = assess_field(segmented.field, settings, labels=labels, source=source)
-        result = with_segmentation(with_sizes(result, measured), segmented)
+    measured = field if segmented is None else segmented.field
+    measured = measured.crop(box_within(measured, result.grid.origin, result.grid.shape))
+    result = with_sizes(result, measured)
+    if segmented is not None:
+        result = with_segmentation(result, segmented)
     if settings.profile is not None:
         result = with_profile(result, measured, settings.profile)
     if settings.limit is not None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from numbers import Number
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -103,9 +105,13 @@ def combine(
     return compare_fields(first, second, settings.alpha, settings.margin)
 
 
-def _images(specimen: Image | Iterable[Image]) -> list[Image]:
+def _images(specimen: Any) -> list[Image]:
     """An array is one field, even a volume; so is a list of plain numbers, which is a series."""
-    if not isinstance(specimen, Iterable) or hasattr(specimen, "shape"):
-        return [specimen]  # type: ignore[list-item]
+    if (
+        isinstance(specimen, str)
+        or not isinstance(specimen, Iterable)
+        or hasattr(specimen, "shape")
+    ):
+        return [specimen]
     items = list(specimen)
-    return [specimen] if items and np.isscalar(items[0]) else items  # type: ignore[list-item, return-value]
+    return [np.asarray(items)] if items and isinstance(items[0], Number) else items

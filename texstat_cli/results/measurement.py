@@ -99,7 +99,8 @@ class Phase:
 
 def rarest(phases: Sequence[Phase]) -> Phase:
     """The phase that stands for a result: pores are what people measure, and not their matrix."""
-    return min(phases, key=lambda phase: phase.fraction)
+    present = [phase for phase in phases if phase.fraction]
+    return min(present if len(present) > 1 else phases, key=lambda phase: phase.fraction)
 
 
 @dataclass(frozen=True)

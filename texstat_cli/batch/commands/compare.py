@@ -72,7 +72,7 @@ def run(request: Request, settings: CompareSettings) -> int:
     sides = tuple(_real_paths(replace(request, paths=(path,))) for path in request.paths)
     options = request.batch
     figure = Path(options.out or "", f"comparison.{options.plot_format}") if options.plot else None
-    with open_batch(request, LAYOUT, OtherFiles(saved=[figure and str(figure)])) as batch:
+    with open_batch(request, LAYOUT, OtherFiles(saved=[str(figure) if figure else None])) as batch:
         task = CompareTask(settings, measuring.group_in(batch, settings), sides)
         conclude = functools.partial(_compared, task, batch, figure)
         return batch.run(task, vars(settings), conclude=conclude)

@@ -10,7 +10,12 @@ from typing import Literal
 from texstat_cli.errors import InputError
 from texstat_cli.methods.measure import combine
 from texstat_cli.methods.measure.combine import NORMAL_95, Combined, Variance
-from texstat_cli.methods.measure.digest import Digest, phase_names, require_one_kind
+from texstat_cli.methods.measure.digest import (
+    Digest,
+    phase_names,
+    require_one_kind,
+    require_phases_meet,
+)
 from texstat_cli.methods.measure.pool import require_poolable
 from texstat_cli.results.compare import CompareResult, Quantity, Verdict
 
@@ -78,6 +83,7 @@ def _require_comparable(first: Sequence[Digest], second: Sequence[Digest]) -> No
             "cannot be compared. If they were taken alike, give --pixel-size."
         )
     require_one_kind([*first, *second], "compared")
+    require_phases_meet([*first, *second])
 
 
 def _pairs(first: Sequence[Digest], second: Sequence[Digest]) -> Iterator[_Pair]:

@@ -125,6 +125,13 @@ def require_one_kind(fields: Sequence[Digest], verb: str) -> None:
             raise InputError(f"{_described(fullest)} and {_described(field)} cannot be {verb}.")
 
 
+def require_phases_meet(fields: Sequence[Digest]) -> None:
+    """Raise `InputError` if no field shows a boundary, as at a wrong threshold or label."""
+    fractions = [phase.fraction[0] for field in fields for phase in field.phases.values()]
+    if fractions and not any(0 < fraction < 1 for fraction in fractions):
+        raise InputError("every field is all or none of the phase. Check --phase and --threshold.")
+
+
 def _kind(field: Digest) -> str:
     return f"{field.ndim}-D, {field.scale}, with {'a' if field.pixel_size else 'no'} pixel size"
 

@@ -13,7 +13,13 @@ from texstat_cli.methods.assess.estimate import MISS, fraction_interval
 from texstat_cli.methods.distributions import any_of, f_tail, t_critical
 from texstat_cli.methods.measure import combine
 from texstat_cli.methods.measure.combine import NORMAL_95, Combined, Variance
-from texstat_cli.methods.measure.digest import Digest, one_pixel_size, phase_names, require_one_kind
+from texstat_cli.methods.measure.digest import (
+    Digest,
+    one_pixel_size,
+    phase_names,
+    require_one_kind,
+    require_phases_meet,
+)
 from texstat_cli.methods.measure.independence import require_independent
 from texstat_cli.methods.measure.intervals import length_with_doubt, with_doubt
 from texstat_cli.methods.measure.limit import judge_limit, limited_phase
@@ -52,10 +58,9 @@ def pool_fields(
     if len(fields) < 2:
         raise InputError("pooling needs at least two fields that could be analysed.")
     require_poolable(fields)
+    require_phases_meet(fields)
     grey = _estimate(fields, combine.combined_mean(fields), 1, alpha, precision)
     phases = tuple(_phase(fields, name, alpha, precision) for name in phase_names(fields))
-    if phases and not any(0 < phase.mean < 1 for phase in phases):
-        raise InputError("no field has more than one phase. Check the threshold.")
     if phases and phases[-1].doubt and (len(phases) == 1 or phase_names(fields) == ["0", "1"]):
         # The mean of these labels is that phase's fraction.
         grey = replace(grey, interval=phases[-1].interval)
@@ -156,7 +161,9 @@ def _phase(
     in_pixels = length(physical=False) if one_pixel_size(fields) else None
     in_metres = length(physical=True)
     intercept = PooledIntercept(
-        in_pixels and in_pixels.length, in_pixels and in_pixels.interval, in_metres
+        in_pixels.length if in_pixels else None,
+        in_pixels.interval if in_pixels else None,
+        in_metres,
     )
     return replace(
         _estimate(fields, combined, trials, alpha, precision),

@@ -76,7 +76,7 @@ def profile_of(field: Field, axis_name: str, estimate: Estimate, phase: Phase | 
             value, interval = _strip(strip, estimate, phase)
             rows.append((field.origin[axis] + index * thickness + width / 2, value, *interval))
     position, values, low, high = (tuple(map(float, part)) for part in zip(*rows, strict=True))
-    return Profile(axis_name, phase and phase.name, position, values, low, high)
+    return Profile(axis_name, phase.name if phase else None, position, values, low, high)
 
 
 def _thickness(length: int, correlation_length: float | None) -> int:

@@ -172,7 +172,9 @@ def _dirt(fit: _Fit) -> Array | None:
         return None
 
     def inside(values: Array) -> Array:
-        return values > mixture.thresholds[-1] if rarest else values <= mixture.thresholds[0]
+        if rarest:
+            return values > float(mixture.thresholds[-1])
+        return values <= float(mixture.thresholds[0])
 
     values, valid = fit.band
     chosen = inside(values) if valid is None else inside(values) & valid

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
-from texstat_cli.engine.rows import Pixels, Rows, band_height, in_chunks
+from texstat_cli.engine.rows import Pixels, Rows, band_height, in_chunks, mapped
 from texstat_cli.methods.segment.edges import classes_of, reassign_edges
 from texstat_cli.methods.segment.filters import denoised, radius_of
 
 # Phase numbers are read several times, so they are kept if they take no more bytes than this.
 MOST_KEPT = 2**26
+RECENT_BANDS = 4
+# The number of the pixels that are not measured.
+LEFT_OUT = 255
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ def classify(field: Field, classifier: Classifier) -> Field:
     Returns
     -------
     Field
-        Of 8-bit phase numbers, with the same place, mask and pixel size.
+        Of 8-bit phase numbers, with the same place and pixel size. Masked pixels are 255.
     """
     # Once for the filter, and once more for the neighbours that fill in masked pixels.
     margin = 2 * radius_of(classifier.smoothing) + 2 * classifier.edge * (classifier.phases > 2)
@@ -71,15 +75,23 @@ def classify(field: Field, classifier: Classifier) -> Field:
         return phases[start - top : stop - top]
 
     height = max(band_height(field.shape), 2 * margin)
-    numbers: Pixels = Rows(field.shape, np.dtype(np.uint8), read)
+    numbers: Pixels
+    mask: Pixels | None = None
     if field.size <= MOST_KEPT:
         numbers = np.concatenate(list(field.sweep(read, height)))
-    elif isinstance(numbers, Rows) and height > band_height(field.shape):
-        numbers = in_chunks(numbers, height)
+        if numbers.max() == LEFT_OUT:
+            mask = numbers != LEFT_OUT
+    else:
+        # A band's mask is asked for just after its values.
+        numbers = Rows(field.shape, np.dtype(np.uint8), functools.lru_cache(RECENT_BANDS)(read))
+        if height > band_height(field.shape):
+            numbers = in_chunks(numbers, height)
+        if field.validity() is not None:
+            mask = mapped(numbers, lambda rows: rows != LEFT_OUT)
     return replace(
         field,
         values=numbers,
-        mask=field.validity(),
+        mask=mask,
         colour=None,
         stored_type=None,
         segmented=True,
@@ -99,4 +111,6 @@ def _phases(field: Field, classifier: Classifier, start: int, stop: int) -> Arra
         reassign_edges(phases, Band(values, band.valid), classifier.levels, classifier.edge)
     if classifier.numbers is not None:
         phases = np.array(classifier.numbers, np.uint8).take(phases)
+    if band.valid is not None:
+        phases[~band.valid] = LEFT_OUT
     return np.asarray(phases)

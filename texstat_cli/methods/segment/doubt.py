@@ -15,7 +15,6 @@ CLEAR = 0.25
 NOISE_REACH = 3.5
 # On an edge, those within this share of the threshold are: the levels themselves are no surer.
 ON_EDGE = 0.05
-ON_EDGE_WITHOUT_PEAKS = 0.125
 
 
 def movable_shares(signal: Band, classifier: Classifier, noise: float) -> Array:
@@ -35,25 +34,25 @@ def movable_shares(signal: Band, classifier: Classifier, noise: float) -> Array:
     Array
         A row for each threshold: the shares of all pixels that are in doubt below it, and above.
         A pixel is on an edge if clear members of both sides lie within an edge's width.
+        Phases that are not resolved have no edges.
     """
     assert classifier.levels is not None
     values, valid = signal
     counted = np.ones(values.shape, bool) if valid is None else valid
-    reach = 2 * max(classifier.edge, 1)
-    unsure = ON_EDGE if classifier.edge else ON_EDGE_WITHOUT_PEAKS
+    reach = 2 * classifier.edge
     shares = []
     for k, threshold in enumerate(classifier.thresholds):
         low, high = classifier.levels[k : k + 2]
         gap = high - low
         clear = max(CLEAR * gap, NOISE_REACH * noise)
-        dark = counted & (values < min(low + clear, threshold - unsure * gap))
-        bright = counted & (values > max(high - clear, threshold + unsure * gap))
+        dark = counted & (values < min(low + clear, threshold - ON_EDGE * gap))
+        bright = counted & (values > max(high - clear, threshold + ON_EDGE * gap))
         on_edge = near(dark, reach) & near(bright, reach)
-        close = np.abs(values - threshold) < unsure * gap
+        close = np.abs(values - threshold) < ON_EDGE * gap
         doubtful = counted & ~dark & ~bright & (close | ~on_edge)
         above = np.count_nonzero(doubtful & (values > threshold))
         shares.append((np.count_nonzero(doubtful) - above, above))
-    return np.array(shares) / np.count_nonzero(counted)
+    return np.asarray(np.divide(shares, np.count_nonzero(counted)))
 
 
 def phase_doubts(movable: Array, numbers: tuple[int, ...] | None) -> list[tuple[float, float]]:

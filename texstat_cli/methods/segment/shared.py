@@ -12,8 +12,12 @@ from texstat_cli.methods.segment.calibrate import Calibration, histogram_of
 
 # A field was taken alike if its commonest value is within this share of the least gap of a level,
 ALIKE = 0.15
-# and at most this share of it lies further than that gap beyond the outer levels.
+# at most this share of it lies over half that gap beyond the outer levels,
 MOST_BEYOND = 0.1
+# and at least this share looks like the others' commonest phase.
+LEAST_MATRIX = 0.02
+# Weights of red, green and blue that differ by less than this are the same.
+SAME_AXIS = 0.05
 
 
 def common_calibration(calibrations: Sequence[Calibration]) -> Calibration | None:
@@ -62,10 +66,18 @@ def taken_alike(signal: Band, common: Calibration) -> bool:
     histogram = histogram_of(signal)
     levels = np.array(common.classifier.levels)
     gap = np.diff(levels).min()
-    beyond = (histogram.centres < levels[0] - gap) | (histogram.centres > levels[-1] + gap)
-    if common.separate and histogram.counts[beyond].sum() > MOST_BEYOND * histogram.counts.sum():
+    if not _near_a_level(histogram.mode, common):
         return False
-    return _near_a_level(histogram.mode, common)
+    if not common.separate:
+        return True
+    shares = histogram.counts / histogram.counts.sum()
+    values = histogram.centres
+    beyond = (values < levels[0] - gap / 2) | (values > levels[-1] + gap / 2)
+    # At half the exposure, a matrix may look just like the others' pores.
+    like_the_matrix = np.abs(values - common.mode) < gap / 4
+    return bool(
+        shares[beyond].sum() <= MOST_BEYOND and shares[like_the_matrix].sum() >= LEAST_MATRIX
+    )
 
 
 def _near_a_level(mode: float, common: Calibration) -> bool:
@@ -77,5 +89,7 @@ def _near_a_level(mode: float, common: Calibration) -> bool:
 def _matches(one: Calibration, typical: Calibration) -> bool:
     first = one.classifier.colour_weights
     second = typical.classifier.colour_weights
-    same_axis = np.allclose(first, second, atol=0.05) if first and second else first == second
-    return bool(same_axis) and _near_a_level(one.mode, typical)
+    same_axis = np.allclose(first, second, atol=SAME_AXIS) if first and second else first == second
+    levels = np.array(typical.classifier.levels)
+    same_levels = np.abs(levels - one.classifier.levels).max() <= np.diff(levels).min() / 2
+    return bool(same_axis and same_levels) and _near_a_level(one.mode, typical)

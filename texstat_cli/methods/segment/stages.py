@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.rows import Pixels, Rows, shared_rows
 from texstat_cli.errors import InputError
 from texstat_cli.methods.lighting import estimate_lighting, remove_lighting
 from texstat_cli.methods.segment.calibrate import Calibration, calibrate, histogram_of
-from texstat_cli.methods.segment.classify import Classifier, classify, signal_of
+from texstat_cli.methods.segment.classify import LEFT_OUT, Classifier, classify, signal_of
 from texstat_cli.methods.segment.doubt import movable_shares, phase_doubts
 from texstat_cli.methods.segment.filters import denoised
 from texstat_cli.methods.segment.histogram import Histogram
@@ -23,9 +23,6 @@ from texstat_cli.methods.segment.sample import tiles_of
 from texstat_cli.methods.segment.shared import common_calibration, taken_alike
 from texstat_cli.results.measurement import Segmentation
 from texstat_cli.settings.measure import ThresholdRule
-
-# In a saved segmentation, the pixels that were not measured.
-LEFT_OUT = 255
 
 
 @dataclass(frozen=True)
@@ -77,12 +74,16 @@ class Segmented:
             numbers = np.full((stop - start, *field.frame[1:]), LEFT_OUT, np.uint8)
             shared = shared_rows(start, stop, rows)
             if shared is not None:
-                values, valid = field.band(shared[1].start, shared[1].stop)
-                place = numbers[(shared[0], *across)]
-                np.copyto(place, values, where=True if valid is None else valid)
+                numbers[(shared[0], *across)] = field.values[shared[1]]
             return numbers
 
         return Rows(field.frame, np.dtype(np.uint8), read)
+
+
+def box_within(field: Field, origin: Shape, shape: Shape) -> tuple[slice, ...]:
+    """Turn a box in the whole picture into slices of a field that was cut from it."""
+    sides = zip(origin, field.origin, shape, strict=True)
+    return tuple(slice(start - offset, start - offset + n) for start, offset, n in sides)
 
 
 def segment(field: Field, rule: ThresholdRule, common: Calibration | None = None) -> Segmented:
@@ -112,7 +113,7 @@ def segment(field: Field, rule: ThresholdRule, common: Calibration | None = None
         record = Segmentation("given", rule.given)
         return Segmented(classify(field, classifier), record, None, field, classifier)
     source = _source(field, rule)
-    trimmed = source.trimmed()
+    trimmed = _trimmed_as(source, field)
     sample = tiles_of(trimmed)
     shared = common is not None and taken_alike(_signal(sample, common.classifier), common)
     # Otsu's threshold is held against the mixture's, so it needs that even if it is shared.
@@ -168,7 +169,7 @@ def group_of(
 
 
 def _own_calibration(rule: ThresholdRule, field: Field) -> Calibration:
-    source = _source(field, rule).trimmed()
+    source = _trimmed_as(_source(field, rule), field)
     return _calibration(source, tiles_of(source), rule)
 
 
@@ -176,6 +177,12 @@ def _source(field: Field, rule: ThresholdRule) -> Field:
     if rule.method == "auto" and field.ndim > 1:
         return remove_lighting(field, estimate_lighting(field))
     return field
+
+
+def _trimmed_as(source: Field, field: Field) -> Field:
+    """Trimming the source itself would even the light of every pixel."""
+    kept = field.trimmed()
+    return source.crop(box_within(field, kept.origin, kept.shape))
 
 
 def _calibration(

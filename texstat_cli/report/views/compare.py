@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
-from texstat_cli.report.outcome import Cell, View
+from texstat_cli.report.outcome import Cell, Status, View
 from texstat_cli.report.views import measurement, quantities, segmentation
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.compare import CompareResult, Quantity
@@ -58,7 +58,7 @@ def describe(result: CompareResult, names: Sequence[str]) -> View:
     advice = _advice(result)
     if advice:
         page["Next"] = "\n".join(advice)
-    status = "passed" if result.verdict in ("alike", "equivalent") else "failed"
+    status: Status = "passed" if result.verdict in ("alike", "equivalent") else "failed"
     return View(status, result.verdict, page=page, data=list(map(_data, result.quantities)))
 
 

@@ -30,6 +30,8 @@ def describe(result: PoolResult) -> View:
             "microscope, not the material: remove it with `texstat correct --shared`."
         )
     within = result.limit is None or result.limit.verdict == "within"
+    if not within:
+        page = {"Limit": page["Limit"], **page}  # JUnit's message is the first entry
     return View(
         "passed" if result.verdict == "consistent" and within else "failed",
         result.verdict,
