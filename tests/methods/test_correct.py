@@ -1,8 +1,12 @@
+import tracemalloc
+
 import numpy as np
 import pytest
+import tifffile
 from scipy import ndimage
 
 from texstat_cli import TexstatError, correct, load_field, save_field, shared_field, synth
+from texstat_cli.engine.windows import Stretched
 
 SHAPE = (512, 512)
 Y, X = np.ogrid[-1:1:512j, -1:1:512j]
@@ -25,7 +29,8 @@ def test_shading_is_removed_and_the_grey_scale_kept(smooth, shade):
     result = correct(shade(truth))
     assert error(result.image, truth) < 0.05
     assert result.image.mean() == pytest.approx(shade(truth).mean(), rel=0.005)
-    assert (result.before.verdict, result.after.mean < 0.03) == ("nonstationary", True)
+    assert max(result.before.mean, result.before.variance) > 0.15
+    assert max(result.after.mean, result.after.variance) < 0.03
 
 
 def test_a_clean_image_comes_back_unchanged(smooth):
@@ -131,3 +136,62 @@ def test_the_moving_window_is_that_of_section_5c(smooth, rescale):
 def test_series_and_volumes_are_corrected_too(smooth, shape):
     truth = smooth(shape, 0.8)
     assert error(correct(truth + np.linspace(-2, 2, shape[-1])).image, truth) < 0.08
+
+
+def test_clipped_colour_widens_to_16_bits_at_the_same_levels(smooth):
+    grey = (150 + 15 * smooth(SHAPE)) * (0.7 + 0.3 * X)
+    grey[::9, :60:3] = 230
+    image = (grey[..., None] * [1.1, 1, 0.8]).astype(np.uint8)
+    result = correct(image)
+    assert (result.image.dtype, result.image.max() > 255) == (np.uint16, True)
+    assert result.image.mean((0, 1)) == pytest.approx(image.mean((0, 1)), rel=0.01)
+
+
+def test_resin_stays_dark_and_loses_its_vignette(smooth, rng):
+    resin = np.broadcast_to(Y < -0.5, SHAPE)
+    truth = np.where(resin, rng.normal(45, 2, SHAPE), 170 + 20 * smooth(SHAPE))
+    vignette = 1 - 0.2 * X**2 - 0.1 * Y**2
+    result = correct(truth * vignette)
+    assert [part.kind for part in result.left_out] == ["resin"]
+    gain = result.image / truth
+    corner = gain[:100, :40].mean()
+    assert [corner, gain[:100, 236:276].mean()] == pytest.approx([gain[200:].mean()] * 2, rel=0.04)
+
+
+def test_mild_light_on_a_patchy_material_is_left_and_strong_light_is_not(rng):
+    frequencies = np.hypot(*np.meshgrid(*[np.fft.fftfreq(512)] * 2))
+    spectrum = np.fft.fft2(rng.normal(size=SHAPE)) / np.hypot(frequencies, 0.004)
+    patchy = np.fft.ifft2(spectrum).real
+    bowl = -(X**2) - Y**2
+    found = [correct(patchy / patchy.std() + depth * bowl) for depth in (1, 3)]
+    assert [(result.light, result.changed) for result in found] == [
+        ("doubtful", False),
+        ("assumed", True),
+    ]
+
+
+def test_the_words_say_whether_the_material_could_have_gone_too(texstat, smooth, rng):
+    two_phase = rng.normal(np.where(smooth(SHAPE, 2) > 0, 180, 80), 5)
+    one_peak = 128 + 20 * smooth(SHAPE)
+    words = []
+    for name, image in {"a.tif": two_phase, "b.tif": one_peak}.items():
+        tifffile.imwrite(name, (image * (1 + 0.2 * X)).astype(np.uint8))
+        words.append(" ".join(texstat("correct", name, "--out", "flat").out.split()))
+    assert "told the light from the material" in words[0]
+    assert "would have gone too" in words[1]
+
+
+def test_one_shading_refuses_images_of_two_sizes(smooth):
+    with pytest.raises(TexstatError, match="256 × 200"):
+        shared_field([smooth(), smooth((200, 256))])
+
+
+def test_shading_is_stretched_over_a_long_strip_in_little_memory(rng):
+    nodes = rng.normal(size=(65, 65)).astype(np.float32)
+    tracemalloc.start()
+    row = Stretched(nodes, (8, 10**6)).band(3, 4)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 64 * 2**20
+    expected = np.interp(np.arange(10**6) + 0.5, np.linspace(0, 10**6, 65), nodes[28])
+    assert np.allclose(row[0], expected, atol=1e-5)

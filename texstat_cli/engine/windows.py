@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import itertools
-import math
 from typing import Any
 
 import numpy as np
@@ -12,8 +9,6 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, Shape, outer, ratio
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.errors import InputError
-
-KEPT_NODE_ROWS = 2
 
 
 def require_window(shape: Shape, side: int) -> None:
@@ -97,32 +92,38 @@ class Stretched:
             _neighbours(count, length, 0, length, nodes.dtype)
             for count, length in zip(nodes.shape[1:], shape[1:], strict=True)
         ]
-        # Successive bands of a wide field lie between the same two rows of nodes.
-        self._widened = functools.lru_cache(KEPT_NODE_ROWS)(self._widen)
+        self._last: tuple[tuple[int, int], Array] | None = None
 
     def band(self, start: int, stop: int) -> Array:
         """The surface at the pixels of these rows."""
-        nodes = self.nodes
-        before, share = _neighbours(len(nodes), self.shape[0], start, stop, nodes.dtype)
-        if nodes.ndim == 1:
-            return np.asarray(nodes[before] + share * np.diff(nodes)[before])
-        weights = np.column_stack([np.ones_like(share), share])
-        band = np.empty((stop - start, math.prod(self.shape[1:])), nodes.dtype)
-        firsts = np.flatnonzero(np.diff(before, prepend=-1)).tolist()
-        for first, last in itertools.pairwise([*firsts, len(band)]):
-            np.matmul(weights[first:last], self._widened(int(before[first])), out=band[first:last])
-        return band.reshape(-1, *self.shape[1:])
+        before, share = _neighbours(len(self.nodes), self.shape[0], start, stop, self.nodes.dtype)
+        first = int(before[0])
+        rows = self._widened(first, int(before[-1]) + 2)
+        before -= first
+        if rows.shape[1] < len(rows):
+            band = rows[before] + share[:, None] * np.diff(rows, axis=0)[before]
+        else:
+            # One product writes each pixel once, which is faster unless the rows are very short.
+            weights = np.zeros((len(before), len(rows)), rows.dtype)
+            weights[np.arange(len(before)), before] = 1 - share
+            weights[np.arange(len(before)), before + 1] = share
+            band = weights @ rows
+        return np.asarray(band).reshape(-1, *self.shape[1:])
 
-    def _widen(self, node: int) -> Array:
-        """A row of nodes, and the rise to the next, at the field's full width."""
-        rows = self.nodes[node : node + 2].copy()
-        rows[1] -= rows[0]
+    def _widened(self, start: int, stop: int) -> Array:
+        """These rows of nodes at the field's full width. A wide field's next band reuses them."""
+        last = self._last
+        if last and last[0] == (start, stop):
+            return last[1]
+        rows = self.nodes[start:stop]
         for axis, (before, share) in enumerate(self._across, 1):
             rise = np.diff(rows, axis=axis).take(before, axis)
             rise *= share.reshape(-1, *[1] * (rows.ndim - 1 - axis))
             rows = rows.take(before, axis)
             rows += rise
-        return rows.reshape(2, -1)
+        rows = rows.reshape(stop - start, -1)
+        self._last = ((start, stop), rows)
+        return rows
 
 
 def _neighbours(

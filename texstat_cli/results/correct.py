@@ -91,12 +91,12 @@ class CorrectResult:
     light : str or None
         What was found of the field's own light. "even": none. "separable": distinct phases told it
         from the material. "assumed": a smooth gradient in the material would look the same, and
-        would have gone too. "doubtful": it is mild and the material is patchy, so it was left.
+        would have gone too. "doubtful": it is mild and the material is coarse, so it was left.
         None for the moving window, and for a shading that was given.
     tile_periods : tuple of float or None, or None
         With `tiles`, the period in pixels along each axis, or None where nothing repeats.
     left_out : tuple of LeftOut
-        What lay round the specimen or was drawn on it. Those pixels are copied unchanged.
+        What lay round the specimen or was drawn on it.
     """
 
     changed: bool

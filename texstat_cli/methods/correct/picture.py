@@ -13,6 +13,8 @@ from texstat_cli.methods.lighting.remove import Correction, channel_shares
 
 # By dimension, the points along each axis of the maps of what was removed.
 MAP_POINTS = {1: 512, 2: 128, 3: 48}
+LIT_SURROUNDS = ("resin", "air")
+MOST_SURROUND_GAIN = 2.0
 
 
 class Survey(NamedTuple):
@@ -33,7 +35,7 @@ class Survey(NamedTuple):
 
 
 class CorrectedPicture:
-    """A picture, with some of its channels corrected within a field's valid pixels.
+    """A picture, with some of its channels corrected within a field.
 
     Parameters
     ----------
@@ -101,7 +103,7 @@ class CorrectedPicture:
         """Change these rows of the field's box, in place."""
         if self.field.mask is not None:
             valid = self.field.mask[rows]
-            factor = np.where(valid, factor, 1)
+            factor = np.where(valid, factor, self._surround_factor(rows, factor, addend))
             addend = np.where(valid, addend, 0)
         for channel, share in self.shares.items():
             part = band[..., channel]
@@ -111,6 +113,17 @@ class CorrectedPicture:
             part += addend if share == 1 else share * addend
             if black is not None:
                 np.copyto(part, 0, where=black)
+
+    def _surround_factor(self, rows: slice, factor: Array, addend: Array) -> Array | int:
+        """Resin and air lie under the same light, but it is a guess there, so it only scales them.
+
+        What is brighter than the specimen was drawn on the picture, and stays as it is.
+        """
+        level = self.field.centre
+        if level <= 0 or not any(part.kind in LIT_SURROUNDS for part in self.field.left_out):
+            return 1
+        scale = np.clip(factor + addend / level, 1 / MOST_SURROUND_GAIN, MOST_SURROUND_GAIN)
+        return np.where(self.field.values[rows] < level, scale, 1)
 
 
 def _beyond(band: Array, dtype: np.dtype[Any]) -> tuple[int, int]:

@@ -27,10 +27,12 @@ ENOUGH = 5.0
 OVERWHELMING = 200.0
 # Pixels on the edges between phases move a peak by less than this, as the phases' shares change.
 LEAST_DRIFT = 0.04
-# A material that is less white than this can itself give this much evidence, for so much drift.
+# Chance in a coarse material can give this much evidence for a mild light, and chance in a patchy
+# one, which is less white than PATCHY, that much.
+CHANCE = 15.0
+PATCHY_CHANCE = 100.0
 PATCHY = 0.6
-CONVINCING = 100.0
-MILD = 0.5
+MILD = 0.6
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Lighting:
         Whether the histogram's peaks told it from the material. If not, a smooth gradient in the
         material would have looked the same.
     doubtful : bool
-        Whether it is a mild light on a material so patchy that some of it may be the material's.
+        Whether it is mild, and the material so coarse or patchy that it may be the material's.
     """
 
     shading: Shading
@@ -100,8 +102,8 @@ def estimate_lighting(field: Field, *, shadows: bool = True, contrast: bool = Fa
     offset, drift = _keeping_the_mean(scene, offset, gain * further_gain)
     shading = in_grey_levels(offset, gain * further_gain, scene.mean, scene.spread, even.shading)
     patchy = stiff.shift_noise.whiteness < PATCHY and not found.separable
-    doubtful = patchy and surface.evidence < CONVINCING and drift < MILD
-    return Lighting(shading, drift, found.separable, bool(doubtful))
+    doubtful = drift < MILD and surface.evidence < (PATCHY_CHANCE if patchy else CHANCE)
+    return Lighting(shading, drift, found.separable, bool(doubtful and not log_contrast))
 
 
 def measure(scene: Scene) -> tuple[Registration, StiffFit] | None:

@@ -66,7 +66,9 @@ class Noise:
         return np.asarray(columns.T @ weighted - gathered.T @ np.linalg.solve(system, gathered))
 
 
-def estimate_noise(grid: Grid, left: Array, variance: Array, used: Array, floor: float) -> Noise:
+def estimate_noise(
+    grid: Grid, left: Array, variance: Array, used: Array, floor: float, caution: float = 1.0
+) -> Noise:
     """Split the residuals' variance between the blocks and the links, by their variogram.
 
     Summed along a run of links, the blocks' errors cancel but for the two at its ends, and the
@@ -84,13 +86,15 @@ def estimate_noise(grid: Grid, left: Array, variance: Array, used: Array, floor:
         The links that count.
     floor
         An error that every block has, however sharp its peaks.
+    caution
+        A factor on the links' own variance.
 
     Returns
     -------
     Noise
     """
     scores = used * left / np.sqrt(grid.sums(variance))
-    single = float(scores @ scores) / max(np.count_nonzero(used), 1) or 1e-12
+    single = float(scores @ scores) / max(int(used.sum()), 1) or 1e-12
     double = _variogram(grid, scores, used, 2, 1) or 2 * single
     rough = float(np.clip(double / single - 1, 0, MOST_ROUGH))
     own = (1 - rough) * single
@@ -102,7 +106,7 @@ def estimate_noise(grid: Grid, left: Array, variance: Array, used: Array, floor:
         wander = WANDER_ALLOWANCE * growth
         own = max(own, (1 + rough) * double - 2 * growth)
     block_variance = own * variance + floor**2
-    link_variance = grid.sums(wander * variance + LEAST_WANDER * block_variance / 2)
+    link_variance = caution * grid.sums(wander * variance + LEAST_WANDER * block_variance / 2)
     typical = single * median(variance)
     whiteness = 1 - rough * typical / (typical + floor**2)
     return Noise(grid, block_variance, used / link_variance, whiteness)

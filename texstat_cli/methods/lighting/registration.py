@@ -144,7 +144,7 @@ def _best_lags(cross: Array, blur: Array, width: float) -> Array:
 def _stretches(
     histograms: Histograms, grid: Grid, shift: Array, blur: Array
 ) -> tuple[Array, Array, Array]:
-    """After the shift: which pairs are alike, the bin that pins it, and one Newton step in scale."""
+    """After the shift: which pairs are alike, the bin that pins it, and a Newton step in scale."""
     angle = np.outer((shift / 2).astype(np.float32), FREQUENCIES)
     half_way = gaussians(blur) * (np.cos(angle) + 1j * np.sin(angle))
     first, first_slope = densities(histograms.spectra[grid.first] * half_way.conj())
@@ -182,4 +182,4 @@ def _moments(weights: Array) -> tuple[Array, Array, Array]:
 def _response(blur: Array, sharpness: Array, reach: Array) -> Array:
     """The share of a stretch that shows, as the kernel's own width does not stretch."""
     # A normal peak of variance w has reach / sharpness = 1.5 w.
-    return np.maximum(1 - ratio(1.5 * blur**2 * sharpness, reach), LEAST_RESPONSE)
+    return np.asarray(np.maximum(1 - ratio(1.5 * blur**2 * sharpness, reach), LEAST_RESPONSE))

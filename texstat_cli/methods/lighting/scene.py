@@ -18,6 +18,8 @@ from texstat_cli.methods.lighting.sample import EXTREME, draw_sample
 FEWEST_PIXELS = 256
 # At most this share of the pixels may lie beyond the black level.
 BEYOND_BLACK = 0.01
+# A hot or dead pixel lies beyond the others by this share of their range.
+HOT = 0.5
 
 
 @dataclass(frozen=True)
@@ -126,12 +128,11 @@ def standardised(field: Field) -> Scene | None:
     spread = float(ordered.std())
     below = max((mean - ordered[beyond]) / spread, 1)
     above = max((ordered[-1 - beyond] - mean) / spread, 1)
-    # A hot pixel is brought to one range beyond the rest, where no histogram counts it.
-    reach = ordered[-1] - ordered[0]
-    values = np.clip(values, ordered[0] - reach, ordered[-1] + reach)
+    reach = HOT * (ordered[-1] - ordered[0])
+    valid &= (ordered[0] - reach < sample.values) & (sample.values < ordered[-1] + reach)
     return Scene(
         grid=Grid(sample.blocks),
-        values=(values - mean) / spread,
+        values=(sample.values[valid] - mean) / spread,
         numbers=sample.block_numbers()[valid],
         valid=valid,
         mean=mean,

@@ -16,9 +16,9 @@ from texstat_cli.methods.lighting.steps import find_steps
 from texstat_cli.methods.lighting.stiff import SHIFT_FLOOR, STEP_FLOOR, STRETCH_FLOOR, StiffFit
 from texstat_cli.methods.lighting.surface import Surface, fit_surface, link_terms
 
-# A shadow is local: this share of the links lie clear of it, on a texture at least this white.
+# Away from a shadow the texture is this white and, if it has one peak, holds this share of links.
+LEAST_WHITENESS = 0.7
 LEAST_CLEAR = 0.5
-LEAST_WHITENESS = 0.72
 # It lies on one material, so this share of the links join blocks that are alike.
 LEAST_ALIKE = 0.95
 # A shift this far from the stiff surface pairs unlike phases.
@@ -87,10 +87,10 @@ def refit_shadow(found: Registration, start: Surface, couplings: tuple[float, fl
 
 
 def _may_be_shadow(found: Registration, stiff: StiffFit) -> bool:
-    clear = found.share(stiff.shift_noise.link_precision > 0)
+    local = found.separable or found.share(stiff.shift_noise.link_precision > 0) > LEAST_CLEAR
     even = stiff.shift_noise.whiteness > LEAST_WHITENESS
     one_material = found.share(found.known) > LEAST_ALIKE
-    return bool(stiff.steps.any() and clear > LEAST_CLEAR and even and one_material)
+    return bool(stiff.steps.any() and local and even and one_material)
 
 
 def _noises(found: Registration, start: Surface) -> tuple[Noise, Noise]:

@@ -135,7 +135,7 @@ def _averaged(fields: list[Blocks], spread: float) -> Registration:
     weights = ratio(known, known.sum(0))
     return Registration(
         grid=founds[0].grid,
-        known=known.any(0),
+        known=known.sum(0) > 0,
         shift=(weights * units * [found.shift for found in founds]).sum(0),
         level=(weights * units * [found.level for found in founds]).sum(0),
         stretch=(weights * [found.stretch for found in founds]).sum(0),

@@ -21,6 +21,9 @@ STEP_FLOOR = 2.8
 # A step in level, or in contrast, stands out by this many standard errors.
 SHIFT_STEP = 3.0
 STRETCH_STEP = 3.5
+# Where few links are cut, few steps are missed, and the allowance for them falls in proportion.
+MANY_CUT = 0.2
+LEAST_CAUTION = 0.2
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,8 @@ def fit_stiff(
         SHIFT_STEP,
     )
     used = found.known & ~steps & ~outliers
-    shift_noise = estimate_noise(grid, shifts, found.shift_variance, used, SHIFT_FLOOR)
+    caution = float(np.clip(found.share(~used) / MANY_CUT, LEAST_CAUTION, 1))
+    shift_noise = estimate_noise(grid, shifts, found.shift_variance, used, SHIFT_FLOOR, caution)
     stretches, contrast_steps, outliers = find_steps(
         grid,
         stretches,

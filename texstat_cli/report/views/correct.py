@@ -25,7 +25,7 @@ LIGHT = {
     "separable": "The peaks of its histogram told the light from the material.",
     "assumed": "A smooth gradient in the material would look the same, and would have gone too.",
     "doubtful": (
-        "There may be mild shading, but the material is too patchy to be sure, so it was left. "
+        "There may be mild shading, but the material is too coarse to be sure, so it was left. "
         "With several images, use --shared."
     ),
 }
