@@ -15,7 +15,7 @@ from texstat_cli.batch.executors import default_jobs, processes
 from texstat_cli.engine import machine
 
 # Run in a process of its own, with the command's handler of SIGTERM. Call 0 stays in the middle
-# of a file the first time; with "die", call 1 is killed in the middle of its own every time.
+# of a file the first time; given a signal, call 1 gets it in the middle of its own every time.
 WRITERS = """
 import os, signal, sys, time
 from pathlib import Path
@@ -28,10 +28,11 @@ def work(number):
             Path("begun").touch()
             print("begun", flush=True)
             time.sleep(600)
-        if number == 1 and sys.argv[1] == "die":
+        if number == 1 and sys.argv[1:]:
             while not os.path.exists("begun"):
                 time.sleep(0.01)
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), signal.Signals[sys.argv[1]])
+            time.sleep(600)
     return number
 
 signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
@@ -66,8 +67,9 @@ def start(here):
 
 
 @forks
-def test_a_worker_that_is_killed_costs_one_input_and_leaves_no_file(start, here):
-    out, _ = start("-c", WRITERS, "die").communicate(timeout=60)
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGTERM"])
+def test_a_worker_that_is_killed_costs_one_input_and_leaves_no_file(start, here, how):
+    out, _ = start("-c", WRITERS, how).communicate(timeout=60)
     assert out == b"begun\n0 lost 2 3 4\n"
     assert sorted(os.listdir(here / "out")) == ["0", "2", "3", "4"]
 
@@ -75,7 +77,7 @@ def test_a_worker_that_is_killed_costs_one_input_and_leaves_no_file(start, here)
 @forks
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
 def test_workers_end_with_their_parent_and_leave_no_file(start, here, how):
-    process = start("-c", WRITERS, "live")
+    process = start("-c", WRITERS)
     assert process.stdout.readline() == b"begun\n"
     process.send_signal(how)
     assert process.communicate(timeout=60) == (b"", b"")

@@ -125,3 +125,9 @@ def test_a_long_strip_is_measured_in_bounded_memory_and_still_rightly(rng):
     tracemalloc.stop()
     assert point.var_mean == pytest.approx(strip.var() / 4, rel=0.01)
     assert peak < 100 * 2**20
+
+
+def test_a_large_slab_is_fitted_over_multiples_of_one_side(rng):
+    result = curve(rng.integers(0, 256, (64, 512, 256), np.uint8), no_crop=True)
+    assert [point.side for point in result.curve if point.side >= 4] == [4, 8, 12, 16]
+    assert result.mean.slope == pytest.approx(-1, abs=0.03)

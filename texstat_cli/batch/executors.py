@@ -56,6 +56,8 @@ def processes(workers: int, out: str | None = None) -> Iterator[Executor]:
     process_ids = context.SimpleQueue()
     executor = ProcessPoolExecutor(workers, context, worker.start, (process_ids,))
     try:
+        with worker.signals_held():
+            executor.submit(os.getpid)  # the first call forks the workers
         yield executor
     except BaseException:
         for child in multiprocessing.active_children():

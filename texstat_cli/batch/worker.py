@@ -8,7 +8,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-# How long a worker whose parent has died may take to remove its half-written file.
+# How long a worker that must stop may take to remove its half-written file.
 GRACE_SECONDS = 2
 
 
@@ -25,24 +26,45 @@ GRACE_SECONDS = 2
 class _State:
     busy: bool = False
     interrupted: bool = False
-    terminated: bool = False
+    stopping: bool = False
 
 
 _state = _State()
 
 
+@contextmanager
+def signals_held() -> Iterator[None]:
+    """Hold back signals while workers are forked. One that came before `start` would be lost."""
+    if sys.platform != "linux":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def start(process_ids: SimpleQueue[int]) -> None:
     """Prepare a new worker process, and tell the parent its id."""
-    signal.signal(signal.SIGINT, _on_interrupt)
-    # A forked worker inherits a handler that raises SystemExit. The pool would take that for a
-    # result, and the worker would live on while the parent waits for it to end.
-    signal.signal(signal.SIGTERM, _on_terminate)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    import multiprocessing
+
     process_ids.put(os.getpid())
+    signal.signal(signal.SIGINT, _on_interrupt)
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    if sys.platform != "win32":
+        # A handler would not do. The parent's raises SystemExit, which the pool takes for a
+        # result, and any handler may have to wait for a blocked call. So a thread waits instead.
+        signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGTERM,))
+        _stop_after(lambda: signal.sigwait((signal.SIGTERM,)))
+    _stop_after(parent.join)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, (signal.SIGINT,))
 
 
 def interruptible(work: Callable[..., Value], *arguments: Any) -> Value:
-    """Call `work`, such that a signal unwinds it before the process ends."""
+    """Call `work`, such that it is unwound before the process ends."""
     if _state.interrupted:
         raise KeyboardInterrupt
     try:
@@ -50,7 +72,7 @@ def interruptible(work: Callable[..., Value], *arguments: Any) -> Value:
         return work(*arguments)
     finally:
         _state.busy = False
-        if _state.terminated:
+        if _state.stopping:
             os._exit(1)
 
 
@@ -62,23 +84,22 @@ def _on_interrupt(*_: object) -> None:
         raise KeyboardInterrupt
 
 
-def _on_terminate(*_: object) -> None:
-    _state.terminated = True
-    if not _state.busy:
+def _stop_after(wait: Callable[[], object]) -> None:
+    """Start a thread that ends the process as soon as `wait` returns."""
+
+    def watch() -> None:
+        wait()
+        _state.stopping = True
+        if _state.busy:
+            _interrupt_main_thread()
+            time.sleep(GRACE_SECONDS)
         os._exit(1)
-    _on_interrupt()
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    import multiprocessing
-
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
+def _interrupt_main_thread() -> None:
     if sys.platform == "win32":
-        _thread.interrupt_main(signal.SIGTERM)
+        _thread.interrupt_main()
     else:
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-    if _state.busy:
-        time.sleep(GRACE_SECONDS)
-    os._exit(1)
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import TypeVar
 
-from texstat_cli.engine.machine import cores as cores
+from texstat_cli.engine.machine import cores
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")

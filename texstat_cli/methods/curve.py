@@ -26,6 +26,8 @@ STEPS_PER_SIDE = 4
 # By dimension, the fitted range must span so many cells for whole cells to give it enough sides.
 FEWEST_CELLS = {1: 8, 2: 8, 3: 3}
 RANDOM_BLOCKS = 4096
+# Past this many pixels, a slab or a strip is not worth a pass for every few sides.
+LARGE_FIELD = 2**22
 # The default curve starts at about this part of the image's side, far below what is fitted.
 FINEST_PART = 1024
 
@@ -139,14 +141,21 @@ def fit_range(shape: Shape, settings: CurveSettings) -> tuple[int, int]:
 def fitted_sides(shape: Shape, fit: tuple[int, int] | None) -> list[int]:
     """Space sides evenly in the logarithm, over `fit` or else over the default range.
 
-    By default they are whole cells, which `assess` has already summed.
+    By default they are whole multiples of one unit, so that one set of sums serves them all.
     """
     low, high = fit or _default_range(shape)
-    unit = max(cell_side(shape))
-    if fit or high - low < FEWEST_CELLS[len(shape)] * unit:
-        unit = 1
+    unit = 1 if fit else _side_unit(shape)
     sides = np.rint(np.geomspace(math.ceil(low / unit), high // unit, FITTED_SIDES))
     return sorted({int(side) * unit for side in sides})
+
+
+def _side_unit(shape: Shape) -> int:
+    """The cells that `assess` has already summed, unless the default range spans too few."""
+    low, high = _default_range(shape)
+    unit = max(cell_side(shape))
+    while unit > 1 and high - low < FEWEST_CELLS[len(shape)] * unit:
+        unit = unit // 2 if math.prod(shape) > LARGE_FIELD else 1
+    return unit
 
 
 def _default_range(shape: Shape) -> tuple[int, int]:
@@ -177,6 +186,9 @@ def _lay_blocks(shape: Shape, side: int, sampling: Sampling, seed: int) -> Block
 
 def _overlap_steps(shape: Shape, side: int) -> list[int]:
     """A quarter of the side, rounded up to the cells. Plentiful small blocks need not overlap."""
+    smallest_unit = _side_unit(shape)
+    if smallest_unit == max(cell_side(shape)) or side % smallest_unit:
+        smallest_unit = 1
     steps = []
     for length, cell in zip(shape, cell_side(shape), strict=True):
         if side >= 2 * cell:
@@ -185,5 +197,6 @@ def _overlap_steps(shape: Shape, side: int) -> list[int]:
             unit = 1
         else:
             unit = cell // 2
+        unit = max(unit, smallest_unit)
         steps.append(min(side, unit * math.ceil(side / STEPS_PER_SIDE / unit)))
     return steps
