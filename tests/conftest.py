@@ -22,7 +22,10 @@ def rng():
 
 @pytest.fixture
 def smooth(rng):
-    """Blurred noise of variance 1, made without texstat. Its integral range is (2 sqrt(pi) sigma) ** ndim."""
+    """Blurred noise of variance 1, made without texstat.
+
+    Its integral range is (2 sqrt(pi) sigma) ** ndim.
+    """
 
     def make(shape=(256, 256), sigma=1.5):
         sigmas = np.broadcast_to(sigma, len(shape))
@@ -79,7 +82,7 @@ def spawn(here):
 
 @pytest.fixture
 def save(here, smooth):
-    """Write a 16-bit TIFF: 20000 + 1000 * values, or a fresh texture plus a ramp from left to right."""
+    """Write a 16-bit TIFF of 20000 + 1000 * values, or of a fresh texture plus a ramp along x."""
 
     def write(name, values=None, ramp=0.0, **options):
         values = smooth() + ramp * np.linspace(-1, 1, 256) if values is None else values

@@ -1,4 +1,4 @@
-"""The errors that a user can cause and mend. Each message is one line: the cause, then the way out."""
+"""The errors that a user can cause. Each message is one line: the cause, then the way out."""
 
 
 class TexstatError(ValueError):

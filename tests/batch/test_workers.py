@@ -25,14 +25,16 @@ from texstat_cli.io.write import atomic
 def work(number):
     with atomic(Path(f"out/{number}")):
         if number == 0 and not os.path.exists("begun"):
+            os.write(1, b"begun" + os.linesep.encode())
             Path("begun").touch()
-            print("begun", flush=True)
-            time.sleep(600)
+            while True:
+                time.sleep(0.05)
         if number == 1 and sys.argv[1:]:
             while not os.path.exists("begun"):
                 time.sleep(0.01)
             os.kill(os.getpid(), signal.Signals[sys.argv[1]])
-            time.sleep(600)
+            while True:
+                time.sleep(0.05)
     return number
 
 signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))

@@ -14,15 +14,18 @@ def settings(done):
     [
         (
             "texstat.toml",
-            "alpha = 0.002\n[assess]\ntolerance = { mean = 0.2 }\nchecks = ['mean']\n[scan]\nalpha = 0.3",
+            "alpha = 0.002\n[assess]\ntolerance = { mean = 0.2 }\n"
+            "checks = ['mean']\n[scan]\nalpha = 0.3",
         ),
         (
             "texstat.toml",
-            "\ufeffversion = 1\r\nalpha = '0.2%'\r\ntolerance = 'mean=0.2'\r\nchecks = 'mean'\r\nmin_area = 9\r\n",
+            "\ufeffversion = 1\r\nalpha = '0.2%'\r\ntolerance = 'mean=0.2'\r\n"
+            "checks = 'mean'\r\nmin_area = 9\r\n",
         ),
         (
             "pyproject.toml",
-            "[tool.texstat]\nalpha = 0.5\n[tool.texstat.assess]\nalpha = 0.002\ntolerance.mean = 0.2\nchecks = 'mean'",
+            "[tool.texstat]\nalpha = 0.5\n[tool.texstat.assess]\nalpha = 0.002\n"
+            "tolerance.mean = 0.2\nchecks = 'mean'",
         ),
     ],
 )

@@ -221,12 +221,16 @@ def test_help_has_examples_and_imports_no_numpy(texstat):
         ["curve"],
         ["assess"],
         ["scan"],
+        ["compare"],
         ["correct"],
         ["synth"],
         ["synth", "grains"],
     ):
         assert "Examples:" in texstat(*command, "-h").out
-    code = "import sys; from texstat_cli.cli.main import main; main(['assess', '-h']); sys.exit('numpy' in sys.modules)"
+    code = (
+        "import sys; from texstat_cli.cli.main import main; "
+        "main(['assess', '-h']); sys.exit('numpy' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
     assert texstat("--version").out == f"texstat {__version__}\n"
 
