@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.windows import Stretched
-from texstat_cli.methods.assess.channels import Channel, channels_of, indicator
+from texstat_cli.methods.assess.channels import Channel, channels_of
 from texstat_cli.methods.assess.findings import Finding, find_drift
-from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, severity
+from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, MATERIAL_LIMITS, severity
 from texstat_cli.methods.assess.modes import Modes
-from texstat_cli.methods.assess.spectrum import fit_spectra
+from texstat_cli.methods.assess.parts import has_parts
+from texstat_cli.methods.assess.peaks import (
+    peak_channels,
+    thresholds_between_peaks,
+    with_clear_peaks,
+)
+from texstat_cli.methods.assess.spectrum import fine_spectrum, fit_spectra
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.lighting import (
     Lighting,
@@ -24,13 +29,9 @@ from texstat_cli.methods.lighting import (
     evenly_lit_sample,
     remove_lighting,
 )
-from texstat_cli.methods.segment.mixture import separate_phases
 from texstat_cli.results.assess import Quantity
+from texstat_cli.results.correct import Shading
 from texstat_cli.settings.assess import AssessSettings
-
-# Peaks are phases if they are this many times their summed spreads apart. Between closer ones,
-# any light that is left would move pixels from one to the other.
-SEPARATION = 3.0
 
 
 @dataclass(frozen=True)
@@ -78,23 +79,47 @@ def grey_shares(texture: Texture, whole: Finding) -> Shares:
     -------
     Shares
     """
-    channel = texture.channel
     modes = texture.modes
-    lighting = estimate_lighting(channel.field)
-    means = channel.cells.centre + texture.detrended.means
+    field = with_clear_peaks(texture.channel.field)
+    lighting = estimate_lighting(field)
     offset, gain = _at_cells(lighting, modes)
-    evenly_lit = (means - offset) / gain
-    coefficients = modes.split(evenly_lit[None])
-    (spectrum,) = fit_spectra(coefficients.comparison, modes)
-    trend = coefficients.trend[0]
-    left = find_drift(whole.quantity, trend, spectrum, modes, level=whole.level, unit=whole.unit)
-
     effect = offset + gain * whole.level
-    drift = float(np.sqrt(modes.average((effect - modes.average(effect)) ** 2))) / whole.unit
-    peaks = _peak_findings(channel, lighting, modes)
-    # With no light to remove, the drift is the material's as it stands.
-    material = whole if lighting.shading.is_flat else left
-    return Shares(whole, lighting, drift, drift / LIGHTING_LIMIT, [material, *peaks])
+    drift = math.sqrt(modes.average((effect - modes.average(effect)) ** 2)) / whole.unit
+    light_severity = drift / LIGHTING_LIMIT
+    material = [_mean_under_even_light(texture, whole, lighting)]
+
+    evenly_lit = evenly_lit_sample(field, lighting)
+    thresholds = thresholds_between_peaks(evenly_lit)
+    if thresholds is not None:
+        peaks = peak_channels(remove_lighting(field, lighting), thresholds, texture.channel.ends)
+        material += _fraction_findings("peak", peaks, modes)
+        no_light = replace(lighting, shading=Shading.flat(field.shape, field.depth))
+        error = _fraction_error(evenly_lit_sample(field, no_light), evenly_lit, thresholds)
+        light_severity = max(light_severity, error / MATERIAL_LIMITS["peak"])
+    return Shares(whole, lighting, drift, light_severity, material)
+
+
+def _mean_under_even_light(texture: Texture, whole: Finding, lighting: Lighting) -> Finding:
+    cells = texture.channel.cells
+    modes = texture.modes
+    offset, gain = _at_cells(lighting, modes)
+    means = (cells.centre + texture.detrended.means - offset) / gain
+    coefficients = modes.split(means[None])
+    if has_parts(cells):
+        spectrum = fine_spectrum(coefficients.comparison[0], modes)
+    else:
+        (spectrum,) = fit_spectra(coefficients.comparison, modes)
+    trend = coefficients.trend[0]
+    return find_drift(whole.quantity, trend, spectrum, modes, level=whole.level, unit=whole.unit)
+
+
+def _fraction_error(as_lit: Array, evenly_lit: Array, thresholds: Array) -> float:
+    """Find the largest relative error that the light would give to a thresholded fraction."""
+    seen, true = (
+        np.bincount(np.searchsorted(thresholds, values), minlength=len(thresholds) + 1)
+        for values in (as_lit, evenly_lit)
+    )
+    return float((np.abs(seen - true) / np.maximum(true, 1)).max())
 
 
 def contrast_under_even_light(texture: Texture, lighting: Lighting) -> Finding | None:
@@ -150,28 +175,6 @@ def _at_cells(lighting: Lighting, modes: Modes) -> tuple[Array, Array]:
     offset = Stretched(lighting.shading.offset, shape).band(0, shape[0])
     gain = Stretched(lighting.shading.gain, shape).band(0, shape[0])
     return offset, gain
-
-
-def _peak_findings(channel: Channel, lighting: Lighting, modes: Modes) -> list[Finding]:
-    """Test the fraction under each separate peak: a doubled porosity hardly moves the mean."""
-    mixture = separate_phases(evenly_lit_sample(channel.field, lighting))
-    if mixture is None or mixture.separation < SEPARATION:
-        return []
-    field = remove_lighting(channel.field, lighting)
-    ends = channel.ends
-    bounds = [-np.inf, *mixture.thresholds, np.inf]
-    names = [ends[0], *["middle"] * (len(bounds) - 3), ends[1]]
-    peaks = [
-        _peak(field, low, high, (name, name))
-        for (low, high), name in zip(itertools.pairwise(bounds), names, strict=True)
-        if len(names) > 2
-    ]
-    return _fraction_findings("peak", peaks or [_peak(field, bounds[1], np.inf, ends)], modes)
-
-
-def _peak(field: Field, low: float, high: float, ends: tuple[str, str]) -> Channel:
-    members = indicator(field, lambda band: np.asarray((band > low) & (band <= high)))
-    return Channel(members, summarise(members, constant=True), ends)
 
 
 def _fraction_findings(quantity: Quantity, phases: list[Channel], modes: Modes) -> list[Finding]:
