@@ -58,7 +58,7 @@ def test_a_copy_is_refused_even_at_another_size_and_exposure(smooth):
         pool({name: assess(image) for name, image in fields.items()})
 
 
-@pytest.mark.parametrize("step", [1, 6])
+@pytest.mark.parametrize("step", [1, 5])
 def test_neighbouring_slices_are_refused_and_distant_ones_are_not(smooth, step):
     volume = smooth((100, 128, 128), 3) > 0
     with pytest.raises(TexstatError, match="--stack"):

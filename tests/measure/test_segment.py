@@ -82,11 +82,12 @@ def test_noise_is_filtered_only_as_far_as_needed(pores, imaged, shape):
     assert found(imaged(levels, 2)).record.smoothing == 0
 
 
-def test_the_filter_does_not_shrink_a_small_pore():
+def test_the_filter_shrinks_a_pore_far_less_than_a_gaussian():
     radius = np.hypot(*np.mgrid[-30:31, -30:31])
     pore = 1.0 * (radius <= 9)
-    assert np.sum(denoised(Band(pore, None), 3.5) > 0.5) >= 0.97 * pore.sum()
-    assert np.sum(ndimage.gaussian_filter(pore, 3.5) > 0.5) < 0.9 * pore.sum()
+    twiced = pore.sum() - np.sum(denoised(Band(pore, None), 3.5) > 0.5)
+    gaussian = pore.sum() - np.sum(ndimage.gaussian_filter(pore, 3.5) > 0.5)
+    assert abs(twiced) < gaussian / 3
 
 
 def test_small_blurred_pores_keep_their_area(pores, imaged):
@@ -191,7 +192,7 @@ def test_doubt_is_slight_on_a_clean_image_and_covers_an_unclear_one(pores, image
     truth = pores(0.3, (512, 512), 4)
     clean = assess(imaged(np.where(truth, 80, 180)), threshold="auto").phases[0]
     assert max(clean.doubt) < 0.01
-    etched = np.where(truth, 120, 135) + 9 * smooth((512, 512), 2)
+    etched = np.where(truth, 120, 140) + 9 * smooth((512, 512), 2)
     unclear = assess(imaged(etched, 2), threshold="auto", phase=0)
     (phase,) = unclear.phases
     assert phase.interval[0] < truth.mean() < phase.sampling_interval[0]

@@ -27,7 +27,7 @@ def noise_gain(width: float, ndim: int) -> float:
 def denoised(band: Band, width: float) -> Array:
     """Filter each axis by 2 g - g * g, where g is a Gaussian: Tukey's twicing.
 
-    That kernel's second moment is 0, so, unlike a Gaussian, it does not shrink small pores.
+    That kernel's second moment is 0, so it shrinks small pores far less than a Gaussian.
 
     Parameters
     ----------
