@@ -179,6 +179,7 @@ OWN = {
     "large particles": lambda s: s.imaged(np.where(s.pores(0.35, 14), 230, 60)),
     "one plain particle": lambda s: s.imaged(np.where(CORE, 200, 60)),
     "stripes": lambda s: s.imaged(128 - 60 * np.cos((Y - 3) / 4)),
+    "dark edges": lambda s: s.imaged(np.where(abs(Y - 159.5) < 156, s.grey(), 20), noise=3),
     "a clipped slope": lambda s: s.stored(2 * (X + Y) - 200 + s.smooth()),
     "white noise": lambda s: s.rng.standard_normal(s.shape),
     "one level": lambda s: np.zeros(s.shape),

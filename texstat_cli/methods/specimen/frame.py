@@ -68,11 +68,12 @@ def inside_frame(field: Field, probed: Samples) -> Box:
     """
     tried = {side: _strip(field, probed, side) for side in SIDES}
     strips = {side: strip for side, strip in tried.items() if strip is not None}
-    framed = sum(strip.abrupt for strip in strips.values())
+    # Bands and layers may lie along two opposite sides, but only a frame turns a corner.
+    turns = len({SIDES[side][0] for side, strip in strips.items() if strip.abrupt}) == 2
     even = _is_even_margin([strip.thickness for strip in strips.values()])
     cut = dict.fromkeys(SIDES, 0)
     for side, strip in strips.items():
-        if even or (strip.abrupt and (strip.telling or framed > 1)):
+        if even or (strip.abrupt and (strip.telling or turns)):
             cut[side] = strip.thickness
     height, width = field.shape
     return slice(cut["top"], height - cut["bottom"]), slice(cut["left"], width - cut["right"])
