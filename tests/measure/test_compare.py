@@ -65,6 +65,12 @@ def test_grey_textures_are_compared_in_mean_and_size(smooth):
     assert verdicts(compare(a, 105 + 10 * smooth(sigma=2))) == ["different", "alike"]
 
 
+def test_a_grey_images_size_is_that_of_its_pores_and_not_of_its_noise(pores, imaged):
+    truth = pores(0.04, (384, 384), 5)
+    size = compare(*(imaged(np.where(truth, 80, 180), noise) for noise in (3, 9))).quantities[1]
+    assert (size.a, size.b) == pytest.approx([1 / np.mean(np.diff(truth))] * 2, rel=0.1)
+
+
 def test_sizes_are_compared_in_metres_across_magnifications(pores):
     near = Field(pores(size=6, shape=(400, 400)), pixel_size=(1e-6, 1e-6))
     far = Field(pores(size=3), pixel_size=(2e-6, 2e-6))

@@ -9,13 +9,15 @@ from texstat_cli.methods.lighting import estimate_lighting, remove_lighting
 from texstat_cli.methods.measure.digest import PhaseDigest, intercept_readings
 from texstat_cli.methods.measure.intercepts import mean_intercepts
 from texstat_cli.methods.segment.classify import Classifier, classify
+from texstat_cli.methods.segment.histogram import Histogram
+from texstat_cli.methods.segment.sample import tiles_of
 
 # The same for every field, so that it cancels from a comparison. It keeps noise from counting.
 SMOOTHING = 1.4
 
 
 def grain_of(field: Field) -> PhaseDigest | None:
-    """Measure the mean distance between crossings of the mean grey level, in even light.
+    """Measure the mean distance between crossings of the middle grey level, in even light.
 
     Parameters
     ----------
@@ -30,9 +32,22 @@ def grain_of(field: Field) -> PhaseDigest | None:
     if field.ndim == 1:
         return None
     even = remove_lighting(field, estimate_lighting(field)).trimmed()
-    level = float(np.mean(even.sample(2**20), dtype=float))
+    level = _middle_level(even)
     halves = classify(even, Classifier((level,), smoothing=SMOOTHING))
     (spacing,) = mean_intercepts(halves, [1], between_crossings=True)
     if spacing is None:
         return None
     return PhaseDigest(1, (0.5, 0.0, 1.0), None, *intercept_readings(spacing))
+
+
+def _middle_level(field: Field) -> float:
+    """Take m + μ3 / (2 σ²): half way between two phases, and the mean of a symmetric texture.
+
+    The mean of an image with a few pores lies in its matrix, where only noise would cross it.
+    """
+    sample = tiles_of(field)
+    histogram = Histogram.of(sample.band(0, sample.shape[0]).kept())
+    mean = np.average(histogram.centres, weights=histogram.counts)
+    deviations = histogram.centres - mean
+    variance, third = (np.average(deviations**power, weights=histogram.counts) for power in (2, 3))
+    return float(mean + third / (2 * variance or 1))

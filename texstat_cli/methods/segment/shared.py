@@ -82,7 +82,8 @@ def taken_alike(signal: Band, common: Calibration) -> bool:
 
 def _near_a_level(mode: float, common: Calibration) -> bool:
     levels = np.array(common.classifier.levels)
-    anchors = np.append(levels, common.mode)
+    # Phases that are not separate have no peaks at their levels.
+    anchors = np.append(levels if common.separate else [], common.mode)
     return bool(np.abs(anchors - mode).min() <= ALIKE * np.diff(levels).min())
 
 

@@ -31,7 +31,7 @@ WORDS = {
 
 def describe_field(result: AssessResult, field: Field, specimen: str) -> View:
     """Describe one field of the specimen that has this letter. It cannot fail."""
-    row = {"Specimen": specimen, **measurement.cell(result)}
+    row = {"Side": specimen, **measurement.cell(result)}
     size = rarest(result.phases).intercept if result.phases else None
     if size is not None:
         row["Intercept"] = quantities.length(size.length, size.interval, size.physical)
