@@ -124,3 +124,20 @@ def test_exit_statuses(texstat, folder, pores, words, status):
     for name in "ab":
         folder(name, [pores(), pores()])
     assert texstat("compare", *words).status == status
+
+
+def test_alpha_is_divided_among_the_quantities(pores):
+    result = compare(pores(), pores(), alpha=0.05)
+    assert (len(result.quantities), result.confidence) == (2, 0.975)
+
+
+def test_a_second_field_does_not_hide_a_gross_difference():
+    assert compare_fields(digests([100]), digests([119, 121]), 0.01, None).verdict == "different"
+
+
+def test_two_fields_that_agree_by_luck_are_not_trusted():
+    scattered = digests([80, 90, 100, 110, 120], 0.1)
+    (mean,) = compare_fields(scattered, digests([124.9, 125.1], 0.1), 0.05, None).quantities
+    assert mean.p_value == pytest.approx(
+        stats.ttest_ind([80, 90, 100, 110, 120], [124.9, 125.1]).pvalue, rel=0.25
+    )

@@ -116,18 +116,55 @@ def combine(readings: Sequence[Reading], sizes: Sequence[float]) -> Combined:
 
 
 def combined_mean(fields: Sequence[Digest]) -> Combined:
-    """The grey level of these fields, weighted by area."""
+    """Average the grey level over fields.
+
+    Parameters
+    ----------
+    fields
+        Of one kind.
+
+    Returns
+    -------
+    Combined
+        Weighted by area.
+    """
     return combine([field.mean for field in fields], [field.area for field in fields])
 
 
 def combined_fraction(fields: Sequence[Digest], name: str) -> Combined:
-    """The fraction of the named phase in these fields, weighted by area."""
+    """Average a phase's fraction over fields.
+
+    Parameters
+    ----------
+    fields
+        Of one kind.
+    name
+        The phase's.
+
+    Returns
+    -------
+    Combined
+        Weighted by area. A field that lacks the phase counts as 0.
+    """
     readings = [f.phases[name].fraction if name in f.phases else ABSENT for f in fields]
     return combine(readings, [field.area for field in fields])
 
 
 def combined_doubt(fields: Sequence[Digest], name: str) -> Interval | None:
-    """The doubt about the named phase. Fields err alike, so it averages and does not shrink."""
+    """Average the doubt about a phase. Fields err alike, so it does not shrink.
+
+    Parameters
+    ----------
+    fields
+        Of one kind.
+    name
+        The phase's.
+
+    Returns
+    -------
+    Interval | None
+        What the fraction could lose and gain; None if the user chose the thresholds.
+    """
     doubting = [
         (field.area, doubt)
         for field in fields

@@ -82,7 +82,18 @@ class Digest:
 
 
 def intercept_readings(intercept: Intercept | None) -> tuple[Reading | None, Reading | None]:
-    """An intercept in pixels, and in metres."""
+    """Reduce an intercept to its readings.
+
+    Parameters
+    ----------
+    intercept
+        Or None.
+
+    Returns
+    -------
+    tuple[Reading | None, Reading | None]
+        In pixels, and in metres; None where there is none.
+    """
     if intercept is None:
         return None, None
     in_pixels = (intercept.length, intercept.standard_error, intercept.degrees_of_freedom)
@@ -94,12 +105,34 @@ def intercept_readings(intercept: Intercept | None) -> tuple[Reading | None, Rea
 
 
 def phase_names(fields: Sequence[Digest]) -> list[str]:
-    """The names of all the phases, in the order of the field that has most."""
+    """List the names of the phases.
+
+    Parameters
+    ----------
+    fields
+        Of one kind.
+
+    Returns
+    -------
+    list[str]
+        In the order of the field that has most; empty for grey fields.
+    """
     return list(max(fields, key=lambda field: len(field.phases)).phases)
 
 
 def one_pixel_size(fields: Sequence[Digest]) -> bool:
-    """Whether a pixel means the same in all these fields, as far as they say."""
+    """Say whether a pixel is as large in all these fields.
+
+    Parameters
+    ----------
+    fields
+        Of one kind.
+
+    Returns
+    -------
+    bool
+        True also if they give no size.
+    """
     sizes = [field.pixel_size for field in fields if field.pixel_size]
     return all(np.allclose(size, sizes[0], SAME_SIZE, 0) for size in sizes)
 
@@ -126,7 +159,18 @@ def require_one_kind(fields: Sequence[Digest], verb: str) -> None:
 
 
 def require_phases_meet(fields: Sequence[Digest]) -> None:
-    """Raise `InputError` if no field shows a boundary, as at a wrong threshold or label."""
+    """Refuse fractions that point to a wrong threshold or label.
+
+    Parameters
+    ----------
+    fields
+        Of one kind.
+
+    Raises
+    ------
+    InputError
+        If they have phases, and none shows a boundary.
+    """
     fractions = [phase.fraction[0] for field in fields for phase in field.phases.values()]
     if fractions and not any(0 < fraction < 1 for fraction in fractions):
         raise InputError("every field is all or none of the phase. Check --phase and --threshold.")

@@ -82,7 +82,18 @@ def pool_fields(
 
 
 def require_poolable(fields: Sequence[Digest]) -> None:
-    """Raise an `InputError` unless the fields are of one kind, and independent."""
+    """Refuse fields that cannot be averaged.
+
+    Parameters
+    ----------
+    fields
+        Of one specimen.
+
+    Raises
+    ------
+    InputError
+        If they are of different kinds, or not independent.
+    """
     require_one_kind(fields, "pooled")
     names = [field.name for field in fields]
     require_independent(names, [field.fingerprint for field in fields], fields[0].ndim)

@@ -75,13 +75,51 @@ def with_segmentation(result: AssessResult, segmented: Segmented) -> AssessResul
 
 
 def with_profile(result: AssessResult, field: Field, axis: str) -> AssessResult:
-    """Add the profile along an axis: of the rarest phase that was measured, or of the mean."""
+    """Add the profile along an axis: of the rarest phase that was measured, or of the mean.
+
+    Parameters
+    ----------
+    result
+        From `with_sizes`.
+    field
+        Trimmed to its valid pixels.
+    axis
+        `x`, `y` or `z`.
+
+    Returns
+    -------
+    AssessResult
+        With its `profile`.
+
+    Raises
+    ------
+    InputError
+        If the field has no such axis.
+    """
     phase = rarest(result.phases) if result.phases else None
     return replace(result, profile=profile_of(field, axis, result.estimate, phase))
 
 
 def with_limit(result: AssessResult, bounds: Bounds) -> AssessResult:
-    """Add the verdict on a limit. See `limited_phase` and `judge_limit` for the errors."""
+    """Add the verdict on a limit.
+
+    Parameters
+    ----------
+    result
+        With its final intervals.
+    bounds
+        The limit.
+
+    Returns
+    -------
+    AssessResult
+        With its `limit`.
+
+    Raises
+    ------
+    InputError
+        If it is not clear what the limit is for, or its units do not suit that.
+    """
     phases = {phase.name: phase for phase in result.phases or ()}
     name = limited_phase(list(phases))
     if name is None:

@@ -120,7 +120,18 @@ def calibrate(sample: Field, phases: int) -> Calibration:
 
 
 def histogram_of(band: Band) -> Histogram:
-    """That of the valid values, thinned by an odd step so as not to lock on to a JPEG's blocks."""
+    """Count the values of a sample.
+
+    Parameters
+    ----------
+    band
+        Its valid values are thinned by an odd step, which does not lock on to a JPEG's blocks.
+
+    Returns
+    -------
+    Histogram
+        Of some 65,000 values.
+    """
     values = band.kept()
     return Histogram.of(values[:: (values.size // FITTED_VALUES) | 1])
 

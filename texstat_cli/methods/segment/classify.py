@@ -44,7 +44,22 @@ class Classifier:
 
 
 def signal_of(field: Field, weights: tuple[float, ...] | None, start: int, stop: int) -> Band:
-    """Some rows as floats: their grey levels, or else this weighted sum of their colours."""
+    """Read some rows of the values that thresholds divide.
+
+    Parameters
+    ----------
+    field
+        Grey or in colour.
+    weights
+        Of red, green and blue; None for the grey levels.
+    start, stop
+        The first row, and the one after the last.
+
+    Returns
+    -------
+    Band
+        Floats, with the valid pixels.
+    """
     values, valid = field.band(start, stop)
     if weights is not None and field.colour is not None:
         values = field.colour[start:stop] @ np.array(weights, np.float32)

@@ -19,7 +19,20 @@ SHIFTS = np.array(sorted(np.linspace(-0.08, 0.08, 33), key=abs))
 
 
 def classes_of(values: Array, thresholds: Iterable[float]) -> Array:
-    """Count, in 8 bits, the rising thresholds that each value exceeds."""
+    """Count the thresholds that each value exceeds.
+
+    Parameters
+    ----------
+    values
+        Of any real type.
+    thresholds
+        In rising order.
+
+    Returns
+    -------
+    Array
+        8-bit counts.
+    """
     # Whole numbers compare several times faster with a whole number.
     first, *others = (float(t) if values.dtype.kind == "f" else math.floor(t) for t in thresholds)
     classes = (values > first).view(np.uint8)

@@ -15,12 +15,36 @@ MEDIAN_SIZE = 0.6745
 
 
 def radius_of(width: float) -> int:
-    """How many pixels `denoised` reaches on each side, for this width."""
+    """Find how far `denoised` reaches on each side.
+
+    Parameters
+    ----------
+    width
+        As for `denoised`.
+
+    Returns
+    -------
+    int
+        Three widths, in whole pixels.
+    """
     return math.ceil(3 * width)
 
 
 def noise_gain(width: float, ndim: int) -> float:
-    """The share of white noise's standard deviation that `denoised` leaves."""
+    """Find the share of white noise's standard deviation that `denoised` leaves.
+
+    Parameters
+    ----------
+    width
+        As for `denoised`.
+    ndim
+        The number of axes filtered.
+
+    Returns
+    -------
+    float
+        (sum k²) ** (ndim / 2), for the kernel k.
+    """
     return float((_twiced(width) ** 2).sum() ** (ndim / 2)) if width else 1.0
 
 
@@ -54,7 +78,20 @@ def denoised(band: Band, width: float) -> Array:
 
 
 def near(chosen: Array, radius: int) -> Array:
-    """Dilate: OR together the truth values, or bits, within `radius` along every axis."""
+    """Dilate by a square or a cube.
+
+    Parameters
+    ----------
+    chosen
+        Truth values, or sets of bits.
+    radius
+        Pixels along every axis.
+
+    Returns
+    -------
+    Array
+        The OR of each pixel's neighbourhood.
+    """
     for axis in range(chosen.ndim):
         grown = chosen.copy()
         for step in range(1, radius + 1):

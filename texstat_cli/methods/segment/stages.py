@@ -81,7 +81,20 @@ class Segmented:
 
 
 def box_within(field: Field, origin: Shape, shape: Shape) -> tuple[slice, ...]:
-    """Turn a box in the whole picture into slices of a field that was cut from it."""
+    """Turn a box in the whole picture into slices of a field that was cut from it.
+
+    Parameters
+    ----------
+    field
+        A part of the picture.
+    origin, shape
+        The box, which lies inside that part.
+
+    Returns
+    -------
+    tuple[slice, ...]
+        For `Field.crop`.
+    """
     sides = zip(origin, field.origin, shape, strict=True)
     return tuple(slice(start - offset, start - offset + n) for start, offset, n in sides)
 

@@ -30,11 +30,25 @@ WORDS = {
 
 
 def describe_field(result: AssessResult, field: Field, specimen: str) -> View:
-    """Describe one field of the specimen that has this letter. It cannot fail."""
+    """Put one field of a comparison in words.
+
+    Parameters
+    ----------
+    result, field
+        The result, and what it is of.
+    specimen
+        Its side: A or B.
+
+    Returns
+    -------
+    View
+        It passes: only the comparison can fail.
+    """
     row = {"Side": specimen, **measurement.cell(result)}
     size = rarest(result.phases).intercept if result.phases else None
     if size is not None:
-        row["Intercept"] = quantities.length(size.length, size.interval, size.physical)
+        in_pixels = f"{text.number(size.length)} px"
+        row["Intercept"] = text.metric(size.physical.length) if size.physical else in_pixels
     caveats = [measurement.CAVEATS[result.verdict]] if result.verdict == "inconclusive" else []
     return View(
         "passed",
@@ -47,7 +61,20 @@ def describe_field(result: AssessResult, field: Field, specimen: str) -> View:
 
 
 def describe(result: CompareResult, names: Sequence[str]) -> View:
-    """Describe the comparison of the specimens that have these two names."""
+    """Put a comparison in words.
+
+    Parameters
+    ----------
+    result
+        The comparison.
+    names
+        Of A and B, as the user gave them.
+
+    Returns
+    -------
+    View
+        It passes if they are alike or equivalent.
+    """
     page = {"Result": verdict_sentence(result)}
     for letter, name, count in zip("AB", names, result.fields, strict=True):
         page[letter] = f"{text.visible(name)}, {text.count_of(count, 'field')}"

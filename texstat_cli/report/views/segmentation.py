@@ -13,7 +13,18 @@ REMEDY = (
 
 
 def describe(how: Segmentation) -> str:
-    """Give the thresholds, and how they were found."""
+    """Give the thresholds, and how they were found.
+
+    Parameters
+    ----------
+    how
+        The record of a segmentation.
+
+    Returns
+    -------
+    str
+        One line.
+    """
     if how.method == "auto":
         levels = text.listed([text.number(level) for level in how.thresholds])
     else:
@@ -35,7 +46,18 @@ def doubt_is_larger(doubt: Interval | None, sampling: Interval | None) -> bool:
 
 
 def cautions(result: Measurement) -> list[str]:
-    """List the reasons to look at a segmentation before its numbers are used."""
+    """List the reasons to look at a segmentation before its numbers are used.
+
+    Parameters
+    ----------
+    result
+        Of one field.
+
+    Returns
+    -------
+    list[str]
+        Sentences; none if the user chose the thresholds.
+    """
     how = result.segmentation
     if how is None or how.method == "given" or not result.phases:
         return []
