@@ -11,7 +11,7 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Rows, whole
 from texstat_cli.methods.lighting import estimate_lighting, evenly_lit_sample, remove_lighting
 from texstat_cli.methods.lighting.grid import Grid
-from texstat_cli.methods.lighting.noise import Noise
+from texstat_cli.methods.lighting.noise import Noise, estimate_noise
 from texstat_cli.methods.lighting.regression import log_evidence
 
 SHAPE = (384, 448)
@@ -133,8 +133,32 @@ def test_a_saturated_phase_does_not_pin_the_light(smooth, grey):
 
 
 def test_few_grey_levels_do_not_lock_the_shifts_to_whole_numbers(smooth):
-    truth = 40 + 2.5 * smooth(SHAPE, 1)
-    assert error(lit_evenly(np.rint(truth + 2 * X)), truth) < 0.13  # rounding alone gives 0.115
+    truth = 40 + smooth(SHAPE, 1)
+    rounding = error(np.rint(truth), truth)
+    assert error(lit_evenly(np.rint(truth + 0.7 * X)), truth) < 1.05 * rounding
+
+
+def test_blocks_rich_in_different_phases_are_not_paired_peak_to_peak(smooth, rng):
+    truth = rng.normal(np.where(smooth(SHAPE, 9) > 0, 180, 80), 5)
+    assert error(lit_evenly(truth * VIGNETTE), truth) < 0.03
+
+
+def test_a_step_in_contrast_is_no_gain_of_the_ramp_across_it(smooth):
+    truth = 128 + smooth(SHAPE, 1) * np.where(X > 0.1, 25, 14)
+    assert error(lit_evenly(truth * (1 + 0.15 * X)), truth) < 0.04
+
+
+def test_a_step_that_dims_the_contrast_too_is_no_shadow(smooth, porous):
+    band = (128 + 20 * smooth(SHAPE, 1.8)) * np.where(abs(X - 0.1) < 0.3, 0.83, 1)
+    stairs = porous(0.1) * (1 + 0.05 * np.floor(2 * Y))
+    assert is_even(band)
+    assert is_even(stairs)
+
+
+def test_layers_of_unlike_skewness_do_not_hide_the_light(smooth):
+    skewed = 12 * np.exp(0.6 * smooth(SHAPE, 1))
+    truth = np.where(Y > 0, 88 + skewed, 128 - skewed)
+    assert error(lit_evenly(truth * (1 - 0.2 * Y)), truth) < 0.05
 
 
 def test_a_period_near_the_sampling_step_does_not_beat_into_shading(rng):
@@ -162,8 +186,8 @@ def test_a_drift_in_contrast_alone_is_light_only_on_request(grey):
     assert error(lit_evenly(faded, contrast=True), grey) < 0.04
 
 
-def test_a_peak_that_only_widens_is_no_gain(porous, rng):
-    noisier = porous(0.2) + rng.normal(0, 1, SHAPE) * (7 + 7 * X)
+def test_a_peak_that_only_widens_is_no_gain(rng):
+    noisier = rng.normal(np.where(rng.random(SHAPE) < 0.02, 80, 180), 4 + 2 * X)
     assert is_even(noisier, contrast=True)
 
 
@@ -173,9 +197,8 @@ def test_a_gradient_in_phases_too_fine_to_part_is_material(rng):
 
 
 def test_a_relief_of_slopes_and_cliffs_is_no_ramp(smooth):
-    for shift in (0, 0.3):
-        terraces = (2.2 * X + 0.35 * smooth(SHAPE, 20) + shift) % 1
-        assert is_even(3 * terraces + 0.7 * smooth(SHAPE, 3))
+    terraces = (1.5 * X + 0.1 * smooth(SHAPE, 20)) % 1
+    assert is_even(3 * terraces + smooth(SHAPE, 2))
 
 
 @pytest.mark.parametrize("sigma", [1, 4, 10])
@@ -189,10 +212,24 @@ def test_mild_light_shows_on_a_coarse_texture(smooth):
     assert sum(drift == pytest.approx(0.4, abs=0.2) for drift in drifts) >= 5
 
 
-def test_bands_are_not_light(smooth, rng):
-    for _ in range(5):
-        bands = smooth(SHAPE[:1], 4)[:, None] + rng.normal(0, 0.2, SHAPE)
-        assert is_even(bands)
+def test_bands_are_not_light(rng):
+    for period in range(20, 34):
+        bands = np.sin(2 * np.pi * np.arange(SHAPE[1]) / period) + rng.normal(0, 0.4, SHAPE)
+        assert estimate_lighting(Field(bands)).drift < 0.1
+
+
+def test_a_coarse_texture_wanders_less_than_a_random_walk(smooth, rng):
+    grid = Grid((16, 16))
+    used = np.ones(len(grid.first), bool)
+
+    def wander(levels):
+        steps = grid.differences(levels.ravel())
+        noise = estimate_noise(grid, steps / steps.std(), np.ones(grid.size), used, 1e-3)
+        return np.mean(1 / noise.link_precision)
+
+    coarse = np.median([wander(smooth(grid.shape, 0.6)) for _ in range(9)])
+    walks = np.median([wander(rng.normal(size=grid.shape).cumsum(0).cumsum(1)) for _ in range(9)])
+    assert coarse < 0.25 * walks
 
 
 @pytest.mark.parametrize("shape", [(6000,), (8, 6000), (6000, 8), (40, 48, 56), (3, 200, 200)])

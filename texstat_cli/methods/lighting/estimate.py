@@ -11,14 +11,12 @@ from texstat_cli.engine.field import Field
 from texstat_cli.methods.lighting.contrast import find_contrast
 from texstat_cli.methods.lighting.registration import Registration
 from texstat_cli.methods.lighting.scene import Scene, standardised
-from texstat_cli.methods.lighting.shadows import find_shadow, refit_shadow
+from texstat_cli.methods.lighting.shadows import find_shadow
 from texstat_cli.methods.lighting.stiff import StiffFit, fit_stiff
-from texstat_cli.methods.lighting.surface import Surface
+from texstat_cli.methods.lighting.surface import Surface, node_places
 from texstat_cli.methods.lighting.vetoes import blurs_histogram, follows_mixing
 from texstat_cli.results.correct import Shading
 
-# By dimension, the nodes along an axis. Between them a line is within 0.1% of a shadow.
-NODES = {1: 513, 2: 65, 3: 25}
 FEWEST_LINKS = 7
 # Evidence, in nats, that is worth a closer look; that is enough; and that outweighs signs which
 # layers can give under true light: a rise in entropy, and a change of shape at their edges.
@@ -83,13 +81,10 @@ def estimate_lighting(field: Field, *, shadows: bool = True, contrast: bool = Fa
     found, stiff = measured
     nodes = node_places(field.ndim)
     seen = found.seen
-    surface = stiff.surface
     further_gain = np.ones([len(along) for along in nodes])
-    shadow = find_shadow(found, stiff, scene.couplings) if shadows else None
+    shadow = find_shadow([scene], found, stiff, scene.couplings) if shadows else None
     log_contrast = find_contrast(scene, found, stiff) if contrast and not shadow else None
-    if shadow:
-        closer = scene.register_under(*shadow.offset_and_gain(nodes, seen))
-        surface = refit_shadow(closer, shadow, scene.couplings)
+    surface = shadow or stiff.surface
     if log_contrast:
         further_gain = np.exp(log_contrast.levelled(nodes, seen))
         without = _without_contrast(found, surface, log_contrast)
@@ -130,11 +125,6 @@ def measure(scene: Scene) -> tuple[Registration, StiffFit] | None:
     if np.count_nonzero(found.known) < FEWEST_LINKS:
         return None
     return found, fit_stiff(found, scene.couplings, stiff.surface)
-
-
-def node_places(ndim: int) -> list[Array]:
-    """The coordinates, from 0 to 1 along each axis, of the nodes at which shading is kept."""
-    return [np.linspace(0, 1, NODES[ndim])] * ndim
 
 
 def in_grey_levels(

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from texstat_cli.engine.arrays import pool
+from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.lighting.basis import Family
 from texstat_cli.methods.lighting.noise import Noise, estimate_noise
 from texstat_cli.methods.lighting.registration import Registration
 from texstat_cli.methods.lighting.regression import added_term
 from texstat_cli.methods.lighting.robust import residuals
-from texstat_cli.methods.lighting.steps import find_steps
-from texstat_cli.methods.lighting.stiff import SHIFT_FLOOR, STEP_FLOOR, STRETCH_FLOOR, StiffFit
-from texstat_cli.methods.lighting.surface import Surface, fit_surface, link_terms
+from texstat_cli.methods.lighting.ringing import ringing
+from texstat_cli.methods.lighting.scene import Scene
+from texstat_cli.methods.lighting.stiff import SHIFT_FLOOR, STRETCH_FLOOR, StiffFit
+from texstat_cli.methods.lighting.surface import Surface, fit_surface, link_terms, node_places
 
-# Away from a shadow the texture is this white and, if it has one peak, holds this share of links.
+# Away from a shadow, the texture is at least this white.
 LEAST_WHITENESS = 0.7
+# If it has one peak, this share of its links are uncut, and that share join blocks that are alike.
 LEAST_CLEAR = 0.5
-# It lies on one material, so this share of the links join blocks that are alike.
 LEAST_ALIKE = 0.95
 # A shift this far from the stiff surface pairs unlike phases.
 LARGEST_SHIFT = 1.5
@@ -27,19 +29,17 @@ LARGEST_SHIFT = 1.5
 ROUGH_PRECISION = 10.0
 # A smaller shadow than this, in RMS standard deviations, is not worth the flexibility.
 LEAST_SHADOW = 0.05
-# Steps of this many standard errors may remain on this share of the links.
-PLAIN_STEP = 4.0
-MOST_STEPS = 0.03
-# Soft shadows have a sharpness of up to 0.3, and steps of 0.5 or more.
-MOST_SHARPNESS = 0.4
+# A step rings by more than this share of the shadow's RMS, and by so many standard errors more.
+MOST_RINGING = 0.06
+RINGING_ERRORS = 2.0
 # A gain shows in the contrast by this many standard errors.
 GAIN_EVIDENCE = 4.0
-# An outline is drawn on this many parts of a block, along each axis.
-OUTLINE_PARTS = 4
+# With fewer specimens, a soft patch in one of them would pass for a shadow on them all.
+FEWEST_TO_TRUST = 4
 
 
 def find_shadow(
-    found: Registration, stiff: StiffFit, couplings: tuple[float, float], *, shared: bool = False
+    scenes: Sequence[Scene], found: Registration, stiff: StiffFit, couplings: tuple[float, float]
 ) -> Surface | None:
     """See whether what the stiff fit cut out as steps is a shadow.
 
@@ -48,20 +48,19 @@ def find_shadow(
 
     Parameters
     ----------
-    found
-        The shifts and stretches.
+    scenes, found
+        The samples, and their mean shifts and stretches. What many share need only be soft.
     stiff
         The stiff fit to them.
     couplings
         As for `fit_surface`.
-    shared
-        Whether they are the means of many specimens. What those share need only be soft.
 
     Returns
     -------
     Surface or None
         All the light, with its shadows; None if there is no shadow.
     """
+    shared = len(scenes) >= FEWEST_TO_TRUST
     if not (shared or _may_be_shadow(found, stiff)):
         return None
     noises = _noises(found, stiff.surface)
@@ -69,28 +68,30 @@ def find_shadow(
     shadow = flexible.at_blocks - stiff.surface.at_blocks
     if shadow[found.seen].std() < LEAST_SHADOW:
         return None
-    if _leaves_steps(found, flexible):
+    if not (shared or found.separable or _dims_contrast(found, shadow, noises[1])):
         return None
-    if _sharpness(found, flexible, stiff.surface, noises[0]) > MOST_SHARPNESS:
-        return None
-    if shared or found.separable:
-        return flexible
+    closer = found
+    if len(scenes) == 1:
+        nodes = node_places(len(found.grid.shape))
+        closer = scenes[0].register_under(*flexible.offset_and_gain(nodes, found.seen))
+    flexible = fit_surface(closer, _noises(closer, flexible), Family.SHADOW, couplings)
+    return None if _rings(scenes, found, flexible, stiff.surface) else flexible
+
+
+def _dims_contrast(found: Registration, shadow: Array, noise: Noise) -> bool:
     terms, _ = link_terms(found.grid, Family.QUADRATIC)
     columns = np.column_stack([found.stretch, found.grid.differences(shadow), terms])
-    gain, precision = added_term(noises[1].products(columns), np.ones(terms.shape[1]))
-    return flexible if abs(gain) * math.sqrt(precision) > GAIN_EVIDENCE else None
-
-
-def refit_shadow(found: Registration, start: Surface, couplings: tuple[float, float]) -> Surface:
-    """Fit the flexible surface again, to what was measured with `start` taken out."""
-    return fit_surface(found, _noises(found, start), Family.SHADOW, couplings)
+    gain, precision = added_term(noise.products(columns), np.ones(terms.shape[1]))
+    return abs(gain) * math.sqrt(precision) > GAIN_EVIDENCE
 
 
 def _may_be_shadow(found: Registration, stiff: StiffFit) -> bool:
-    local = found.separable or found.share(stiff.shift_noise.link_precision > 0) > LEAST_CLEAR
-    even = stiff.shift_noise.whiteness > LEAST_WHITENESS
-    one_material = found.share(found.known) > LEAST_ALIKE
-    return bool(stiff.steps.any() and local and even and one_material)
+    used = stiff.shift_noise.link_precision > 0
+    banded = any(links.size and not links.any() for links in found.grid.by_axis(used))
+    if banded or not stiff.steps.any() or stiff.shift_noise.whiteness < LEAST_WHITENESS:
+        return False
+    local = found.share(used) > LEAST_CLEAR and found.share(found.known) > LEAST_ALIKE
+    return found.separable or local
 
 
 def _noises(found: Registration, start: Surface) -> tuple[Noise, Noise]:
@@ -107,26 +108,14 @@ def _noises(found: Registration, start: Surface) -> tuple[Noise, Noise]:
     )
 
 
-def _leaves_steps(found: Registration, flexible: Surface) -> bool:
-    shifts, _ = flexible.unexplained(found)
-    variance = np.where(found.known, found.grid.sums(found.shift_variance), np.inf)
-    no_terms = np.empty((len(shifts), 0))
-    floor = STEP_FLOOR * SHIFT_FLOOR
-    _, steps, _ = find_steps(found.grid, shifts, no_terms, variance, floor, PLAIN_STEP)
-    return found.share(steps) > MOST_STEPS
-
-
-def _sharpness(found: Registration, flexible: Surface, stiff: Surface, noise: Noise) -> float:
-    """The share of the shadow's depth that a step along its half-way contour takes over."""
-    grid = found.grid
-    parts = (OUTLINE_PARTS,) * len(grid.shape)
-    places = grid.centres(OUTLINE_PARTS)
-    measured = (flexible.at_blocks - stiff.at_blocks)[found.seen]
-    half_way = (measured.min() + measured.max()) / 2
-    above = flexible.heights(places) - stiff.heights(places) > half_way
-    step = np.ptp(measured) * pool(above, parts).ravel() / math.prod(parts)
-    terms, _ = link_terms(grid, Family.SHADOW)
-    leverage = 1 + flexible.coupling * found.level
-    shapes = np.column_stack([grid.differences(step), terms]) * leverage[:, None]
-    products = noise.products(np.column_stack([found.shift, shapes]))
-    return added_term(products, flexible.scales)[0]
+def _rings(scenes: Sequence[Scene], found: Registration, flexible: Surface, stiff: Surface) -> bool:
+    nodes = node_places(len(found.grid.shape))
+    offset, gain = flexible.offset_and_gain(nodes, found.seen)
+    shadow = flexible.heights(nodes) - stiff.heights(nodes)
+    measured = []
+    for scene in scenes:
+        even = (scene.values - scene.at_pixels(offset)) / scene.at_pixels(gain)
+        measured.append(ringing(scene, even, scene.at_pixels(shadow), separable=found.separable))
+    mean_square, error = np.mean(measured, 0)
+    allowed = MOST_RINGING**2 * (flexible.at_blocks - stiff.at_blocks)[found.seen].var()
+    return bool(mean_square > allowed + RINGING_ERRORS * error / math.sqrt(len(scenes)))

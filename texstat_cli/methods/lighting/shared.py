@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,16 +16,16 @@ from texstat_cli.methods.lighting.estimate import (
     estimate_lighting,
     in_grey_levels,
     measure,
-    node_places,
 )
 from texstat_cli.methods.lighting.registration import Registration
-from texstat_cli.methods.lighting.scene import standardised
-from texstat_cli.methods.lighting.shadows import find_shadow, refit_shadow
+from texstat_cli.methods.lighting.scene import Scene, standardised
+from texstat_cli.methods.lighting.shadows import find_shadow
 from texstat_cli.methods.lighting.stiff import fit_stiff
+from texstat_cli.methods.lighting.surface import node_places
 from texstat_cli.results.correct import Shading
 
-# With fewer specimens, a soft patch in one of them would pass for a shadow.
-FEWEST_TO_TRUST = 4
+# The samples of so many fields are kept, to see whether a shadow is soft.
+KEPT_SCENES = 12
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Blocks:
         Its shifts and stretches.
     mean, spread, couplings
         As in its `Scene`.
+    scene : Scene or None
+        Its sample.
     own : Shading
         The light that it would be corrected for alone.
     name : str
@@ -48,6 +50,7 @@ class Blocks:
     mean: float
     spread: float
     couplings: tuple[float, float]
+    scene: Scene | None
     own: Shading
     name: str = ""
 
@@ -74,7 +77,7 @@ def measure_blocks(field: Field) -> Blocks:
     if not (scene and measured):
         raise InputError("has too few pixels, or too few grey levels, to fit shading to.")
     own = estimate_lighting(field, contrast=True).shading
-    return Blocks(measured[0], scene.mean, scene.spread, scene.couplings, own)
+    return Blocks(measured[0], scene.mean, scene.spread, scene.couplings, scene, own)
 
 
 def fit_shading(measured: Iterable[Blocks]) -> Shading:
@@ -94,7 +97,10 @@ def fit_shading(measured: Iterable[Blocks]) -> Shading:
     InputError
         If there are no fields, or they differ in size or type.
     """
-    fields = list(measured)
+    fields = [
+        blocks if number < KEPT_SCENES else replace(blocks, scene=None)
+        for number, blocks in enumerate(measured)
+    ]
     _require_alike(fields)
     if len(fields) == 1:
         return fields[0].own
@@ -107,8 +113,8 @@ def fit_shading(measured: Iterable[Blocks]) -> Shading:
     if np.count_nonzero(found.known) < FEWEST_LINKS:
         return flat
     stiff = fit_stiff(found, couplings, fit_stiff(found, couplings).surface)
-    shadow = find_shadow(found, stiff, couplings, shared=len(fields) >= FEWEST_TO_TRUST)
-    surface = refit_shadow(found, shadow, couplings) if shadow else stiff.surface
+    scenes = [_rescaled(blocks.scene, spread) for blocks in fields if blocks.scene]
+    surface = find_shadow(scenes, found, stiff, couplings) or stiff.surface
     if surface.evidence < ENOUGH:
         return flat
     offset, gain = surface.offset_and_gain(node_places(len(flat.shape)), found.seen)
@@ -125,6 +131,11 @@ def _require_alike(fields: list[Blocks]) -> None:
                 f"one shading field cannot serve {blocks.name or 'an image'}, which is {kind}, "
                 f"and others of {kinds[0]}."
             )
+
+
+def _rescaled(scene: Scene, spread: float) -> Scene:
+    unit = scene.spread / spread
+    return replace(scene, values=unit * scene.values, quantum=unit * scene.quantum, spread=spread)
 
 
 def _averaged(fields: list[Blocks], spread: float) -> Registration:

@@ -22,6 +22,8 @@ from texstat_cli.methods.lighting.regression import (
 # The coupling's prior standard deviation: black lies some three deviations or more from the mean.
 COUPLING_SCALE = 0.3
 COUPLING_STEPS = 3
+# By dimension, the nodes along an axis. Between them a line is within 0.1% of a shadow.
+NODES = {1: 513, 2: 65, 3: 25}
 
 
 @dataclass(frozen=True)
@@ -53,17 +55,17 @@ class Surface:
     evidence: float = 0.0
 
     def heights(self, places: Sequence[Array]) -> Array:
-        """h on the lattice with these coordinates, each from 0 to 1."""
+        """The height h on the lattice with these coordinates, each from 0 to 1."""
         values, _ = shapes(self.grid.shape, places, self.last)
         return np.asarray(values @ self.coefficients).reshape([len(along) for along in places])
 
     @cached_property
     def at_blocks(self) -> Array:
-        """h at each block."""
+        """The height h at each block."""
         return self.heights(self.grid.centres()).ravel()
 
     def levelled(self, places: Sequence[Array], seen: Array) -> Array:
-        """h less its mean over the `seen` blocks, and near their range: elsewhere it is a guess."""
+        """The height less its mean over the `seen` blocks, and kept near their range."""
         measured = self.at_blocks[seen]
         margin = np.ptp(measured) / 2
         heights = np.clip(self.heights(places), measured.min() - margin, measured.max() + margin)
@@ -84,6 +86,11 @@ class Surface:
             found.shift - (1 + self.coupling * found.level) * rise,
             found.stretch - self.coupling * rise,
         )
+
+
+def node_places(ndim: int) -> list[Array]:
+    """The coordinates, from 0 to 1 along each axis, of the nodes at which shading is kept."""
+    return [np.linspace(0, 1, NODES[ndim])] * ndim
 
 
 def link_terms(grid: Grid, last: Family) -> tuple[Array, Array]:

@@ -87,10 +87,16 @@ def follows_mixing(
     return bool(gradual_fall > LEAST_GRADUAL * fall)
 
 
-def _entropy(values: Array, blur: float) -> float:
+def density_of(values: Array, blur: float) -> tuple[Array, Array]:
+    """Each value's bin, and the bins' shares of a Gaussian kernel density of this bandwidth."""
     bins = np.rint((np.clip(values, -REACH, REACH) + REACH) / BIN).astype(np.intp)
     reach = round(4 * blur / BIN)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) * BIN / blur) ** 2)
     density = np.convolve(np.bincount(bins), kernel)
-    shares = density[density > 0] / density.sum()
+    return bins + reach, density / density.sum()
+
+
+def _entropy(values: Array, blur: float) -> float:
+    _, shares = density_of(values, blur)
+    shares = shares[shares > 0]
     return -float(shares @ np.log(shares))
