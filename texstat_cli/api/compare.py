@@ -107,11 +107,8 @@ def combine(
 
 def _images(specimen: Any) -> list[Image]:
     """An array is one field, even a volume; so is a list of plain numbers, which is a series."""
-    if (
-        isinstance(specimen, str)
-        or not isinstance(specimen, Iterable)
-        or hasattr(specimen, "shape")
-    ):
+    several = isinstance(specimen, Iterable) and not isinstance(specimen, str)
+    if not several or hasattr(specimen, "shape"):
         return [specimen]
     items = list(specimen)
     return [np.asarray(items)] if items and isinstance(items[0], Number) else items

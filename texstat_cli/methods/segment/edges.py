@@ -12,8 +12,10 @@ from texstat_cli.engine.field import Band
 from texstat_cli.methods.segment.filters import near
 
 WIDEST_EDGE = 6
-# A middle phase has at least this share of its pixels in parts that are thicker than an edge.
+# A phase is thicker than an edge if this share of its pixels lies in parts that are.
 LEAST_THICK = 0.1
+# Every so many pixels give a level.
+THINNING = 7
 # The shifts from half way that a threshold may take, as shares of its gap, smallest first.
 SHIFTS = np.array(sorted(np.linspace(-0.08, 0.08, 33), key=abs))
 
@@ -100,13 +102,16 @@ def conserving_thresholds(band: Band, levels: Array, edge: int) -> Array:
     values, valid = band
     thresholds = (levels[1:] + levels[:-1]) / 2
     phases = classes_of(values, thresholds)
-    beside = near(_bits(phases, valid), edge + 1)
+    own = _bits(phases, valid)
+    beside = near(own, edge + 1)
+    plateaus = _plateaus(values, own, beside, levels)
     # The foot of an edge to a third phase would pass for an edge to the second.
     further = near(beside, edge) if len(levels) > 2 else beside
     for k, gap in enumerate(np.diff(levels)):
         on_rim = (beside == 3 << k) & (further == 3 << k)
         rim = np.sort(values[on_rim if valid is None else on_rim & valid])
-        darkness = (levels[k + 1] * rim.size - rim.sum(dtype=float)) / gap
+        low, high = plateaus[k : k + 2]
+        darkness = (high * rim.size - rim.sum(dtype=float)) / (high - low)
         candidates = thresholds[k] + SHIFTS * gap
         counts = rim.searchsorted(candidates.astype(rim.dtype), "right")
         thresholds[k] = candidates[np.abs(counts - darkness).argmin()]
@@ -166,6 +171,18 @@ def is_only_edges(band: Band, levels: Array, edge: int) -> bool:
         np.count_nonzero(thick & (1 << k)) <= LEAST_THICK * np.count_nonzero(own & (1 << k))
         for k in range(1, len(levels) - 1)
     )
+
+
+def _plateaus(values: Array, own: Array, beside: Array, levels: Array) -> list[float]:
+    """Each phase's mean away from edges, which draw a fitted level in. A fine phase has none."""
+    values, own, beside = (pixels.ravel()[::THINNING] for pixels in (values, own, beside))
+    plateaus = []
+    for k, level in enumerate(levels):
+        members = own == 1 << k
+        inside = values[members & (beside == own)]
+        enough = inside.size > LEAST_THICK * np.count_nonzero(members)
+        plateaus.append(float(inside.mean(dtype=float) if enough else level))
+    return plateaus
 
 
 def _bits(phases: Array, valid: Array | None) -> Array:
