@@ -1,4 +1,4 @@
-"""Tell whether a micrograph is statistically uniform, and large enough to measure.
+"""Is this micrograph statistically uniform, and large enough to measure?
 
 The public names are imported on first use, so that the command line starts without NumPy.
 """

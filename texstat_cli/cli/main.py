@@ -84,7 +84,7 @@ class _Group(click.Group):
 )
 @click.version_option(__version__, prog_name="texstat", message="%(prog)s %(version)s")
 def texstat() -> None:
-    """Tell whether a micrograph is statistically uniform, and large enough to measure."""
+    """Is this micrograph statistically uniform, and large enough to measure?"""
 
 
 def main(arguments: list[str] | None = None) -> int:
