@@ -27,17 +27,29 @@ def test_a_version_1_field_is_undone(rng):
     )
 
 
-def test_a_version_1_reference_opens_whole_and_judges(tmp_path):
-    reference = load_reference(STORED / "reference-1.json")
+@pytest.mark.parametrize("name", ["reference-1", "reference-1-texture", "reference-2"])
+def test_a_reference_opens_whole_and_judges(tmp_path, name):
+    reference = load_reference(STORED / f"{name}.json")
     save_reference(reference, tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(
-        (STORED / "reference-1.json").read_text()
+    stored = json.loads((STORED / f"{name}.json").read_text())
+    assert json.loads((tmp_path / "again.json").read_text()) == {"pixels": ""} | stored | {
+        "version": 2
+    }
+    good, coarse = (synth("grains", 128, diameter=diameter, seed=9).image for diameter in (5, 9))
+    assert scan(good, reference=reference).verdict == "homogeneous"
+    assert "coarser all over" in scan(coarse, reference=reference).regions[-1].differs
+    good[50:66, 60:76] = 0
+    assert scan(good, reference=reference).labels[58, 68] == 1
+
+
+def test_a_reference_whose_pixels_are_damaged_says_so(tmp_path):
+    content = json.loads((STORED / "reference-2.json").read_text())
+    content["pixels"] = (
+        content["pixels"][:1000] + content["pixels"][1000:1100][::-1] + content["pixels"][1100:]
     )
-    parts = (synth("grains", 128, diameter=diameter, seed=5).image for diameter in (5, 9))
-    assert [scan(part, reference=reference).verdict for part in parts] == [
-        "homogeneous",
-        "nonhomogeneous",
-    ]
+    (tmp_path / "r.json").write_text(json.dumps(content))
+    with pytest.raises(TexstatError, match="damaged"):
+        load_reference(tmp_path / "r.json")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from scipy import spatial, stats
 
 from texstat_cli import scan, synth
-from texstat_cli.methods.scan.windows import farthest_pair
+from texstat_cli.methods.scan.priebe.windows import farthest_pair
 
 
 def densities(values, mixture):
@@ -106,22 +106,3 @@ def test_the_coefficient_of_variation_sees_roughness_and_not_gain(smooth):
     disc = np.hypot(*np.ogrid[-128:128, -128:128]) < 25
     image = (10 + smooth(sigma=0.6) * (1 + disc)) * np.linspace(1, 3, 256)
     assert scan(image, method="borrowed", feature="cv").labels[128, 128] == 1
-
-
-@pytest.mark.parametrize(
-    ("length", "shift", "factor"), [(100, 2.5, 1), (2000, 1, 1), (2000, 0, 2.5)]
-)
-def test_a_changepoint_is_found_where_it_was_put(rng, length, shift, factor):
-    series, split = rng.normal(size=length), int(0.3 * length)
-    series[split:] = shift + factor * series[split:]
-    result = scan(series)
-    assert result.changepoint.index == pytest.approx(split - 1, abs=length / 100)
-    assert (result.verdict, len(result.regional.names)) == ("nonhomogeneous", 9)
-
-
-def test_a_correlated_series_has_no_changepoint():
-    found = [
-        scan(synth("autoregressive", (300,), rho=0.7, seed=seed).image, alpha=0.05)
-        for seed in range(20)
-    ]
-    assert sum(bool(result.regions) for result in found) <= 3

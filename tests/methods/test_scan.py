@@ -1,29 +1,46 @@
+"""The default scan, on defects whose outline is known and on textures that have none."""
+
 import numpy as np
 import pytest
 from scipy import ndimage
 
-from texstat_cli import TexstatError, load_reference, make_reference, save_reference, scan, synth
-from texstat_cli.methods.scan import pieces, search
+from texstat_cli import TexstatError, scan, synth
+from texstat_cli.methods.scan import search, tiles
 
 SHAPE = (320, 384)
 Y, X = np.ogrid[:320, :384]
-DISC = np.hypot(Y - 140, X - 220) < 34
+
+
+def disc(row, column, radius):
+    return np.hypot(Y - row, X - column) < radius
+
+
+DISC = disc(140, 220, 34)
 
 
 def overlap(first, second):
     return (first & second).sum() / (first | second).sum()
 
 
+def alarms(images, **options):
+    return sum(bool(scan(image, alpha=0.05, **options).regions) for image in images)
+
+
 @pytest.mark.parametrize("method", ["texture", "borrowed"])
 def test_clean_textures_get_a_region_about_as_often_as_alpha_says(method):
-    images = (
-        synth(model, 256, seed=seed).image
-        for model in ("gaussian", "discs", "grains", "wold")
-        for seed in range(20)
-    )
-    assert (
-        np.mean([bool(scan(image, alpha=0.05, method=method).regions) for image in images]) < 0.12
-    )
+    models = ("gaussian", "discs", "grains", "wold")
+    images = (synth(model, 256, seed=seed).image for model in models for seed in range(12))
+    assert alarms(images, method=method) <= 5
+
+
+def test_a_period_that_the_edge_cuts_off_is_no_defect(rng):
+    waves = (np.sin(X * step + Y * tilt) for step in (0.3, 0.4, 0.5, 0.6) for tilt in (0, 0.3))
+    assert alarms(wave + 0.35 * rng.normal(size=SHAPE) for wave in waves) <= 1
+
+
+def test_a_band_of_stripes_is_no_large_part(rng):
+    stripes = (rng.normal(size=384) * np.sin(0.55 * Y) for _ in range(12))
+    assert alarms(image + 0.25 * rng.normal(size=SHAPE) for image in stripes) <= 2
 
 
 @pytest.mark.parametrize(
@@ -31,6 +48,8 @@ def test_clean_textures_get_a_region_about_as_often_as_alpha_says(method):
     [
         ("darker", lambda smooth: smooth(SHAPE) - 1.5),
         ("more contrast", lambda smooth: 2 * smooth(SHAPE)),
+        ("more contrast", lambda smooth: 4 * smooth(SHAPE)),
+        ("less contrast", lambda smooth: 0.3 * smooth(SHAPE)),
         ("coarser", lambda smooth: smooth(SHAPE, 3.5)),
         ("finer", lambda smooth: smooth(SHAPE, 0.7)),
     ],
@@ -39,60 +58,119 @@ def test_a_planted_disc_is_outlined_and_described(smooth, word, paint):
     result = scan(np.where(DISC, paint(smooth), smooth(SHAPE)), pixel_size=2e-6)
     (region,) = result.regions
     assert word in region.differs
-    assert overlap(result.labels == 1, DISC) > 0.5
+    assert overlap(result.labels == 1, DISC) > 0.6
     assert region.area == (result.labels == 1).sum()
     assert region.centroid == pytest.approx(ndimage.center_of_mass(result.labels))
-    assert region.box == tuple(
-        (side.start, side.stop) for side in ndimage.find_objects(result.labels)[0]
-    )
-    assert region.peak == result.score[result.labels == 1].max()
+    (box,) = ndimage.find_objects(result.labels)
+    assert region.box == tuple((side.start, side.stop) for side in box)
+    assert region.peak == result.score[result.labels == 1].max() > 1
     assert region.physical.area == pytest.approx(4e-12 * region.area, abs=0)
 
 
-def test_many_like_defects_do_not_hide_each_other(smooth):
-    spots = np.tile(np.hypot(*np.ogrid[-64:64, -64:64]) < 8, (2, 4))
-    assert len(scan(smooth((512, 512), 1) - 4 * np.pad(spots, ((128, 128), (0, 0)))).regions) == 8
+@pytest.mark.parametrize(
+    "truth", [disc(150, 200, 7), disc(150, 200, 50), disc(150, 200, 90), disc(4, 200, 14)]
+)
+@pytest.mark.parametrize(("level", "word"), [(-6, "darker"), (6, "brighter")])
+def test_the_area_of_a_pore_or_a_chip_is_a_measurement(smooth, truth, level, word):
+    (region,) = scan(np.where(truth, level, smooth(SHAPE, 2))).regions
+    assert region.area == pytest.approx(truth.sum(), rel=0.05)
+    assert region.differs == (word,)
+
+
+def test_a_stain_that_differs_in_hue_alone_is_found(smooth, rng):
+    tint = np.where(DISC, 1, -1)[..., None] * np.array([10, -3.15, -10])
+    result = scan(128 + 20 * smooth(SHAPE)[..., None] + tint + rng.normal(size=(*SHAPE, 3)))
+    assert [region.differs for region in result.regions] == [("other colour",)]
+    assert overlap(result.labels > 0, DISC) > 0.95
+
+
+def test_rounding_in_the_colour_of_a_grey_picture_is_no_stain(smooth):
+    picture = np.repeat(128 + 30 * smooth(SHAPE)[..., None], 3, 2)
+    picture[DISC, 0] += 0.1
+    assert scan(picture).regions == ()
+
+
+def test_a_negative_a_gain_and_a_flip_change_nothing(smooth):
+    image = smooth(SHAPE, 2) - 1.5 * disc(140, 220, 22)
+    plain = scan(image)
+    for changed in (-image, 1e-9 * image, 1e6 + 50 * image):
+        assert scan(changed).score == pytest.approx(plain.score, abs=0.01)
+    flipped = scan(image[::-1].T)
+    assert np.log(flipped.p_value) == pytest.approx(np.log(plain.p_value), rel=0.25)
+    assert overlap(flipped.labels.T[::-1] > 0, plain.labels > 0) > 0.8
+
+
+def test_polarity_leaves_out_the_other_kind(smooth):
+    dark = disc(100, 100, 10)
+    bright = disc(200, 280, 10)
+    image = smooth(SHAPE) + 6 * bright - 6 * dark
+    for polarity, truth in (("dark", dark), ("bright", bright), ("both", dark | bright)):
+        assert overlap(scan(image, polarity=polarity).labels > 0, truth) > 0.9
+
+
+def test_hot_pixels_are_no_defects_and_hide_none(smooth, rng):
+    image = smooth(SHAPE, 2) - 6 * disc(150, 200, 7)
+    image[10::40, 20::40] = 100
+    assert overlap(scan(image).labels > 0, disc(150, 200, 7)) > 0.9
+
+
+@pytest.mark.parametrize("count", [1, 4, 10, 25])
+def test_like_defects_do_not_hide_each_other(smooth, count):
+    centres = np.zeros((640, 640), bool)
+    rows, columns = np.divmod(np.arange(count), 5)
+    centres[70 + 120 * rows, 70 + 120 * columns] = True
+    pores = ndimage.distance_transform_edt(~centres) < 6
+    assert len(scan(np.where(pores, -6, smooth((640, 640), 2))).regions) == count
+
+
+def test_so_many_as_to_be_a_phase_are_counted_and_one_that_is_larger_still_stands_out(rng):
+    pores = np.hypot(Y % 40 - 20, X % 48 - 24) < 4
+    result = scan(rng.normal(size=SHAPE) - 15 * pores)
+    assert (result.verdict, result.phase.count) == ("homogeneous", 64)
+    assert result.phase.share == pytest.approx(pores.mean(), rel=0.1)
+    assert scan(rng.normal(size=SHAPE) - 15 * (pores | DISC)).labels[140, 220] == 1
+
+
+def test_two_particles_of_a_sparse_phase_that_touch_are_no_defect():
+    images = (synth("discs", 384, fraction=0.02, radius=4, seed=seed).image for seed in range(10))
+    assert alarms(images) <= 1
 
 
 @pytest.mark.parametrize("method", ["texture", "borrowed"])
 @pytest.mark.parametrize(("word", "sigma", "shift"), [("coarser", 4, 0), ("darker", 1.5, -3)])
 def test_a_large_part_is_outlined_whole_even_under_shading(smooth, method, word, sigma, shift):
     part = (X > 170) & (Y > 60)
-    result = scan(
-        np.where(part, smooth(SHAPE, sigma) + shift, smooth(SHAPE)) + Y / 200, method=method
-    )
+    image = np.where(part, smooth(SHAPE, sigma) + shift, smooth(SHAPE)) + Y / 200
+    result = scan(image, method=method)
     assert word in result.regions[0].differs
-    assert overlap(result.labels == 1, part) > 0.85
+    assert overlap(result.labels == 1, part) > 0.9
 
 
-def test_one_defect_is_not_a_difference_all_over(smooth):
-    assert (
-        len(
-            scan(
-                smooth(SHAPE) - 4 * DISC,
-                reference=make_reference([smooth(SHAPE) for _ in range(5)]),
-            ).regions
-        )
-        == 1
-    )
+def test_a_weld_does_not_hide_a_pore_beside_it(smooth):
+    image = np.where(Y > 200, smooth(SHAPE, 4), smooth(SHAPE)) - 6 * disc(80, 100, 7)
+    labels = scan(image).labels
+    assert {labels[80, 100], labels[300, 100]} == {1, 2}
 
 
 def test_a_scratch_is_a_thin_dark_line_and_min_area_drops_it(smooth):
     scratch = (np.abs(Y - 0.5 * X - 60) < 1.1) & (np.abs(X - 190) < 70)
-    image = smooth(SHAPE, 0.8) - 3 * scratch
+    image = smooth(SHAPE, 0.8) - 2.7 * scratch
     result = scan(image)
     assert [region.differs for region in result.regions] == [("dark line",)]
-    assert overlap(result.labels > 0, scratch) > 0.35
+    assert overlap(result.labels > 0, scratch) > 0.45
     assert scan(image, min_area=2000).verdict == "homogeneous"
 
 
-@pytest.mark.parametrize("trend", ["ramp", "vignette", "patch"])
+@pytest.mark.parametrize("trend", ["ramp", "vignette"])
 def test_shading_raises_no_region(trend):
-    shaded = [
-        synth("gaussian", 384, seed=seed, trend=trend, drift=0.7, dtype="float32").image
-        for seed in range(5)
-    ]
-    assert sum(bool(scan(image).regions) for image in shaded) <= 1
+    options = {"trend": trend, "drift": 1.5, "dtype": "float32"}
+    assert alarms(synth("gaussian", 320, seed=seed, **options).image for seed in range(4)) <= 1
+
+
+def test_a_drift_in_tint_does_not_hide_a_faint_stain(smooth, rng):
+    tint = 12 * X / 384 + 2 * disc(140, 220, 20) + smooth(SHAPE)
+    picture = 128 + 20 * smooth(SHAPE)[..., None] + tint[..., None] * np.array([1, -0.315, -1])
+    assert scan(picture).labels[140, 220] == 1
 
 
 def test_a_mask_hides_what_is_under_it_and_raises_nothing(smooth):
@@ -101,10 +179,18 @@ def test_a_mask_hides_what_is_under_it_and_raises_nothing(smooth):
     assert (np.isnan(result.score) == DISC).all()
 
 
-def test_a_mosaic_gives_one_region_across_a_seam_and_the_same_map_when_it_is_not_kept(
-    smooth, monkeypatch
+def test_a_boolean_image_is_scanned(smooth):
+    assert overlap(scan((smooth(SHAPE, 2) > 0.5) | DISC).labels > 0, DISC) > 0.6
+
+
+@pytest.fixture
+def small_tiles(monkeypatch):
+    monkeypatch.setattr(tiles, "TILE", 400)
+
+
+def test_a_region_across_a_seam_is_one_and_a_score_that_is_not_kept_is_the_same(
+    smooth, small_tiles, monkeypatch
 ):
-    monkeypatch.setattr(pieces, "TILE", 400)
     truth = np.hypot(*np.ogrid[-350:350, -354:346]) < 40
     image = smooth((700, 700)) * (1 + truth)
     kept = scan(image)
@@ -112,6 +198,14 @@ def test_a_mosaic_gives_one_region_across_a_seam_and_the_same_map_when_it_is_not
     assert overlap(kept.labels > 0, truth) > 0.6
     monkeypatch.setattr(search, "MOST_KEPT", 0)
     assert (scan(image).score == kept.score).all()
+
+
+def test_a_part_that_fills_most_of_a_tile_is_not_taken_for_its_norm(smooth, small_tiles):
+    truth = np.zeros((760, 760), bool)
+    truth[:320, :330] = True
+    result = scan(smooth(truth.shape) - 3 * truth)
+    assert len(result.regions) == 1
+    assert overlap(result.labels > 0, truth) > 0.95
 
 
 def test_a_volume_gives_one_region_through_its_slices(smooth):
@@ -122,25 +216,12 @@ def test_a_volume_gives_one_region_through_its_slices(smooth):
     assert region.centroid[1:] == pytest.approx((74.5, 84.5), abs=3)
 
 
-@pytest.mark.parametrize("method", ["texture", "borrowed"])
-def test_a_saved_reference_catches_a_part_that_differs_all_over(smooth, tmp_path, method):
-    save_reference(
-        make_reference([smooth() for _ in range(6)], method=method), tmp_path / "good.json"
-    )
-    reference = load_reference(tmp_path / "good.json")
-    assert sum(bool(scan(smooth(), reference=reference).regions) for _ in range(10)) <= 1
-    assert ("coarser all over",) in [
-        region.differs for region in scan(smooth(sigma=1.9), reference=reference).regions
-    ]
-    assert scan(smooth(SHAPE) - 3 * DISC, reference=reference).labels[140, 220] == 1
-
-
-def test_a_reference_of_another_depth_or_magnification_is_refused(smooth):
-    reference = make_reference([smooth()], pixel_size=1e-6)
-    with pytest.raises(TexstatError, match="bit depth"):
-        scan(synth("white").image, reference=reference)
-    with pytest.raises(TexstatError, match="magnification"):
-        scan(smooth(), pixel_size=2e-6, reference=reference)
+@pytest.mark.parametrize("left", [0, 0.03])
+def test_a_blank_slice_is_a_region(smooth, left):
+    volume = 128 + 20 * smooth((8, 96, 96))
+    volume[5] *= left
+    (region,) = scan(volume).regions
+    assert (region.box[0], region.differs) == ((5, 6), ("blank slice",))
 
 
 @pytest.mark.parametrize(
@@ -149,6 +230,7 @@ def test_a_reference_of_another_depth_or_magnification_is_refused(smooth):
         ({"window": 300}, "window of 300"),
         ({"feature": "cv"}, "below zero"),
         ({"stride": 2}, "stride"),
+        ({"method": "local", "polarity": "dark"}, "polarity"),
     ],
 )
 def test_a_wrong_call_names_its_cause(smooth, options, cause):
@@ -159,3 +241,7 @@ def test_a_wrong_call_names_its_cause(smooth, options, cause):
 def test_a_constant_image_is_refused():
     with pytest.raises(TexstatError, match="constant"):
         scan(np.ones((100, 100)))
+
+
+def test_a_pass_says_what_it_means(texstat, save):
+    assert "No isolated defect found" in texstat("scan", save("a.tif")).out

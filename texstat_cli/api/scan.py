@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from texstat_cli.api.fields import Image, PixelSize, as_field, as_fields
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, whole
-from texstat_cli.methods.scan.reference import adopting, reference_from
-from texstat_cli.methods.scan.verdict import Maps, scan_field
+from texstat_cli.methods.scan.reference.make import adopting, reference_from
+from texstat_cli.methods.scan.regions import Maps
+from texstat_cli.methods.scan.verdict import scan_field
 from texstat_cli.results.scan import Reference, ScanResult
 from texstat_cli.settings.option import require
-from texstat_cli.settings.scan import Feature, ScanMethod, ScanSettings
+from texstat_cli.settings.scan import Feature, Polarity, ScanMethod, ScanSettings
 
 # Applies a function to the field of each known-good image.
 OverImages = Callable[[Callable[[Field], Any]], Iterable[Any]]
@@ -30,12 +31,13 @@ def scan(
     no_crop: bool = False,
     alpha: float = ScanSettings.alpha,
     min_area: int = ScanSettings.min_area,
+    polarity: Polarity = ScanSettings.polarity,
     reference: Reference | None = None,
     keep_shading: bool = False,
     window: int | None = None,
-    method: ScanMethod = ScanSettings.method,
+    method: ScanMethod | None = None,
     stride: int | None = None,
-    feature: Feature = ScanSettings.feature,
+    feature: Feature | None = None,
     regions: ArrayLike | None = None,
     seed: int = ScanSettings.seed,
 ) -> ScanResult:
@@ -55,6 +57,8 @@ def scan(
         The chance of a false alarm.
     min_area
         Drop regions of fewer pixels.
+    polarity
+        "dark" or "bright" to seek only what is darker or brighter than the rest.
     reference
         Known-good parts, from `make_reference` or `load_reference`. It brings its own settings.
     keep_shading
@@ -62,7 +66,7 @@ def scan(
     window
         The side of the window. By default several are tried.
     method
-        "texture", or Priebe's "borrowed" strength or "local" likelihood.
+        "texture" (the default), or Priebe's "borrowed" strength or "local" likelihood.
     stride, feature
         For Priebe's methods: the step between windows, and "grey" levels or their "cv".
     regions
@@ -87,6 +91,7 @@ def scan(
         window=window,
         stride=stride,
         min_area=min_area,
+        polarity=polarity,
         keep_shading=keep_shading,
         seed=seed,
     )
@@ -112,7 +117,10 @@ def settings_for(
         "reference comes from make_reference or load_reference.",
     )
     settings = adopting(asked, reference)
-    require(not has_regions or settings.method != "texture", "regions goes with method borrowed.")
+    require(not has_regions or settings.is_priebe, "regions goes with method borrowed.")
+    require(
+        settings.polarity == "both" or not settings.is_priebe, "polarity goes with method texture."
+    )
     return settings
 
 
@@ -123,7 +131,8 @@ def analyse(
     require(
         regions is None or regions.shape == field.shape, "regions must have the shape of the image."
     )
-    return scan_field(field, settings, reference, regions)
+    result, maps = scan_field(field, settings, reference, regions)
+    return replace(result, left_out=field.left_out), maps
 
 
 def make_reference(
@@ -134,9 +143,9 @@ def make_reference(
     no_crop: bool = False,
     keep_shading: bool = False,
     window: int | None = None,
-    method: ScanMethod = ScanSettings.method,
+    method: ScanMethod | None = None,
     stride: int | None = None,
-    feature: Feature = ScanSettings.feature,
+    feature: Feature | None = None,
     seed: int = ScanSettings.seed,
 ) -> Reference:
     """Learn what known-good parts look like.
@@ -172,4 +181,4 @@ def make_reference(
 
 def combine(over_images: OverImages, settings: ScanSettings) -> Reference:
     """Do the work of `make_reference`, wherever the images are."""
-    return reference_from(over_images, settings)
+    return reference_from(over_images, adopting(settings, None))

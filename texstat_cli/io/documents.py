@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import base64
+import io
 import json
+import zipfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,24 +22,50 @@ from texstat_cli.settings import ScanSettings
 
 Document = TypeVar("Document")
 
-SHADING, SHADING_VERSION = "texstat shading field", 1
-REFERENCE, REFERENCE_VERSION = "texstat reference", 1
+SHADING = "texstat shading field"
+SHADING_VERSION = 1
+REFERENCE = "texstat reference"
+REFERENCE_VERSION = 2
+# Brightness and eight traits of structure; in colour, two more.
+TRAIT_COUNTS = (9, 11)
 
 
 def save_field(shading: Shading, path: str | Path) -> None:
-    """Keep a shading field for later images."""
+    """Keep a shading for later images.
+
+    Parameters
+    ----------
+    shading
+        From `shared_field`.
+    path
+        The .json file to write.
+    """
     _save(Path(path), SHADING, SHADING_VERSION, plain(shading))
 
 
 def load_field(path: str | Path) -> Shading:
-    """Read a field written by `save_field` or `--save-field`."""
+    """Read a shading written by `save_field` or `--save-field`.
+
+    Parameters
+    ----------
+    path
+        The .json file.
+
+    Returns
+    -------
+    Shading
+        Pass it to `correct`.
+
+    Raises
+    ------
+    TexstatError
+        If the file is missing, damaged, of another kind, or from a later texstat.
+    """
 
     def build(content: dict[str, Any]) -> Shading:
-        offset, gain, shape = (
-            np.array(content["offset"], float),
-            np.array(content["gain"], float),
-            tuple(map(int, content["shape"])),
-        )
+        offset = np.array(content["offset"], float)
+        gain = np.array(content["gain"], float)
+        shape = tuple(map(int, content["shape"]))
         if (
             offset.shape != gain.shape
             or gain.ndim != len(shape)
@@ -48,24 +78,52 @@ def load_field(path: str | Path) -> Shading:
 
 
 def save_reference(reference: Reference, path: str | Path) -> None:
-    """Keep a reference, for `scan` to compare later images with."""
-    _save(Path(path), REFERENCE, REFERENCE_VERSION, plain(reference))
+    """Keep a reference, for `scan` to compare later images with.
+
+    Parameters
+    ----------
+    reference
+        From `make_reference` or `load_reference`.
+    path
+        The .json file to write. It holds pixels of the good images.
+    """
+    pixels = base64.b64encode(reference.pixels).decode()
+    _save(Path(path), REFERENCE, REFERENCE_VERSION, plain(reference) | {"pixels": pixels})
 
 
 def load_reference(path: str | Path) -> Reference:
-    """Read a reference written by `save_reference` or `--save-reference`."""
+    """Read a reference written by `save_reference` or `--save-reference`, in any version.
+
+    Parameters
+    ----------
+    path
+        The .json file.
+
+    Returns
+    -------
+    Reference
+        Pass it to `scan`.
+
+    Raises
+    ------
+    TexstatError
+        If the file is missing, damaged, of another kind, or from a later texstat.
+    """
 
     def build(content: dict[str, Any]) -> Reference:
+        if content["version"] == 1:
+            content = _reference_from_version_1(content)
         traits, between, within = (
             _numbers(content[key]) for key in ("traits", "between", "within")
         )
         if (
-            not len(traits) == len(between) == len(within)
+            not len(traits) == len(between) == len(within) in TRAIT_COUNTS
             or min(content["images"], content["area"]) < 1
         ):
             raise ValueError("its traits do not go together")
         ScanSettings(**content["detector"])
-        mixture, size = content["mixture"], content["pixel_size"]
+        mixture = content["mixture"]
+        size = content["pixel_size"]
         return Reference(
             images=int(content["images"]),
             dtype=str(content["dtype"]),
@@ -83,9 +141,22 @@ def load_reference(path: str | Path) -> Reference:
             and Mixture(
                 *np.array([_numbers(mixture[key]) for key in ("weights", "means", "variances")])
             ),
+            pixels=_archive(content["pixels"]),
         )
 
     return _load(Path(path), REFERENCE, REFERENCE_VERSION, build)
+
+
+def _reference_from_version_1(content: dict[str, Any]) -> dict[str, Any]:
+    """It kept no pixels. Its traits, and all that Priebe's methods use, mean what they did."""
+    return content | {"pixels": ""}
+
+
+def _archive(text: str) -> bytes:
+    archive = base64.b64decode(text, validate=True)
+    if archive and zipfile.ZipFile(io.BytesIO(archive)).testzip():
+        raise ValueError("its pixels fail their checksum")
+    return archive
 
 
 def _numbers(values: list[Any]) -> tuple[float, ...]:
@@ -109,11 +180,12 @@ def _load(
         raise SettingsError(f"{path}: is not a {kind}, or is cut short.") from error
     if not isinstance(content, dict) or content.get("format") != kind:
         raise SettingsError(f"{path}: is not a {kind}.")
-    if content.get("version") != version:
+    if content.get("version") not in range(1, version + 1):
         raise SettingsError(
-            f"{path}: has format version {content.get('version')}, and this texstat reads {version}. Upgrade texstat."
+            f"{path}: has format version {content.get('version')}, and this texstat reads up to "
+            f"{version}. Upgrade texstat."
         )
     try:
         return build(content)
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise SettingsError(f"{path}: is a damaged {kind} ({error}).") from error

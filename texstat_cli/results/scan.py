@@ -26,7 +26,7 @@ class PhysicalRegion:
 
 @dataclass(frozen=True)
 class Region:
-    """`box` is a start and a stop along each axis of the picture. `p_value` allows for the whole search."""
+    """`box` is a start and a stop along each axis. `p_value` allows for the whole search."""
 
     label: int
     box: tuple[tuple[int, int], ...]
@@ -54,6 +54,7 @@ class Mixture:
 
 
 def normal_density(offsets: NDArray[Any], variances: NDArray[Any]) -> NDArray[np.float64]:
+    """Give the density at `offsets` from the mean of normal terms with these `variances`."""
     return np.asarray(np.exp(-0.5 * offsets**2 / variances) / np.sqrt(2 * np.pi * variances))
 
 
@@ -67,7 +68,7 @@ class Statistic:
 
 @dataclass(frozen=True)
 class Regional:
-    """Priebe's Tables 1 and 2: each region's weights, its ISE to every other, and its nearest neighbour."""
+    """Priebe's Tables 1 and 2: each region's weights, its ISE to every other, and its nearest."""
 
     names: tuple[str, ...]
     weights: NDArray[np.float64]
@@ -88,8 +89,20 @@ class Changepoint:
 
 
 @dataclass(frozen=True)
+class Phase:
+    """Like features that are too many to be flaws: about `count`, over a `share` of the image."""
+
+    count: int
+    share: float
+
+
+@dataclass(frozen=True)
 class ScanResult:
-    """`dropped` counts the regions under `min_area`."""
+    """`dropped` counts the regions under `min_area`.
+
+    Of a series, `changepoint` is the likeliest change, significant or not, and `changepoints`
+    are all the significant ones, in order.
+    """
 
     verdict: Literal["homogeneous", "nonhomogeneous"]
     p_value: float
@@ -99,6 +112,8 @@ class ScanResult:
     statistic: Statistic | None = None
     regional: Regional | None = None
     changepoint: Changepoint | None = None
+    changepoints: tuple[Changepoint, ...] = ()
+    phase: Phase | None = None
     score: NDArray[np.float32] | None = field(default=None, repr=False, metadata=PIXELS)
     labels: NDArray[Any] | None = field(default=None, repr=False, metadata=PIXELS)
     left_out: tuple[LeftOut, ...] = ()
@@ -114,9 +129,24 @@ class Peaks:
 
 @dataclass(frozen=True)
 class Reference:
-    """What known-good images look like: their traits with a standard deviation each, and their peaks.
+    """What known-good images look like.
 
-    `detector` holds the settings that a scan must share with it.
+    Attributes
+    ----------
+    images, dtype, pixel_size
+        How many there were, and how they were taken.
+    detector
+        The settings that a scan must share with the reference.
+    traits, between, within
+        The mean of each trait of a whole image, its standard deviation between images, and that
+        of one pixel's worth of area within an image.
+    area
+        The mean number of valid pixels in an image.
+    peaks, mixture
+        For Priebe's methods: each map's highest peaks, and the images' common density.
+    pixels
+        Some of the images themselves, as a NumPy .npz archive, from which the default method
+        fits its norm and its threshold. Empty if the reference was saved without them.
     """
 
     images: int
@@ -129,3 +159,4 @@ class Reference:
     area: float
     peaks: Mapping[str, Peaks]
     mixture: Mixture | None
+    pixels: bytes = field(default=b"", repr=False, metadata=PIXELS)

@@ -11,6 +11,7 @@ from texstat_cli.settings.shared import AlphaFor, alpha_for_option, alpha_option
 
 ScanMethod = Literal["texture", "borrowed", "local"]
 Feature = Literal["grey", "cv"]
+Polarity = Literal["both", "dark", "bright"]
 
 PRIEBE = "Priebe's methods"
 
@@ -20,15 +21,23 @@ class ScanSettings(Settings):
     """How one field is searched."""
 
     alpha: float = alpha_option()
-    method: ScanMethod = choice(
-        "texture",
+    method: ScanMethod | None = choice(
+        None,
         ScanMethod,
         "Local structure, borrowed strength, or local likelihood.",
+        default_help="texture, or the reference's",
         group=PRIEBE,
         per_command=True,
     )
-    feature: Feature = choice(
-        "grey", Feature, "Grey levels, or their local coefficient of variation.", group=PRIEBE
+    feature: Feature | None = choice(
+        None,
+        Feature,
+        "Grey levels, or their local coefficient of variation.",
+        default_help="grey, or the reference's",
+        group=PRIEBE,
+    )
+    polarity: Polarity = choice(
+        "both", Polarity, "Seek only what is darker, or only what is brighter, than the rest."
     )
     window: int | None = option(
         None,
@@ -52,6 +61,11 @@ class ScanSettings(Settings):
     keep_shading: bool = flag("Let slow shading raise regions too.")
     seed: int = seed_option()
 
+    @property
+    def is_priebe(self) -> bool:
+        """Whether the method is one of the paper's."""
+        return self.method in ("borrowed", "local")
+
 
 @dataclass(frozen=True, kw_only=True)
 class ScanBatchSettings(Settings):
@@ -63,7 +77,7 @@ class ScanBatchSettings(Settings):
     save_reference: str | None = option(
         None,
         parsers.PATH,
-        "Keep the reference in a small .json file.",
+        "Keep the reference in a .json file.",
         check=ends_in(".json"),
         metavar="FILE",
     )

@@ -20,7 +20,7 @@ from texstat_cli.io import masks
 from texstat_cli.io.discover import Input, companion
 from texstat_cli.io.documents import load_reference, save_reference
 from texstat_cli.io.read import Picture
-from texstat_cli.methods.scan.verdict import Maps
+from texstat_cli.methods.scan.regions import Maps
 from texstat_cli.report.data import table_csv, to_csv
 from texstat_cli.report.deliver import PASSED, announce
 from texstat_cli.report.outcome import Layout, View

@@ -1,1 +1,1 @@
-"""Where does the texture differ from the rest, or from known-good images?"""
+"""Where the texture differs from the rest, or from known-good images."""

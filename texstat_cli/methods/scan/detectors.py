@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,28 +12,46 @@ from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Rows
 from texstat_cli.engine.windows import local_moments, require_window
 from texstat_cli.errors import InputError
-from texstat_cli.methods.scan.evidence import Detector
-from texstat_cli.methods.scan.mixture import SAMPLED, Model, adaptive_mixture
-from texstat_cli.methods.scan.texture import TextureDetector
-from texstat_cli.methods.scan.windows import WINDOW, WindowDetector
+from texstat_cli.methods.lighting import estimate_lighting, remove_lighting
+from texstat_cli.methods.scan.priebe.detector import WINDOW, WindowDetector
+from texstat_cli.methods.scan.priebe.model import model_of
+from texstat_cli.methods.scan.texture.detector import TextureDetector
+from texstat_cli.methods.scan.tiles import NARROWEST
 from texstat_cli.results.scan import Mixture
-from texstat_cli.settings import ScanSettings, require
+from texstat_cli.settings.option import require
+from texstat_cli.settings.scan import ScanSettings
 
 # The side of the neighbourhood of the coefficient of variation.
 CV_SIDE = 5
-# The default detector's smallest windows and their margins need this many pixels each way.
-NARROWEST = 64
+SIGNS = {"dark": -1, "both": 0, "bright": 1}
 
 
 def feature_field(field: Field, settings: ScanSettings) -> Field:
+    """Give the values that are scanned: grey levels, or their coefficient of variation.
+
+    Parameters
+    ----------
+    field
+        As it was read.
+    settings
+        The `feature`, and the `method` and `window` that it must be large enough for.
+
+    Returns
+    -------
+    Field
+
+    Raises
+    ------
+    InputError
+        If the field is too small, or has values below zero and so no coefficient of variation.
+    """
     plane = field.shape[-2:]
     require_window(plane, settings.window or 0)
-    least = NARROWEST if settings.method == "texture" else settings.window or WINDOW
+    least = (settings.window or WINDOW) if settings.is_priebe else NARROWEST
     if field.ndim > 1 and min(plane) < least:
-        raise InputError(
-            f"is {describe_shape(field.shape)}: too small to scan, which takes {least} pixels each way."
-        )
-    if settings.feature == "grey":
+        shape = describe_shape(field.shape)
+        raise InputError(f"is {shape}: too small to scan, which takes {least} pixels each way.")
+    if settings.feature != "cv":
         return field
     if min(field.sweep(lambda start, stop: field.band(start, stop).kept().min(initial=0))) < 0:
         raise InputError(
@@ -43,27 +62,34 @@ def feature_field(field: Field, settings: ScanSettings) -> Field:
         mean, variance = local_moments(field, start, stop, CV_SIDE)
         return ratio(np.sqrt(variance), mean).astype(np.float32)
 
-    return replace(
-        field, values=Rows(field.shape, np.dtype(np.float32), read), mask=field.validity()
+    values = Rows(field.shape, np.dtype(np.float32), read)
+    return replace(field, values=values, mask=field.validity(), colour=None, segmented=False)
+
+
+def evenly_lit(field: Field, settings: ScanSettings) -> Field:
+    """Take ramps and vignettes from a `field`, if the `settings` are the default method's.
+
+    Local shadows are not sought, since a soft stain would pass for one.
+    """
+    if settings.is_priebe or settings.keep_shading:
+        return field
+    return remove_lighting(field, estimate_lighting(field, shadows=False))
+
+
+def texture_detector(settings: ScanSettings) -> TextureDetector:
+    """Make the default method's detector, for these `settings`."""
+    require(
+        settings.stride is None, "--stride goes with --method borrowed or local, or with a series."
     )
+    window = settings.window / math.sqrt(12) if settings.window else None
+    return TextureDetector(SIGNS[settings.polarity], window, not settings.keep_shading)
 
 
-def model_of(field: Field, settings: ScanSettings, mixture: Mixture | None = None) -> Model:
-    sample = field.sample(SAMPLED, settings.seed)
-    return Model.of(mixture or adaptive_mixture(sample, settings.seed), sample)
-
-
-def detector_for(field: Field, settings: ScanSettings, mixture: Mixture | None = None) -> Detector:
-    if settings.method == "texture":
-        require(
-            settings.stride is None,
-            "--stride goes with --method borrowed or local, or with a series.",
-        )
-        return TextureDetector(settings.window, settings.keep_shading)
+def window_detector(
+    field: Field, settings: ScanSettings, mixture: Mixture | None = None
+) -> WindowDetector:
+    """Make the detector of Priebe's `settings`, with this `mixture` or one fitted to `field`."""
     window = settings.window or WINDOW
-    return WindowDetector(
-        model_of(field, settings, mixture),
-        window,
-        settings.stride or max(1, window // 3),
-        settings.method == "local",
-    )
+    stride = settings.stride or max(1, window // 3)
+    model = model_of(field, settings.seed, mixture)
+    return WindowDetector(model, window, stride, settings.method == "local")

@@ -3,96 +3,162 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows, shared_rows
-from texstat_cli.methods.scan.outlines import Outline
-from texstat_cli.results.scan import PhysicalRegion, Region
+from texstat_cli.methods.scan.findings import Outline
+from texstat_cli.results.scan import PhysicalRegion, Region, ScanResult
+
+
+@dataclass(frozen=True)
+class Maps:
+    """The score and the labels, in the shape of the whole picture."""
+
+    score: Pixels
+    labels: Pixels
 
 
 def joined(outlines: list[Outline]) -> list[Outline]:
-    """Outlines that overlap across a seam between tiles, or from slice to slice, are one region."""
+    """Make one region of outlines that overlap, or that touch from one slice to the next.
+
+    Parameters
+    ----------
+    outlines
+        In one field's coordinates.
+
+    Returns
+    -------
+    list of Outline
+        The most significant first. Each has the words of its largest member.
+    """
     groups: list[Outline] = []
     for outline in outlines:
-        gap = (1, 0, 0) if len(outline.box) == 3 else None
-        touching = [index for index, group in enumerate(groups) if group.overlaps(outline, gap)]
+        probes = [
+            outline,
+            *(_moved_in_depth(outline, by) for by in (-1, 1) if outline.mask.ndim == 3),
+        ]
+        touching = [
+            index
+            for index, group in enumerate(groups)
+            if any(group.overlaps(probe) for probe in probes)
+        ]
         groups.append(_union([outline, *(groups.pop(index) for index in reversed(touching))]))
     return sorted(groups, key=lambda group: group.count)
+
+
+def _moved_in_depth(outline: Outline, by: int) -> Outline:
+    planes, *others = outline.box
+    return replace(outline, box=(slice(planes.start + by, planes.stop + by), *others))
 
 
 def _union(outlines: list[Outline]) -> Outline:
     if len(outlines) == 1:
         return outlines[0]
-    sides = zip(*(outline.box for outline in outlines), strict=True)
     box = tuple(
-        slice(min(side.start for side in axis), max(side.stop for side in axis)) for axis in sides
+        slice(min(side.start for side in sides), max(side.stop for side in sides))
+        for sides in zip(*(outline.box for outline in outlines), strict=True)
     )
-    mask = np.zeros([side.stop - side.start for side in box], bool)
-    for outline in outlines:
-        mask[
-            tuple(
-                slice(own.start - all_.start, own.stop - all_.start)
-                for own, all_ in zip(outline.box, box, strict=True)
-            )
-        ] |= outline.mask
-    return replace(
-        min(outlines, key=lambda o: o.count), box=box, mask=mask, peak=max(o.peak for o in outlines)
+    return Outline(
+        box,
+        np.logical_or.reduce([outline.over(box) for outline in outlines]),
+        min(outline.count for outline in outlines),
+        float(np.fmax.reduce([outline.peak for outline in outlines])),
+        max(outlines, key=lambda outline: outline.area).differs,
     )
 
 
-def region_of(outline: Outline, label: int, field: Field) -> Region:
-    box, centroid, area = [], [], int(np.count_nonzero(outline.mask))
+def result_of(
+    outlines: list[Outline], p_value: float, score: Pixels, field: Field, min_area: int
+) -> tuple[ScanResult, Maps]:
+    """Measure and number the regions.
+
+    Parameters
+    ----------
+    outlines
+        The most significant first.
+    p_value
+        Of the whole search.
+    score
+        Of the field's shape.
+    field
+        Gives the origin, the frame and the pixel size.
+    min_area
+        Smaller regions are dropped, and counted.
+
+    Returns
+    -------
+    ScanResult, Maps
+    """
+    kept = [outline for outline in outlines if outline.area >= min_area]
+    regions = tuple(_region(outline, label, field) for label, outline in enumerate(kept, 1))
+    maps = Maps(_framed(score, field, math.nan), _framed(label_image(kept, field), field, 0))
+    dropped = len(outlines) - len(kept)
+    return ScanResult("nonhomogeneous" if kept else "homogeneous", p_value, regions, dropped), maps
+
+
+def _region(outline: Outline, label: int, field: Field) -> Region:
+    box = []
+    centroid = []
+    area = outline.area
     for axis, (side, origin) in enumerate(zip(outline.box, field.origin, strict=True)):
         profile = outline.mask.sum(tuple(other for other in range(field.ndim) if other != axis))
         positions = origin + side.start + np.flatnonzero(profile)
         box.append((int(positions[0]), int(positions[-1]) + 1))
         centroid.append(float(positions @ profile[profile > 0] / area))
     physical = None
-    if sizes := field.pixel_size:
-        physical = PhysicalRegion(
-            tuple((at + 0.5) * size for at, size in zip(centroid, sizes, strict=True)),
-            area * math.prod(sizes),
-        )
+    if field.pixel_size:
+        sides = zip(centroid, field.pixel_size, strict=True)
+        in_metres = tuple((at + 0.5) * size for at, size in sides)
+        physical = PhysicalRegion(in_metres, area * math.prod(field.pixel_size))
+    p_value = -math.expm1(-outline.count)
     return Region(
-        label,
-        tuple(box),
-        tuple(centroid),
-        area,
-        outline.peak,
-        -math.expm1(-outline.count),
-        outline.differs,
-        physical,
+        label, tuple(box), tuple(centroid), area, outline.peak, p_value, outline.differs, physical
     )
 
 
 def label_image(outlines: list[Outline], field: Field) -> Rows:
-    """Where regions overlap, the more significant one shows."""
+    """Draw outlines as labels 1, 2, and so on.
+
+    Parameters
+    ----------
+    outlines
+        Where they overlap, the earlier one shows.
+    field
+        Its pixels that do not count stay 0.
+
+    Returns
+    -------
+    Rows
+        In 16 bits, made on demand.
+    """
+    numbered = list(enumerate(outlines[: np.iinfo(np.uint16).max], 1))
 
     def read(start: int, stop: int) -> Array:
         band = np.zeros((stop - start, *field.shape[1:]), np.uint16)
-        for label, outline in reversed(list(enumerate(outlines[: np.iinfo(np.uint16).max], 1))):
-            if shared := shared_rows(start, stop, outline.box[0]):
+        for label, outline in reversed(numbered):
+            shared = shared_rows(start, stop, outline.box[0])
+            if shared:
                 in_band, in_box = shared
                 band[in_band, *outline.box[1:]][outline.mask[in_box]] = label
-        if band.any() and (valid := field.band(start, stop).valid) is not None:
-            band *= valid
-        return band
+        valid = field.band(start, stop).valid if band.any() else None
+        return band if valid is None else band * valid
 
     return Rows(field.shape, np.dtype(np.uint16), read)
 
 
-def framed(pixels: Pixels, field: Field, outside: float) -> Pixels:
+def _framed(pixels: Pixels, field: Field, outside: float) -> Pixels:
     """A map of the field, in the whole picture that the field was cut from."""
     if field.frame == field.shape:
         return pixels
 
     def read(start: int, stop: int) -> Array:
         band = np.full((stop - start, *field.frame[1:]), outside, pixels.dtype)
-        if shared := shared_rows(start, stop, field.box[0]):
+        shared = shared_rows(start, stop, field.box[0])
+        if shared:
             in_band, in_box = shared
             band[in_band, *field.box[1:]] = pixels[in_box]
         return band

@@ -1,222 +1,165 @@
-"""Run a detector over all the pieces of a field, and gather what is significant."""
+"""Run a detector over all the tiles of a field, and gather what is significant."""
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, Shape
-from texstat_cli.engine.field import Band, Field
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows, from_chunks
 from texstat_cli.engine.threads import in_threads
-from texstat_cli.methods.scan import pieces
-from texstat_cli.methods.scan.evidence import Detector, Survey
-from texstat_cli.methods.scan.outlines import Outline, lines_through, one_each, trace
-from texstat_cli.methods.scan.peaks import expected_counts, find_summits
-from texstat_cli.methods.scan.pieces import Piece
-from texstat_cli.methods.scan.texture import TextureDetector
-from texstat_cli.methods.scan.traits import Describer
-from texstat_cli.results.scan import Peaks, Statistic
+from texstat_cli.errors import InputError
+from texstat_cli.methods.scan import tiles
+from texstat_cli.methods.scan.findings import Detector, Findings, Outline, Question
+from texstat_cli.methods.scan.grids import shape_of, within
+from texstat_cli.methods.scan.overview import enlarged, overview, shrinkage
+from texstat_cli.methods.scan.tiles import Picture, Tile
+from texstat_cli.results.scan import Phase
 
-# One image's maps share their peaks, so n of them count as n to this power. Measured on clean textures.
-SHARED_PEAKS = 0.9
-# A piece with fewer valid pixels than this has no texture of its own to go by.
-FEWEST_PIXELS = 256
-# The heat map of a larger field is not kept, but made again when its rows are asked for.
+# The score of a larger field is not kept, but made again when its rows are asked for.
 MOST_KEPT = 2**26
-OVERVIEW = "overview "
-
-
-@dataclass(frozen=True)
-class Findings:
-    """`count` is how many peaks as surprising as the highest a clean field would have."""
-
-    outlines: list[Outline] = field(default_factory=list)
-    count: float = math.inf
-    statistic: Statistic | None = None
-    searched: bool = False
-
-
-def surveys(
-    field: Field, detector: Detector, strip: list[Piece]
-) -> Iterator[tuple[Piece, Band, Survey | None]]:
-    bands = pieces.read_strip(field, strip)
-    return zip(strip, bands, in_threads(functools.partial(survey, detector), bands), strict=True)
-
-
-def survey(detector: Detector, band: Band) -> Survey | None:
-    kept = band.kept()
-    if kept.size < FEWEST_PIXELS or kept.min() == kept.max():
-        return None
-    found = detector(
-        band.values if band.valid is None else np.where(band.valid, band.values, kept[0]),
-        band.valid,
-    )
-    if band.valid is not None:
-        found.score[~band.valid] = np.nan
-    return found
-
-
-def needs_overview(field: Field, detector: Detector) -> bool:
-    return (
-        isinstance(detector, TextureDetector)
-        and field.ndim == 2
-        and max(field.shape) > pieces.TILE
-        and min(field.shape) * pieces.OVERVIEW >= 64 * max(field.shape)
-    )
+# A region over this share of a tile would spoil the tile's norm, and is left to the overview.
+LARGE = 0.05
 
 
 def search(
-    field: Field, detector: Detector, alpha: float, good: Mapping[str, Peaks] | None
+    field: Field, detector: Detector, limit: float, coarse: Detector | None
 ) -> tuple[Findings, Pixels]:
-    """The findings in the field's own coordinates, and its heat map."""
-    strips, wide = pieces.strips(field.shape, detector), needs_overview(field, detector)
-    judge = functools.partial(
-        _judge, trials=sum(map(len, strips)) + wide, limit=-math.log1p(-alpha), good=good
-    )
+    """Scan an image or a volume.
+
+    Parameters
+    ----------
+    field
+        Of any size.
+    detector
+        For each tile or slice.
+    limit
+        A count under this, over the whole search, is significant.
+    coarse
+        The detector for an image's overview, if it is to have one.
+
+    Returns
+    -------
+    findings : Findings
+        In the field's own coordinates.
+    score : Pixels
+        Of the field's shape; NaN where it was not scanned.
+
+    Raises
+    ------
+    InputError
+        If no tile has any texture.
+    """
+    strips = tiles.strips(field.shape, detector.reach, detector.step)
+    factor = shrinkage(field.shape) if coarse else None
+    question = Question(limit, sum(map(len, strips)) + bool(factor))
+    wide = Findings()
+    if coarse and factor:
+        small = overview(field, factor)
+        wide = coarse.examine(small, question)[0] if small.has_texture() else wide
+        wide = replace(wide, outlines=[enlarged(o, factor, field.shape) for o in wide.outlines])
+    least_large = LARGE * math.prod(shape_of(strips[0][0].core))
+    large = [outline for outline in wide.outlines if outline.area >= least_large]
+    tiling = Tiling(field, detector, question, large if factor else None)
     kept = np.empty(field.shape, np.float32) if field.size <= MOST_KEPT else None
 
-    def examine(strip: list[Piece]) -> list[Findings]:
-        def one(pair: tuple[Piece, Band]) -> Findings:
-            piece, band = pair
-            found = survey(detector, band)
+    def examine(strip: list[Tile]) -> list[Findings]:
+        found = []
+        for tile, findings, score in tiling.examine(strip):
             if kept is not None:
-                (kept if piece.plane is None else kept[piece.plane])[piece.core] = (
-                    found.score[piece.own] if found else np.nan
-                )
-            return _placed(judge(found, band, "", piece.own), piece) if found else Findings()
+                (kept if tile.plane is None else kept[tile.plane])[tile.core] = score
+            found += [findings] if findings else []
+        return found
 
-        return list(
-            in_threads(
-                one, list(zip(strip, pieces.read_strip(field, strip), strict=True)), fewest=2
-            )
+    # Narrow strips are shared among the cores, and wide ones tile by tile.
+    is_narrow = len(strips[0]) == 1
+    by_strip = in_threads(examine, strips, fewest=2) if is_narrow else map(examine, strips)
+    parts = [findings for found in by_strip for findings in found]
+    if not parts:
+        field.sample(1)  # says so if no pixel is valid
+        raise InputError(
+            "is constant, or has too few valid pixels together: there is no texture to scan."
         )
+    return _gathered(parts, wide, large), tiling.score_rows(strips) if kept is None else kept
 
-    # Narrow strips are shared among the cores, and wide ones piece by piece.
-    parts = [
-        part
-        for some in (
-            in_threads(examine, strips, fewest=2) if len(strips[0]) == 1 else map(examine, strips)
-        )
-        for part in some
-    ]
-    outlines = [outline for part in parts for outline in part.outlines]
-    if wide and (found := survey(detector, (small := pieces.overview(field))[0])):
-        parts.append(judge(found, small[0], OVERVIEW, None))
-        coarse = (_enlarged(outline, small[1], field.shape) for outline in parts[-1].outlines)
-        outlines += [outline for outline in coarse if _adds_to(outline, outlines)]
-    statistic = max(
-        (part.statistic for part in parts if part.statistic), key=lambda t: t.value, default=None
-    )
+
+def _gathered(parts: list[Findings], wide: Findings, large: list[Outline]) -> Findings:
+    fine = [outline for part in parts for outline in part.outlines]
+    fine = [outline for outline in fine if not any(_covers([o], outline) for o in large)]
+    # The tiles outline more finely than the overview, unless they caught only scraps.
+    coarse = [outline for outline in wide.outlines if not _covers(fine, outline)]
+    statistics = [part.statistic for part in parts if part.statistic]
+    phases = [part.phase for part in parts if part.phase]
+    phase = None
+    if phases:
+        phase = Phase(sum(p.count for p in phases), sum(p.share for p in phases) / len(parts))
     return Findings(
-        outlines, min(part.count for part in parts), statistic, any(part.searched for part in parts)
-    ), _score_rows(field, detector, strips) if kept is None else kept
+        coarse + fine,
+        min(part.count for part in [*parts, wide]),
+        max(statistics, key=lambda statistic: statistic.value, default=None),
+        phase,
+    )
 
 
-def _judge(
-    found: Survey,
-    band: Band,
-    prefix: str,
-    core: tuple[slice, ...] | None,
-    *,
-    trials: int,
-    limit: float,
-    good: Mapping[str, Peaks] | None,
-) -> Findings:
-    outlines, least = [], math.inf
-    for departure in found.departures:
-        summits = find_summits(departure)
-        counts = expected_counts(
-            summits, departure, good.get(prefix + departure.name) if good else None
-        )
-        counts = counts * trials * len(found.departures) ** SHARED_PEAKS
-        for side, positions in zip(
-            core or (), (summits.places * departure.step + departure.offset).T, strict=False
-        ):
-            counts[(positions < side.start) | (positions >= side.stop)] = np.inf
-        least = min(least, float(counts.min(initial=np.inf)))
-        outlines += [
-            trace(departure, summits, int(i), float(counts[i]), band.values.shape)
-            for i in np.flatnonzero(counts < limit)
-        ]
-    outlines += lines_through(outlines, found.departures, band.values.shape)
-    statistic, searched = None, any(departure.searched.any() for departure in found.departures)
-    if found.diameter:
-        value, departure = found.diameter
-        statistic = Statistic(
-            value,
-            -math.expm1(
-                -trials
-                * float(expected_counts(find_summits(departure), departure).min(initial=np.inf))
-            ),
-        )
-    return Findings(_described(one_each(outlines), band, found.score), least, statistic, searched)
+def _covers(others: list[Outline], outline: Outline) -> bool:
+    return 2 * sum(outline.shared_area(other) for other in others) > outline.area
 
 
-def _described(outlines: list[Outline], band: Band, score: Array) -> list[Outline]:
-    outlines = [replace(o, mask=o.mask & ~np.isnan(score[o.box])) for o in outlines]
-    if not (outlines := [outline for outline in outlines if outline.mask.any()]):
-        return []
-    describer = Describer(*band)
-    return [
-        replace(
-            o,
-            peak=float(score[o.box][o.mask].max()),
-            differs=(describer.line if o.is_line else describer.region)(o.box, o.mask),
-        )
-        for o in outlines
-    ]
+@dataclass(frozen=True)
+class Tiling:
+    """One search's work on tiles. `large` are the overview's large regions, if it has one."""
+
+    field: Field
+    detector: Detector
+    question: Question
+    large: list[Outline] | None
+
+    def examine(self, strip: list[Tile]) -> Iterator[tuple[Tile, Findings | None, Array]]:
+        """Give each tile of a `strip`, its findings if it has a texture, and its core's score."""
+        pictures = tiles.read_strip(self.field, strip)
+        return in_threads(self._examine, list(zip(strip, pictures, strict=True)), fewest=2)
+
+    def _examine(self, pair: tuple[Tile, Picture]) -> tuple[Tile, Findings | None, Array]:
+        tile, picture = pair
+        if not picture.has_texture():
+            return tile, None, np.full(shape_of(tile.core), np.nan, np.float32)
+        question = self.question
+        if self.large is not None:
+            settled = np.zeros(shape_of(tile.box), bool)
+            for outline in self.large:
+                settled |= outline.over(tile.box)
+            question = replace(question, settled=settled)
+        findings, score = self.detector.examine(picture, question)
+        if picture.valid is not None:
+            score[~picture.valid] = np.nan
+        outlines = [_placed(outline, tile) for outline in findings.outlines]
+        return tile, replace(findings, outlines=outlines), score[within(tile.core, tile.box)]
+
+    def score_rows(self, strips: list[list[Tile]]) -> Rows:
+        """Give the score of all the `strips`, made again as it is read."""
+        shape = self.field.shape
+
+        def strip_score(index: int) -> Array:
+            strip = strips[index]
+            band = (slice(strip[0].core[0].start, strip[-1].core[0].stop), slice(0, shape[-1]))
+            scores = np.empty(shape_of(band), np.float32)
+            for tile, _, score in self.examine(strip):
+                scores[within(tile.core, band)] = score
+            return scores if len(shape) == 2 else scores[None]
+
+        starts = [first.plane or first.core[0].start for first, *_ in strips]
+        return from_chunks(strip_score, starts, shape, np.dtype(np.float32), kept=2)
 
 
-def _placed(findings: Findings, piece: Piece) -> Findings:
-    def moved(outline: Outline) -> Outline:
-        box = tuple(
-            slice(side.start + by.start, side.stop + by.start)
-            for side, by in zip(outline.box, piece.box, strict=True)
-        )
-        if piece.plane is None:
-            return replace(outline, box=box)
-        return replace(
-            outline, box=(slice(piece.plane, piece.plane + 1), *box), mask=outline.mask[None]
-        )
-
-    return replace(findings, outlines=list(map(moved, findings.outlines)))
-
-
-def _enlarged(outline: Outline, factor: int, shape: Shape) -> Outline:
+def _placed(outline: Outline, tile: Tile) -> Outline:
     box = tuple(
-        slice(side.start * factor, min(side.stop * factor, length))
-        for side, length in zip(outline.box, shape, strict=True)
+        slice(side.start + by.start, side.stop + by.start)
+        for side, by in zip(outline.box, tile.box, strict=True)
     )
-    return replace(
-        outline,
-        box=box,
-        mask=outline.mask[np.ix_(*(np.arange(side.stop - side.start) // factor for side in box))],
-    )
-
-
-def _adds_to(coarse: Outline, fine: list[Outline]) -> bool:
-    """The tiles outline more finely, unless they caught only scraps of it."""
-    return sum(outline.length for outline in fine if outline.overlaps(coarse)) < coarse.length / 2
-
-
-def _score_rows(field: Field, detector: Detector, strips: list[list[Piece]]) -> Rows:
-    def strip_score(index: int) -> Array:
-        strip = strips[index]
-        top = strip[0].core[0].start
-        score = np.full((strip[-1].core[0].stop - top, field.shape[-1]), np.nan, np.float32)
-        for piece, _, found in surveys(field, detector, strip):
-            if found:
-                score[piece.core[0].start - top : piece.core[0].stop - top, piece.core[1]] = (
-                    found.score[piece.own]
-                )
-        return score if field.ndim == 2 else score[None]
-
-    starts = [
-        strip[0].core[0].start if strip[0].plane is None else strip[0].plane for strip in strips
-    ]
-    return from_chunks(strip_score, starts, field.shape, np.dtype(np.float32), kept=2)
+    if tile.plane is None:
+        return replace(outline, box=box)
+    return replace(outline, box=(slice(tile.plane, tile.plane + 1), *box), mask=outline.mask[None])

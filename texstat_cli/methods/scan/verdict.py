@@ -3,34 +3,34 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels, Rows
+from texstat_cli.engine.rows import Pixels
 from texstat_cli.errors import InputError
 from texstat_cli.methods.distributions import any_of
-from texstat_cli.methods.scan import regional
-from texstat_cli.methods.scan.detectors import detector_for, feature_field, model_of
-from texstat_cli.methods.scan.outlines import Outline
-from texstat_cli.methods.scan.parts import large_part, lifted
-from texstat_cli.methods.scan.reference import compare_whole, require_match
-from texstat_cli.methods.scan.regions import framed, joined, label_image, region_of
-from texstat_cli.methods.scan.search import Findings, search
-from texstat_cli.methods.scan.series import scan_series
-from texstat_cli.methods.scan.windows import WindowDetector
+from texstat_cli.methods.scan import tiles
+from texstat_cli.methods.scan.detectors import (
+    evenly_lit,
+    feature_field,
+    texture_detector,
+    window_detector,
+)
+from texstat_cli.methods.scan.findings import Detector, Outline
+from texstat_cli.methods.scan.priebe import regional
+from texstat_cli.methods.scan.priebe.detector import WindowDetector
+from texstat_cli.methods.scan.reference.make import require_match
+from texstat_cli.methods.scan.reference.pixels import refitted
+from texstat_cli.methods.scan.reference.whole import judge_whole
+from texstat_cli.methods.scan.regions import Maps, joined, result_of
+from texstat_cli.methods.scan.search import search
+from texstat_cli.methods.scan.series.verdict import scan_series
+from texstat_cli.methods.scan.slices import blank_slices
+from texstat_cli.methods.scan.texture.detector import PartDetector
 from texstat_cli.results.scan import Reference, ScanResult
-from texstat_cli.settings import ScanSettings
-
-
-@dataclass(frozen=True)
-class Maps:
-    """The score and the labels, in the shape of the whole picture."""
-
-    score: Pixels
-    labels: Pixels
+from texstat_cli.settings.scan import ScanSettings
 
 
 def scan_field(
@@ -39,159 +39,96 @@ def scan_field(
     reference: Reference | None = None,
     labels: Pixels | None = None,
 ) -> tuple[ScanResult, Maps]:
-    """`labels` are the user's own regions, to be compared with each other."""
+    """Find the regions of a field that differ from the rest, or from known-good images.
+
+    Parameters
+    ----------
+    field
+        A series, an image or a volume, with its specimen outlined.
+    settings
+        Those of the reference, if there is one.
+    reference
+        Known-good images. It adds a test of the field as a whole.
+    labels
+        The user's own regions, to be compared with each other. That too adds a test.
+
+    Returns
+    -------
+    ScanResult, Maps
+        The tests share alpha.
+
+    Raises
+    ------
+    TexstatError
+        If the field is too small or constant, or does not go with the reference or the options.
+    """
     if reference:
         require_match(field, reference)
     scanned = feature_field(field, settings)
     if field.ndim == 1:
-        return _series(scanned, settings, labels)
-    # A reference adds a test of the whole, and the user's regions another. They share alpha.
+        if labels is not None:
+            raise InputError("is a series, which is scanned in windows: drop --regions.")
+        return scan_series(scanned, settings)
     tests = 1 + (reference is not None) + (labels is not None)
-    alpha = 1 - (1 - settings.alpha) ** (1 / tests)
-    detector = detector_for(scanned, settings, reference.mixture if reference else None)
-    findings, score = search(scanned, detector, alpha, reference.peaks if reference else None)
-    if not findings.searched:
-        field.sample(1)  # says so if no pixel is valid
-        raise InputError(
-            "is constant, or has too few valid pixels together: there is no texture to scan."
-        )
-    outlines = [
-        replace(outline, count=outline.count * tests) for outline in joined(findings.outlines)
-    ]
-    p_values = [-math.expm1(-findings.count * tests)]
-    if field.ndim == 2 and (part := large_part(scanned, alpha)):
-        score, part = lifted(score, part) if settings.method == "texture" else (score, part)
-        outlines = [part, *(outline for outline in outlines if not outline.overlaps(part))]
-        p_values.append(any_of(-math.expm1(-part.count), tests))
+    limit = -math.log1p(-settings.alpha) / tests
+    detector, coarse = _detectors(scanned, settings, reference)
+    findings, score = search(evenly_lit(scanned, settings), detector, limit, coarse)
+    outlines = joined(findings.outlines)
+    if field.ndim == 3:
+        outlines += joined(blank_slices(scanned, limit))
+    counts = [findings.count, *(outline.count for outline in outlines)]
     if reference:
-        p_value, differs = compare_whole(_outside(scanned, outlines), reference)
-        p_values.append(any_of(p_value, tests))
-        if p_value < alpha:
-            outlines.append(_everywhere(field, p_values[-1], differs))
-    result, maps = _result(outlines, min(p_values), score, field, settings)
-    if isinstance(detector, WindowDetector):
-        result = _with_priebe(result, scanned, detector, findings, labels, settings, tests)
-    return result, maps
-
-
-def _outside(field: Field, outlines: list[Outline]) -> Field:
-    """Without the regions, so that one defect is not also a difference all over."""
-    labels = label_image(outlines, field)
-
-    def read(start: int, stop: int) -> Array:
-        clear = labels[start:stop] == 0
-        return np.asarray(clear if field.mask is None else clear & field.mask[start:stop])
-
-    return replace(field, mask=Rows(field.shape, np.dtype(bool), read)) if outlines else field
-
-
-def _result(
-    outlines: list[Outline], p_value: float, score: Pixels, field: Field, settings: ScanSettings
-) -> tuple[ScanResult, Maps]:
-    found, outlines = (
-        len(outlines),
-        [o for o in outlines if np.count_nonzero(o.mask) >= settings.min_area],
-    )
-    if settings.feature == "cv":
-        outlines = [
-            replace(outline, differs=_as_roughness(outline.differs)) for outline in outlines
-        ]
-    regions = tuple(region_of(outline, label, field) for label, outline in enumerate(outlines, 1))
-    maps = Maps(framed(score, field, math.nan), framed(label_image(outlines, field), field, 0))
-    return ScanResult(
-        "nonhomogeneous" if regions else "homogeneous", p_value, regions, found - len(regions)
-    ), maps
-
-
-def _as_roughness(words: tuple[str, ...]) -> tuple[str, ...]:
-    """The words describe the scanned map, where dark means smooth."""
-    renamed = (word.replace("darker", "smoother").replace("brighter", "rougher") for word in words)
-    return tuple(word for word in renamed if word.startswith(("smoother", "rougher"))) or (
-        "other roughness",
-    )
-
-
-def _everywhere(field: Field, p_value: float, differs: tuple[str, ...]) -> Outline:
-    box, mask = (
-        tuple(slice(0, length) for length in field.shape),
-        np.broadcast_to(True, field.shape),
-    )
-    return Outline(
-        box,
-        mask,
-        -math.log1p(-p_value),
-        peak=math.nan,
-        differs=tuple(f"{word} all over" for word in differs),
-    )
-
-
-def _with_priebe(
-    result: ScanResult,
-    field: Field,
-    detector: WindowDetector,
-    findings: Findings,
-    labels: Pixels | None,
-    settings: ScanSettings,
-    tests: int,
-) -> ScanResult:
-    result = replace(result, mixture=detector.model.mixture, statistic=findings.statistic)
+        outlines, count = judge_whole(scanned, outlines, reference, limit)
+        counts.append(count)
+    outlines = [_reported(outline, tests, settings) for outline in outlines]
+    p_value = -math.expm1(-min(counts) * tests)
+    result, maps = result_of(outlines, p_value, score, field, settings.min_area)
+    result = replace(result, statistic=findings.statistic, phase=findings.phase)
+    if not isinstance(detector, WindowDetector):
+        return result, maps
+    result = replace(result, mixture=detector.model.mixture)
     if labels is None:
-        table = detector.table(field)
-        if table is None:
-            return result
-        areas = np.full(len(table.names), detector.window**2)
-        return replace(
-            result,
-            regional=table,
-            statistic=regional.tile_test(field, table, areas, detector.model, settings.seed),
-        )
-    table, statistic = regional.compare_labelled(field, labels, detector.model, settings.seed)
+        return _with_windows_compared(result, scanned, detector, settings.seed), maps
+    table, statistic = regional.compare_labelled(scanned, labels, detector.model, settings.seed)
     p_value = any_of(statistic.p_value, tests)
-    verdict = "nonhomogeneous" if p_value < settings.alpha else result.verdict
     return replace(
         result,
-        verdict=verdict,
+        verdict="nonhomogeneous" if p_value < settings.alpha else result.verdict,
         p_value=min(result.p_value, p_value),
         regional=table,
         statistic=statistic,
-    )
-
-
-def _series(field: Field, settings: ScanSettings, labels: Pixels | None) -> tuple[ScanResult, Maps]:
-    if labels is not None or settings.method == "local":
-        raise InputError(
-            "is a series, which is scanned by borrowed strength in windows: drop --regions and --method local."
-        )
-    model = model_of(field, settings)
-    found = scan_series(field, model, settings)
-    change, outlines = found.changepoint, []
-    if change.p_value < settings.alpha:
-        # The shorter side is the one that differs.
-        split = change.index - field.origin[0] + 1
-        side, rise = (
-            (slice(0, split), -1) if 2 * split <= field.size else (slice(split, field.size), 1)
-        )
-        shift = (
-            rise
-            * (change.mean_after - change.mean_before)
-            / math.sqrt(field.glimpse.var(dtype=float) or 1)
-        )
-        word = "other spread or shape" if abs(shift) < 0.25 else "higher" if shift > 0 else "lower"
-        mask = np.ones(side.stop - side.start, bool)
-        outlines = [
-            Outline(
-                (side,),
-                mask,
-                -math.log1p(-change.p_value),
-                peak=float(np.nanmax(found.score)),
-                differs=(word,),
-            )
-        ]
-    result, maps = _result(outlines, change.p_value, found.score, field, settings)
-    return replace(
-        result,
-        mixture=model.mixture,
-        statistic=found.statistic,
-        regional=found.regional,
-        changepoint=change,
     ), maps
+
+
+def _detectors(
+    field: Field, settings: ScanSettings, reference: Reference | None
+) -> tuple[Detector, Detector | None]:
+    """The detector for tiles, and any for the overview."""
+    if settings.is_priebe:
+        windows = window_detector(field, settings, reference.mixture if reference else None)
+        return replace(windows, good=reference.peaks if reference else None), PartDetector()
+    detector = texture_detector(settings)
+    coarse = detector if max(field.shape) > tiles.TILE else None
+    if reference and reference.pixels:
+        return replace(detector, known=refitted(reference.pixels, settings)), coarse
+    return detector, coarse
+
+
+def _reported(outline: Outline, tests: int, settings: ScanSettings) -> Outline:
+    words = outline.differs
+    if settings.feature == "cv":
+        # The words describe the scanned map, where dark means smooth.
+        renamed = (w.replace("darker", "smoother").replace("brighter", "rougher") for w in words)
+        words = tuple(word for word in renamed if word.startswith(("smoother", "rougher")))
+    return replace(outline, count=outline.count * tests, differs=words or ("other roughness",))
+
+
+def _with_windows_compared(
+    result: ScanResult, field: Field, detector: WindowDetector, seed: int
+) -> ScanResult:
+    table = detector.table(field)
+    if table is None:
+        return result
+    areas = np.full(len(table.names), detector.window**2)
+    statistic = regional.tile_test(field, table, areas, detector.model, seed)
+    return replace(result, regional=table, statistic=statistic)

@@ -7,7 +7,7 @@ import math
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell, View
-from texstat_cli.results.scan import Mixture, Region, Regional, ScanResult
+from texstat_cli.results.scan import Changepoint, Mixture, Region, Regional, ScanResult
 
 REGION_COLUMNS = (
     *("region", "region_p_value", "differs", "area", "peak"),
@@ -16,64 +16,71 @@ REGION_COLUMNS = (
 )
 COLUMNS = ("verdict", "p_value", "regions", "changepoint", *REGION_COLUMNS)
 # The CSV and the JSON have them all.
-MOST_LISTED, MOST_NOTED = 15, 3
+MOST_LISTED = 15
+MOST_NOTED = 3
 
 
 def describe(result: ScanResult, field: Field) -> View:
-    failed, regions = result.verdict == "nonhomogeneous", result.regions
+    """Put a scan into words, and into rows for the CSV.
+
+    Parameters
+    ----------
+    result, field
+        What was found, and in what.
+
+    Returns
+    -------
+    View
+    """
+    failed = result.verdict == "nonhomogeneous"
+    regions = result.regions
+    share = min(1, sum(region.area for region in regions) / field.size)
     row = {
         "Regions": str(len(regions)),
-        "Share": f"{min(1, sum(region.area for region in regions) / field.size):.1%}"
-        if regions
-        else "-",
+        "Share": f"{share:.1%}" if regions else "-",
+        "p": _bare(result.p_value),
     }
     shared: dict[str, Cell] = {
         "verdict": result.verdict,
         "p_value": result.p_value,
         "regions": len(regions),
+        "changepoint": result.changepoint.label if result.changepoint else None,
     }
-    shared["changepoint"] = result.changepoint.label if result.changepoint else None
     page = _page(result, field)
-    notes = [_sentence(region, field) for region in regions[:MOST_NOTED]] + [
-        f"And {len(regions) - MOST_NOTED} more."
-    ] * (len(regions) > MOST_NOTED)
+    listed = regions[:MOST_LISTED] if field.ndim > 1 else ()
     return View(
         "failed" if failed else "passed",
         result.verdict.upper() if failed else result.verdict,
-        row=row | {"p": text.p_value(result.p_value).removeprefix("p").removeprefix("=")},
-        notes=([page["Change"]] if result.changepoint else notes or [page["Statistic"]])
-        if failed
-        else [],
+        row=row,
+        notes=_notes(result, field, page),
         page=page,
-        table=[_table_row(region, field) for region in regions[:MOST_LISTED]]
-        if field.ndim > 1
-        else [],
+        table=[_table_row(region, field) for region in listed],
         data=[shared | region_row(region) for region in regions] or [shared],
         severity=-math.log(result.p_value + 1e-300),
     )
 
 
 def region_row(region: Region) -> dict[str, Cell]:
+    """Give a `region` as cells under `REGION_COLUMNS`."""
     row: dict[str, Cell] = {
         "region": region.label,
         "region_p_value": region.p_value,
         "differs": ", ".join(region.differs),
+        "area": region.area,
+        "peak": None if math.isnan(region.peak) else region.peak,
     }
-    row |= {"area": region.area, "peak": None if math.isnan(region.peak) else region.peak}
-    for axis, centre, (start, stop) in zip(
-        "xyz", region.centroid[::-1], region.box[::-1], strict=False
-    ):
+    places = zip("xyz", region.centroid[::-1], region.box[::-1], strict=False)
+    for axis, centre, (start, stop) in places:
         row |= {axis: centre, f"{axis}_start": start, f"{axis}_stop": stop}
     if region.physical:
-        row |= {"area_si": region.physical.area} | {
-            f"{axis}_si": at
-            for axis, at in zip("xyz", region.physical.centroid[::-1], strict=False)
-        }
+        row["area_si"] = region.physical.area
+        for axis, metres in zip("xyz", region.physical.centroid[::-1], strict=False):
+            row[f"{axis}_si"] = metres
     return row
 
 
 def regional_tables(table: Regional, mixture: Mixture) -> dict[str, list[list[Cell]]]:
-    """Priebe's Table 1 and Table 2, and the densities of his Figure 3."""
+    """Lay out a `table` under its `mixture` as Priebe's Tables 1 and 2 and Figure 3, by name."""
     values, terms = mixture.curves()
     weights = zip(table.names, table.weights.tolist(), strict=True)
     distances = zip(table.names, table.similarity.tolist(), table.nearest, strict=True)
@@ -92,9 +99,9 @@ def regional_tables(table: Regional, mixture: Mixture) -> dict[str, list[list[Ce
 
 
 def _area(region: Region, field: Field) -> str:
-    return (
-        text.metric(region.physical.area, field.ndim) if region.physical else f"{region.area:,} px"
-    )
+    if region.physical:
+        return text.metric(region.physical.area, field.ndim)
+    return f"{region.area:,} px"
 
 
 def _place(region: Region) -> str:
@@ -112,35 +119,77 @@ def _table_row(region: Region, field: Field) -> dict[str, str]:
         "At " + ", ".join("xyz"[: field.ndim]): _place(region),
         "Box": " × ".join(str(stop - start) for start, stop in reversed(region.box)),
         "Area" if field.ndim == 2 else "Volume": _area(region, field),
-        "p": text.p_value(region.p_value).removeprefix("p").removeprefix("="),
+        "p": _bare(region.p_value),
         "Differs": ", ".join(region.differs),
     }
 
 
+def _bare(p_value: float) -> str:
+    return text.p_value(p_value).removeprefix("p").removeprefix("=")
+
+
+def _notes(result: ScanResult, field: Field, page: dict[str, str]) -> list[str]:
+    """What a batch says below its table."""
+    phase = [page["Phase"]] if result.phase else []
+    if result.verdict == "homogeneous":
+        return phase
+    if result.changepoint:
+        return [page["Change"]]
+    notes = [_sentence(region, field) for region in result.regions[:MOST_NOTED]]
+    if len(result.regions) > MOST_NOTED:
+        notes.append(f"And {len(result.regions) - MOST_NOTED} more.")
+    return (notes or [page["Statistic"]]) + phase
+
+
 def _page(result: ScanResult, field: Field) -> dict[str, str]:
-    page, count = {}, len(result.regions)
-    if change := result.changepoint:
-        means = f"the mean goes from {text.number(change.mean_before, 4)} to {text.number(change.mean_after, 4)}"
-        found = "After" if result.regions else "None is significant. The likeliest is after"
-        page["Change"] = f"{found} {change.label}: {means} ({text.p_value(change.p_value)})."
-    elif count:
-        page["Regions"] = f"{count}, the most significant first" + (
-            f"; {MOST_LISTED} are listed" if count > MOST_LISTED else ""
-        )
+    page = {}
+    if result.changepoint:
+        page["Change"] = _changes(result, result.changepoint)
     else:
-        page["Regions"] = (
-            f"{result.dropped}, all under --min-area"
-            if result.dropped
-            else f"none ({text.p_value(result.p_value)})"
+        page["Regions"] = _regions(result)
+    if result.phase:
+        page["Phase"] = (
+            f"About {result.phase.count:,} like features cover {result.phase.share:.1%} of it: "
+            "so many are taken for a phase, not for flaws."
         )
     if result.mixture:
         page["Mixture"] = text.count_of(len(result.mixture.weights), "normal term")
-    if t := result.statistic:
+    if result.statistic:
         page["Statistic"] = (
-            f"T, the largest ISE between two parts, is {t.value:.3g} ({text.p_value(t.p_value)})."
+            f"T, the largest ISE between two parts, is {result.statistic.value:.3g} "
+            f"({text.p_value(result.statistic.p_value)})."
         )
-    if table := result.regional:
+    if result.regional:
         page["Isolated"] = (
-            f"Of {len(table.names)} parts compared, {table.most_isolated} is the least like any other."
+            f"Of {len(result.regional.names)} parts compared, {result.regional.most_isolated} "
+            "is the least like any other."
         )
     return page | {"Input": text.dimensions(field.shape, field.pixel_size)}
+
+
+def _regions(result: ScanResult) -> str:
+    count = len(result.regions)
+    if count > MOST_LISTED:
+        return f"{count}, the most significant first; {MOST_LISTED} are listed"
+    if count:
+        return f"{count}, the most significant first"
+    if result.dropped:
+        return f"{result.dropped}, all under --min-area"
+    return (
+        f"No isolated defect found ({text.p_value(result.p_value)}). "
+        "For gradual drift, use `texstat assess`."
+    )
+
+
+def _changes(result: ScanResult, likeliest: Changepoint) -> str:
+    p_value = text.p_value(likeliest.p_value)
+    if not result.changepoints:
+        return f"None is significant. The likeliest is after {_change(likeliest)} ({p_value})."
+    changes = "; after ".join(map(_change, result.changepoints[:MOST_LISTED]))
+    in_spread = any(region.differs[0].endswith("spread") for region in result.regions)
+    return f"After {changes} ({p_value})." + " It is the spread that changes." * in_spread
+
+
+def _change(change: Changepoint) -> str:
+    before, after = (text.number(mean, 4) for mean in (change.mean_before, change.mean_after))
+    return f"{change.label}: the mean goes from {before} to {after}"

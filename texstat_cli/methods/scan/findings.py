@@ -1,0 +1,106 @@
+"""What a detector is asked, and what it answers."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.scan.grids import Box, within
+from texstat_cli.methods.scan.tiles import Picture
+from texstat_cli.results.scan import Phase, Statistic
+
+
+@dataclass(frozen=True)
+class Outline:
+    """`mask` covers `box`. A clean field would have `count` such finds, over the whole search."""
+
+    box: Box
+    mask: Array
+    count: float
+    peak: float = math.nan
+    differs: tuple[str, ...] = ()
+
+    @property
+    def area(self) -> int:
+        """The number of pixels inside."""
+        return int(np.count_nonzero(self.mask))
+
+    def over(self, box: Box) -> Array:
+        """Give the mask as it falls on another `box`."""
+        mask = np.zeros([side.stop - side.start for side in box], bool)
+        common = _common(self.box, box)
+        if common is not None:
+            mask[within(common, box)] = self.mask[within(common, self.box)]
+        return mask
+
+    def shared_area(self, other: Outline) -> int:
+        """Count the pixels that it shares with an `other` outline."""
+        common = _common(self.box, other.box)
+        if common is None:
+            return 0
+        own = self.mask[within(common, self.box)]
+        return int(np.count_nonzero(own & other.mask[within(common, other.box)]))
+
+    def overlaps(self, other: Outline) -> bool:
+        """Say whether it shares a pixel with an `other` outline."""
+        return self.shared_area(other) > 0
+
+    def trimmed(self) -> Outline:
+        """Give it, if it has any pixel, with the smallest box."""
+        rows, columns = (np.flatnonzero(self.mask.any(axis)).tolist() for axis in (1, 0))
+        inner = (slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1))
+        box = tuple(
+            slice(outer.start + side.start, outer.start + side.stop)
+            for outer, side in zip(self.box, inner, strict=True)
+        )
+        return replace(self, box=box, mask=self.mask[inner].copy())
+
+
+def _common(first: Box, second: Box) -> Box | None:
+    common = tuple(
+        slice(max(one.start, other.start), min(one.stop, other.stop))
+        for one, other in zip(first, second, strict=True)
+    )
+    return common if all(side.start < side.stop for side in common) else None
+
+
+@dataclass(frozen=True)
+class Question:
+    """A picture is one of `trials` in a search, in which a count under `limit` is significant.
+
+    If it is a tile of a larger image, `settled` marks the pixels that lie in the large regions
+    which the overview has found, and no others are sought.
+    """
+
+    limit: float
+    trials: float = 1
+    settled: Array | None = None
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`count` is how many finds as surprising as the most surprising a clean field would have."""
+
+    outlines: list[Outline] = field(default_factory=list)
+    count: float = math.inf
+    statistic: Statistic | None = None
+    phase: Phase | None = None
+
+
+class Detector(Protocol):
+    """A method of scanning one picture."""
+
+    @property
+    def reach(self) -> int:
+        """How far a pixel is felt."""
+
+    @property
+    def step(self) -> int:
+        """Tiles start at multiples of this."""
+
+    def examine(self, picture: Picture, question: Question) -> tuple[Findings, Array]:
+        """Give what is significant in a `picture`, and its score at every pixel."""

@@ -1,0 +1,85 @@
+"""A large image at a small scale, where what is too large to stand out in one tile shows."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, Shape, pool, ratio
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import band_height
+from texstat_cli.methods.scan import tiles
+from texstat_cli.methods.scan.findings import Outline
+from texstat_cli.methods.scan.grids import at_pixels, shape_of, within
+from texstat_cli.methods.scan.tiles import NARROWEST, Picture
+
+
+def shrinkage(shape: Shape) -> int | None:
+    """Choose how many pixels lie along each of an overview's.
+
+    Parameters
+    ----------
+    shape
+        Of the field.
+
+    Returns
+    -------
+    int or None
+        1 for an image of one tile; for a larger one, enough to leave half a tile each way. None
+        for a volume, or a strip too narrow to be shrunk to the area of a tile.
+    """
+    if len(shape) != 2:
+        return None
+    wanted = 1 if max(shape) <= tiles.TILE else math.ceil(2 * max(shape) / tiles.TILE)
+    factor = min(wanted, min(shape) // NARROWEST)
+    return factor if math.prod(shape) <= (factor * tiles.TILE) ** 2 else None
+
+
+def overview(field: Field, factor: int) -> Picture:
+    """Average an image in blocks.
+
+    Parameters
+    ----------
+    field
+        An image.
+    factor
+        The blocks' side.
+
+    Returns
+    -------
+    Picture
+        Its grey levels are less the field's centre. A block counts if half of its pixels do.
+    """
+    block = (factor, factor)
+
+    def shrink(start: int, stop: int) -> Array:
+        values, valid = field.centred(start, stop)
+        planes = [values]
+        if field.colour is not None:
+            colour = field.colour[start:stop].astype(values.dtype)
+            planes += list(np.moveaxis(colour, -1, 0))
+        if valid is not None:
+            planes = [np.where(valid, plane, 0) for plane in planes]
+        counts = pool(np.ones_like(values) if valid is None else valid, block)
+        return np.dstack([counts, *(ratio(pool(plane, block), counts) for plane in planes)])
+
+    small = np.concatenate(list(field.sweep(shrink, band_height(field.shape, factor))))
+    valid = 2 * small[..., 0] >= factor**2
+    colour = None if field.colour is None else small[..., 2:]
+    return Picture(small[..., 1], None if valid.all() else valid, colour)
+
+
+def enlarged(outline: Outline, factor: int, shape: Shape) -> Outline:
+    """Bring an `outline` from an overview, shrunk by `factor`, to an image of this `shape`."""
+    box = tuple(
+        slice(side.start * factor, min(side.stop * factor, length))
+        for side, length in zip(outline.box, shape, strict=True)
+    )
+    rows, columns = within(box, box)
+    mask = np.empty(shape_of(box), bool)
+    for start in range(0, rows.stop, tiles.TILE):
+        band = slice(start, min(start + tiles.TILE, rows.stop))
+        mask[band] = at_pixels(outline.mask, factor, (band, columns), (factor - 1) / 2) >= 0.5
+    return replace(outline, box=box, mask=mask)

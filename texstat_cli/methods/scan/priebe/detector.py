@@ -1,0 +1,186 @@
+"""Priebe's scans: each window's density against the whole image's (section 3.2)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.field import Field
+from texstat_cli.methods.scan.calibration import highest, own_tail, reference_tail
+from texstat_cli.methods.scan.findings import Findings, Outline, Question
+from texstat_cli.methods.scan.grids import at_pixels, blurred, quantile, scattered, whole_box
+from texstat_cli.methods.scan.peaks import Peak, find_peaks
+from texstat_cli.methods.scan.priebe import regional
+from texstat_cli.methods.scan.priebe.local import local_errors
+from texstat_cli.methods.scan.priebe.mixture import overlap
+from texstat_cli.methods.scan.priebe.model import Model
+from texstat_cli.methods.scan.priebe.windows import farthest_pair, over_windows, squared_norms
+from texstat_cli.methods.scan.texture.describe import described
+from texstat_cli.methods.scan.tiles import Picture
+from texstat_cli.results.scan import Peaks, Regional, Statistic
+
+WINDOW = 11
+# One window is too small a sample for a faint, wide anomaly, so neighbours' estimates are
+# averaged too, with these standard deviations in windows.
+POOLED = (0.5, 1.2)
+# Two particles in a window give four times the ISE of one. A root undoes that, and grows with the
+# mixture's skewness, up to a limit: it is the square root by the time 3% of pixels are bright.
+ROOT_GROWTH = 0.22
+MOST_SKEWED = 6.0
+# On clean textures, the scale of the peaks' tail is this share of the map's 95th percentile.
+USUAL_SCALE = 0.3
+
+
+@dataclass(frozen=True)
+class ErrorMap:
+    """The root of each window's ISE, free of its unit, with a point every `step` pixels."""
+
+    name: str
+    values: Array
+    searched: Array
+    step: int
+
+    @property
+    def area(self) -> float:
+        """The number of pixels that were searched."""
+        return float(np.count_nonzero(self.searched) * self.step**2)
+
+    def peaks(self) -> list[Peak]:
+        """Find its peaks. It is a square, so their ground is taken from its square root."""
+        found = find_peaks(np.sqrt(self.values), self.searched)
+        return [replace(peak, height=peak.height**2) for peak in found]
+
+
+@dataclass(frozen=True)
+class WindowDetector:
+    """`step` is the stride, and `good` are the peaks of known-good images.
+
+    With `local`, each window has a mixture of its own: the paper's comparator.
+    """
+
+    model: Model
+    window: int
+    step: int
+    local: bool = False
+    good: Mapping[str, Peaks] | None = None
+
+    @property
+    def reach(self) -> int:
+        """How far a pixel is felt."""
+        return 4 * self.window
+
+    def examine(self, picture: Picture, question: Question) -> tuple[Findings, Array]:
+        """Give the significant peaks of a `picture`, Priebe's T, and the ISE at every pixel."""
+        measured, full = self._measured(picture)
+        score = self._score(self._errors(measured) * full, full, picture)
+        maps = self._maps(measured, full)
+        trials = question.trials * len(maps)
+        least = math.inf
+        found = []
+        for errors in maps:
+            for peak, count in self._judged(errors, (self.good or {}).get(errors.name)):
+                least = min(least, count * trials)
+                if count * trials < question.limit:
+                    offset = (self.window - 1) / 2
+                    found.append(peak.outline(errors.step, score.shape, count * trials, offset))
+        statistic = None if self.local else self._diameter(measured, full, question.trials)
+        return Findings(_one_each(found, picture, score), least, statistic), score
+
+    def peaks(self, picture: Picture) -> list[tuple[str, Peaks]]:
+        """Give the highest peaks of each map of a known-good `picture`, by the map's name."""
+        return [
+            (errors.name, highest(errors.peaks(), errors.area))
+            for errors in self._maps(*self._measured(picture))
+        ]
+
+    def table(self, field: Field) -> Regional | None:
+        """Give Tables 1 and 2 for the windows of a `field`, if it is an image and they are few."""
+        tops, lefts = (range(0, length - self.window + 1, self.step) for length in field.shape[-2:])
+        if field.ndim != 2 or not 2 <= len(tops) * len(lefts) <= regional.MOST_REGIONS:
+            return None
+        bins = self.model.bins(*field.band(0, field.shape[0]))
+        histograms, full = over_windows(bins, self.model, self.window, self.step, np.asarray)
+        names = [
+            f"x{field.origin[1] + lefts[column]} y{field.origin[0] + tops[row]}"
+            for row, column in np.argwhere(full)
+        ]
+        return regional.compare(names, histograms[full], self.model) if len(names) > 1 else None
+
+    def _measured(self, picture: Picture) -> tuple[Array, Array]:
+        """Each window's coordinates, or its local ISE; and whether it has enough pixels."""
+
+        def measure(histograms: Array) -> Array:
+            if self.local:
+                return local_errors(histograms, self.model)[:, None]
+            return self.model.coordinates(self.model.weights(histograms))
+
+        bins = self.model.bins(picture.values, picture.valid)
+        return over_windows(bins, self.model, self.window, self.step, measure)
+
+    def _errors(self, measured: Array) -> Array:
+        return measured[..., 0] if self.local else squared_norms(measured)
+
+    def _score(self, errors: Array, full: Array, picture: Picture) -> Array:
+        offset = (self.window - 1) / 2
+        score = at_pixels(errors, self.step, whole_box(picture.values.shape), offset)
+        nearest = [
+            np.clip(np.rint((np.arange(length) - offset) / self.step).astype(int) + 1, 0, count + 1)
+            for length, count in zip(score.shape, full.shape, strict=True)
+        ]
+        score[~np.pad(full, 1)[np.ix_(*nearest)]] = np.nan
+        return score
+
+    def _maps(self, measured: Array, full: Array) -> list[ErrorMap]:
+        maps = [ErrorMap("ISE", self._rooted(self._errors(measured) * full), full, self.step)]
+        thinning = max(1, self.window // (3 * self.step))
+        step = self.step * thinning
+        full = full[::thinning, ::thinning]
+        points = np.asarray(measured[::thinning, ::thinning] * full[..., None], np.float32)
+        for reach in POOLED:
+            means = blurred(points, reach * self.window / step, cv2.BORDER_CONSTANT)
+            maps.append(ErrorMap(f"ISE {reach:g}", self._rooted(self._errors(means)), full, step))
+        return maps
+
+    def _rooted(self, errors: Array) -> Array:
+        unit = overlap(self.model.mixture, self.model.mixture).mean()
+        sparsity = min(max(1.0, abs(self.model.skewness)), MOST_SKEWED)
+        return np.asarray((errors / unit) ** (1 / (1 + ROOT_GROWTH * (sparsity - 1))), np.float32)
+
+    def _judged(self, errors: ErrorMap, good: Peaks | None) -> list[tuple[Peak, float]]:
+        peaks = errors.peaks()
+        if not peaks:
+            return []
+        heights = np.array([peak.height for peak in peaks])
+        high = quantile(errors.values.ravel()[scattered(errors.searched)], 0.95)
+        usual = USUAL_SCALE * (high or heights[-1])
+        if good and good.heights:
+            tail = reference_tail(good, errors.area, usual)
+        else:
+            tail = own_tail(heights, usual)
+        return list(zip(peaks, tail.count(heights).tolist(), strict=True))
+
+    def _diameter(self, points: Array, full: Array, trials: float) -> Statistic | None:
+        """T is the highest peak of the map of each window's ISE to the more ordinary end of T."""
+        if not full.any():
+            return None
+        first, second = farthest_pair(points[full])
+        pole = min(first, second, key=np.linalg.norm)
+        errors = ErrorMap("T", self._rooted(squared_norms(points - pole) * full), full, self.step)
+        least = min((count for _, count in self._judged(errors, None)), default=math.inf)
+        return Statistic(float(squared_norms(first - second)), -math.expm1(-trials * least))
+
+
+def _one_each(outlines: list[Outline], picture: Picture, score: Array) -> list[Outline]:
+    """An anomaly shows in several maps. Keep its most significant outline, and describe it."""
+    kept: list[Outline] = []
+    for outline in sorted(outlines, key=lambda outline: outline.count):
+        scored = replace(outline, mask=outline.mask & ~np.isnan(score[outline.box]))
+        if scored.area and not any(scored.overlaps(other) for other in kept):
+            peak = float(score[scored.box][scored.mask].max())
+            kept.append(replace(scored, peak=peak, differs=described(scored, "texture", picture)))
+    return kept

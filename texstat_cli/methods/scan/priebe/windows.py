@@ -1,0 +1,92 @@
+"""The histogram of every window of a picture, and the two windows that lie farthest apart."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.rows import spans
+from texstat_cli.engine.threads import in_threads
+from texstat_cli.methods.scan.priebe.model import Model
+
+# Windows in one step of EM: with fewer, threads wait for the interpreter.
+CHUNK = 8192
+# A window needs this share of its pixels, or it would stand out for being small.
+LEAST_VALID = 0.8
+
+
+def over_windows(
+    bins: Array, model: Model, window: int, stride: int, measure: Callable[[Array], Array]
+) -> tuple[Array, Array]:
+    """Apply a function to the histogram of every window.
+
+    Parameters
+    ----------
+    bins, model
+        Each pixel's bin, from `model.bins`.
+    window, stride
+        The windows' side, and the step between them.
+    measure
+        Turns histograms, one a row, into as many rows of numbers.
+
+    Returns
+    -------
+    measured : Array
+        Those numbers along a last axis, on the grid of windows.
+    full : Array
+        Whether each window has enough valid pixels.
+    """
+    size = len(model.centres) + 1
+    width = bins.shape[1]
+    tops, lefts = (np.arange(0, length - window + 1, stride) for length in bins.shape)
+    keys = bins * width + np.arange(width)
+
+    def along_row(top: int) -> Array:
+        columns = np.bincount(keys[top : top + window].ravel(), minlength=size * width)
+        grid = columns.reshape(size, width).astype(np.float32)
+        sums = cv2.boxFilter(grid, -1, (window, 1), anchor=(0, 0), normalize=False)
+        return np.asarray(sums[:, : lefts[-1] + 1 : stride])
+
+    def in_rows(span: tuple[int, int]) -> tuple[Array, Array]:
+        counts = np.concatenate([along_row(top) for top in tops[slice(*span)]], 1)
+        return measure(counts[:-1].T), counts[-1] <= (1 - LEAST_VALID) * window**2
+
+    chunks = in_threads(in_rows, spans(len(tops), max(1, CHUNK // len(lefts))))
+    measured, full = map(np.concatenate, zip(*chunks, strict=True))
+    return measured.reshape(len(tops), len(lefts), -1), full.reshape(len(tops), len(lefts))
+
+
+def squared_norms(points: Array) -> Array:
+    """Give the sum of squares of `points` along their last axis."""
+    return np.asarray(np.einsum("...i,...i->...", points, points))
+
+
+def farthest_pair(points: Array) -> tuple[Array, Array]:
+    """Find the two points that lie farthest apart, exactly.
+
+    Parameters
+    ----------
+    points
+        One a row. Most lie near the origin, and so cannot be in a longer pair than one found.
+
+    Returns
+    -------
+    tuple of Array
+    """
+    radii = np.sqrt(squared_norms(points))
+    best = -1.0
+    pair = (points[0], points[0])
+    while len(points):
+        outer = int(radii.argmax())
+        distances = np.sqrt(squared_norms(points - points[outer]))
+        if distances.max() > best:
+            best = float(distances.max())
+            pair = (points[outer], points[distances.argmax()])
+        # By the triangle inequality, neither can those beside the point just tried.
+        kept = (radii + radii[outer] > best) & (distances + distances.max() > best * (1 + 1e-6))
+        points = points[kept]
+        radii = radii[kept]
+    return pair

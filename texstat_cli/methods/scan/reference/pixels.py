@@ -1,0 +1,109 @@
+"""The good images' own pixels, from which this detector or any later one can be fitted."""
+
+from __future__ import annotations
+
+import functools
+import io
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.colour import luminance
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import whole
+from texstat_cli.methods.scan.detectors import evenly_lit, feature_field, texture_detector
+from texstat_cli.methods.scan.texture.detector import Known
+from texstat_cli.methods.scan.tiles import NARROWEST, Picture
+from texstat_cli.settings.scan import ScanSettings
+
+# So many bytes of pixels are kept, and of them at most a quarter from one image.
+MOST_BYTES = 3 * 2**20
+FEWEST_IMAGES = 4
+
+
+def excerpt(field: Field) -> dict[str, Array]:
+    """Take as much of a good image as may be kept.
+
+    Parameters
+    ----------
+    field
+        An image, or a volume, of which the middle slice is taken.
+
+    Returns
+    -------
+    dict
+        `samples`, grey or RGB in their stored type: the whole picture, or a box in the middle of
+        its specimen. Also `valid`, unless every pixel is.
+    """
+    trimmed = field.trimmed()
+    field = trimmed if min(trimmed.shape[-2:]) >= NARROWEST else field
+    stored = field.values if field.colour is None else field.colour
+    pixel_bytes = stored.dtype.itemsize * math.prod(stored.shape[field.ndim :])
+    area = MOST_BYTES // FEWEST_IMAGES // pixel_bytes
+    *depth, height, width = field.shape
+    rows = min(height, max(math.isqrt(area), area // width))
+    sides = (*(1 for _ in depth), rows, min(width, area // rows))
+    box = tuple(
+        slice((length - side) // 2, (length + side) // 2)
+        for length, side in zip(field.shape, sides, strict=True)
+    )
+    part = field.crop(box)
+    values, valid = part.band(0, part.shape[0])
+    arrays = {"samples": values if part.colour is None else whole(part.colour), "valid": valid}
+    return {
+        name: np.array(array[0] if depth else array)
+        for name, array in arrays.items()
+        if array is not None
+    }
+
+
+def packed(excerpts: list[dict[str, Array]]) -> bytes:
+    """Write `excerpts` as a NumPy archive, with the arrays `samples_0`, `valid_0` and so on."""
+    archive = io.BytesIO()
+    arrays = {
+        f"{name}_{index}": array
+        for index, one in enumerate(excerpts)
+        for name, array in one.items()
+    }
+    np.savez_compressed(archive, allow_pickle=False, **arrays)
+    return archive.getvalue()
+
+
+def unpacked(archive: bytes) -> list[Field]:
+    """Read the images of an `archive` from `packed`."""
+    fields = []
+    with np.load(io.BytesIO(archive), allow_pickle=False) as arrays:
+        for index in range(sum(name.startswith("samples") for name in arrays)):
+            samples = arrays[f"samples_{index}"]
+            valid = arrays.get(f"valid_{index}")
+            if samples.ndim == 3:
+                fields.append(Field(luminance(samples), valid, colour=samples))
+            else:
+                fields.append(Field(samples, valid))
+    return fields
+
+
+@functools.lru_cache(2)
+def refitted(archive: bytes, settings: ScanSettings) -> Known | None:
+    """Fit the default method's norm and threshold to a reference's pixels.
+
+    Parameters
+    ----------
+    archive
+        From `packed`.
+    settings
+        Those of the scan.
+
+    Returns
+    -------
+    Known or None
+        None if no image in it has any texture.
+    """
+    pictures = []
+    for field in unpacked(archive):
+        lit = evenly_lit(feature_field(field, replace(settings, window=None)), settings)
+        colour = None if lit.colour is None else whole(lit.colour)
+        pictures.append(Picture(*lit.band(0, lit.shape[0]), colour))
+    return texture_detector(settings).learn([p for p in pictures if p.has_texture()])

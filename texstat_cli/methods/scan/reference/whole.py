@@ -1,0 +1,130 @@
+"""A part that differs all over has no peak. Its traits give it away."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, pool
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import Rows
+from texstat_cli.methods.distributions import f_tail
+from texstat_cli.methods.scan import tiles, traits
+from texstat_cli.methods.scan.findings import Outline
+from texstat_cli.methods.scan.grids import whole_box
+from texstat_cli.methods.scan.regions import label_image
+from texstat_cli.results.scan import Reference
+
+# Within an image, the traits' scatter is measured over this many blocks each way.
+BLOCKS = 4
+
+
+@dataclass(frozen=True)
+class Traits:
+    """A field's traits, and the variance that one pixel's worth of area gives each."""
+
+    values: Array
+    unit_variances: Array
+    area: float
+
+
+def field_traits(field: Field) -> Traits:
+    """Measure the traits of a whole field, and their scatter within it.
+
+    Parameters
+    ----------
+    field
+        An image or a volume.
+
+    Returns
+    -------
+    Traits
+    """
+    centre = field.centre
+    unit = float(field.glimpse.std(dtype=float)) or 1.0
+    sums = []
+    for strip in tiles.strips(field.shape, 0, 2 * traits.STEPS[-1]):
+        for picture in tiles.read_strip(field, strip):
+            cells = traits.moments(picture, picture.valid, centre, unit)
+            block = (1, *(-(-length // BLOCKS) for length in cells.shape[1:]))
+            sums.append(pool(cells, block).reshape(len(cells), -1).T)
+    blocks = np.concatenate(sums)
+    areas = blocks[:, 0]
+    is_full = areas >= areas.max() / 2
+    each = np.array([traits.traits(block, centre, unit) for block in blocks[is_full]])
+    unit_variances = each.var(0, ddof=len(each) > 1) * areas[is_full].mean()
+    return Traits(traits.traits(blocks.sum(0), centre, unit), unit_variances, float(areas.sum()))
+
+
+def judge_whole(
+    field: Field, outlines: list[Outline], reference: Reference, limit: float
+) -> tuple[list[Outline], float]:
+    """Test a field's traits against those of the good images, by a t test for each.
+
+    Parameters
+    ----------
+    field
+        The part.
+    outlines
+        Its regions. They are left out, so that one defect is not also a difference all over,
+        unless they cover most of it.
+    reference
+        The good images.
+    limit
+        A count under this is significant.
+
+    Returns
+    -------
+    outlines : list of Outline
+        With one over the whole field, if it differs.
+    count : float
+        The least p-value, times the number of traits.
+    """
+    local = [outline for outline in outlines if 2 * outline.area < field.size]
+    own = field_traits(_outside(field, local))
+    # A grey part may meet a reference in colour, or a part in colour a grey reference.
+    shared = min(len(own.values), len(reference.traits))
+    changes = own.values[:shared] - reference.traits[:shared]
+    tails = _p_values(changes, own.area, reference)
+    count = float(tails.min()) * shared
+    if count >= limit:
+        return outlines, count
+    sizes = traits.clarity(changes, math.exp(reference.traits[traits.CONTRAST]))
+    words = traits.words_for(sizes * (tails * shared < limit))
+    everywhere = Outline(
+        whole_box(field.shape),
+        np.broadcast_to(True, field.shape),
+        count,
+        differs=tuple(f"{word} all over" for word in words),
+    )
+    return [*local, everywhere], count
+
+
+def _outside(field: Field, outlines: list[Outline]) -> Field:
+    if not outlines:
+        return field
+    labels = label_image(outlines, field)
+
+    def read(start: int, stop: int) -> Array:
+        clear = labels[start:stop] == 0
+        return np.asarray(clear if field.mask is None else clear & field.mask[start:stop])
+
+    return replace(field, mask=Rows(field.shape, np.dtype(bool), read))
+
+
+def _p_values(changes: Array, area: float, reference: Reference) -> Array:
+    """With Satterthwaite's degrees of freedom for the sum of two variances."""
+    count = reference.images
+    within = np.square(reference.within[: len(changes)])
+    between = np.square(reference.between[: len(changes)])
+    # Good images may differ by more than their texture explains, as the light does between shots.
+    from_shots = np.maximum(between - within / reference.area, 0) * (1 + 1 / count)
+    from_texture = within * (1 / max(area, 1) + 1 / (count * reference.area)) + 1e-24
+    variances = from_shots + from_texture
+    freedom = variances**2 / (
+        from_texture**2 / (count * (BLOCKS**2 - 1)) + from_shots**2 / max(count - 1, 1)
+    )
+    pairs = zip(changes**2 / variances, freedom, strict=True)
+    return np.array([f_tail(t_squared, 1, degrees) for t_squared, degrees in pairs])

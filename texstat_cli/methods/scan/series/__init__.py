@@ -1,0 +1,1 @@
+"""A series: where its level or its spread changes."""

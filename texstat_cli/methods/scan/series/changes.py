@@ -1,0 +1,127 @@
+"""The changes in a series: in level or in spread, over long stretches or in a short burst."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.distributions import any_of
+from texstat_cli.methods.scan.calibration import clearest_gap, own_tail
+from texstat_cli.methods.scan.peaks import find_peaks
+from texstat_cli.methods.scan.series.segments import BLOCKS, SHORTEST, find_breaks
+
+# A burst too short for the blocks is sought in the means of 8, 32, 128, ... values.
+BURST_SIZES = 8 * 4 ** np.arange(7)
+# The squared peaks of a normal series have an exponential tail of this scale.
+NORMAL_TAIL = 2.0
+
+
+@dataclass(frozen=True)
+class Changes:
+    """New segments start at `breaks`. It is the mean of `values` that changes there.
+
+    Those are the series itself, or, if `in_spread`, its distances from its median.
+    """
+
+    breaks: list[int]
+    p_value: float
+    values: Array
+    in_spread: bool = False
+
+    def segments(self) -> list[slice]:
+        """Give the stretches between the breaks."""
+        ends = [0, *self.breaks, len(self.values)]
+        return [slice(start, stop) for start, stop in itertools.pairwise(ends)]
+
+    def levels(self) -> Array:
+        """Give each segment's mean, without the highest and the lowest tenth of its values."""
+        ordered = [np.sort(self.values[segment]) for segment in self.segments()]
+        return np.array(
+            [part[len(part) // 10 : len(part) - len(part) // 10].mean() for part in ordered]
+        )
+
+
+def find_changes(values: Array, alpha: float, seed: int) -> Changes:
+    """Find the likeliest changes. They are sought in ranks, which a wild reading cannot move.
+
+    Parameters
+    ----------
+    values
+        A series without gaps.
+    alpha
+        The chance of a false alarm.
+    seed
+        Of the surrogates.
+
+    Returns
+    -------
+    Changes
+        A change of level if that is significant, as it alters the spread about the median too;
+        otherwise the likeliest. The p-value allows for all the tests.
+    """
+    scores = _normal_scores(values)
+    distances = np.abs(values - np.median(values))
+    found = [
+        Changes(*find_breaks(scores, seed), values),
+        Changes(*find_breaks(_normal_scores(distances), seed), distances, in_spread=True),
+    ]
+    sizes = BURST_SIZES[len(values) >= BURST_SIZES * BLOCKS].tolist()
+    tests = len(found) + len(sizes)
+    found += [Changes(*_bursts(scores, size, alpha / tests), values) for size in sizes]
+    best = found[0]
+    if any_of(best.p_value, tests) >= alpha:
+        best = min(found, key=lambda changes: changes.p_value)
+    best = Changes(_refined(best), any_of(best.p_value, tests), best.values, best.in_spread)
+    # A short pulse may be clearer in its distance from the median than in its rank.
+    as_level = replace(best, values=values, in_spread=False)
+    return as_level if 2 * np.ptp(as_level.levels()) > np.ptp(best.levels()) else best
+
+
+def _normal_scores(values: Array) -> Array:
+    """Each value's rank as a normal quantile. Equal values share their middle rank."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    shares = (counts.cumsum() - counts / 2) / len(values)
+    quantiles = np.linspace(-6, 6, 481)
+    table = [NormalDist().cdf(quantile) for quantile in quantiles]
+    return np.asarray(np.interp(shares, table, quantiles)[places])
+
+
+def _bursts(scores: Array, size: int, limit: float) -> tuple[list[int], float]:
+    """The ends of the significant peaks of the squared block means, or of the highest peak."""
+    means = scores[: len(scores) // size * size].reshape(1, -1, size).mean(2)
+    squares = np.square((means - means.mean()) / (means.std() or 1)).astype(np.float32)
+    peaks = find_peaks(squares, np.ones(squares.shape, bool))
+    if not peaks:
+        return [size], 1.0
+    heights = np.array([peak.height for peak in peaks])
+    counts = own_tail(heights, NORMAL_TAIL).count(heights)
+    alike, count = clearest_gap(heights, NORMAL_TAIL)
+    counts[:alike] = np.minimum(counts[:alike], count)
+    ends = set()
+    for peak in peaks[: max(1, int(np.count_nonzero(counts < limit)))]:
+        blocks = peak.box[1].start + np.flatnonzero(peak.ground)
+        ends |= {int(blocks[0]) * size, int(blocks[-1] + 1) * size}
+    return sorted(ends - {0, len(scores)}), -math.expm1(-counts[0])
+
+
+def _refined(changes: Changes) -> list[int]:
+    """Move each break to the least-squares split of the two segments beside it."""
+    ends = [0, *changes.breaks, len(changes.values)]
+    for index in range(1, len(ends) - 1):
+        start, middle, stop = ends[index - 1 : index + 2]
+        pair = changes.values[start:stop]
+        # Values are held within the range of the two sides' bulk, so that no outlier draws it.
+        bulk = [np.quantile(side, (0.1, 0.9)) for side in np.split(pair, [middle - start])]
+        held = np.clip(pair, np.min(bulk), np.max(bulk))
+        rise = np.sign(held[middle - start :].mean() - held[: middle - start].mean())
+        splits = np.arange(SHORTEST, len(pair) - SHORTEST + 1)
+        sums = (held - held.mean()).cumsum()[splits - 1]
+        if len(splits) and rise:
+            contrasts = -rise * sums / np.sqrt(splits * (len(pair) - splits))
+            ends[index] = start + int(splits[contrasts.argmax()])
+    return ends[1:-1]

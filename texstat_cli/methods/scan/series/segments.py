@@ -1,0 +1,136 @@
+"""Whether a few changes of level explain a series better than its own autocorrelation does.
+
+The statistic is a penalised likelihood ratio between autoregressions with and without the changes.
+Its null distribution is simulated from the autoregression without them.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.scan.surrogates import SURROGATES, surrogate_p_value
+
+# A longer series is tested on the means of this many blocks.
+BLOCKS = 128
+# A segment holds at least this many values or blocks, so that one wild reading is none.
+SHORTEST = 3
+# Besides one step, up to this many stretches at another level are tried.
+MOST_STRETCHES = 3
+ORDER = 4
+# Further breaks are reported only if they explain this share of the variance, or a clean step
+# that a block straddles would be fitted by several.
+LEAST_GAIN = 0.02
+
+
+def find_breaks(scores: Array, seed: int) -> tuple[list[int], float]:
+    """Find the likeliest changes in a series' level, and test them.
+
+    Parameters
+    ----------
+    scores
+        Roughly normal values.
+    seed
+        Of the surrogates.
+
+    Returns
+    -------
+    breaks : list of int
+        Where each new level starts, to the nearest block; at least one.
+    p_value : float
+        Of there being no change.
+    """
+    edges = np.linspace(0, len(scores), min(len(scores), BLOCKS) + 1).round().astype(int)
+    means = np.add.reduceat(scores, edges[:-1]) / np.diff(edges)
+    means -= means.mean()
+    series = np.vstack([means, _surrogates(means, seed)])
+    series -= series.mean(1, keepdims=True)
+    floor = 1e-12  # for a series without noise
+    unbroken = _autoregression(series)[1] + floor
+    length = len(means)
+    candidates = _candidates(series)
+    evidence = np.array(
+        [
+            length * np.log(unbroken / (_autoregression(_residuals(series, starts))[1] + floor))
+            - 2 * math.log(length) * starts[:, 1:].sum(1)
+            for starts in candidates
+        ]
+    )
+    left = np.array([_residuals(series[:1], starts[:1]).var() for starts in candidates])
+    is_enough = left <= left[evidence[:, 0].argmax()] + LEAST_GAIN * means.var()
+    best = candidates[int(is_enough.argmax())][0]
+    statistics = evidence.max(0)
+    breaks = edges[np.flatnonzero(best)[1:]].tolist()
+    return breaks, surrogate_p_value(float(statistics[0]), statistics[1:])
+
+
+def _candidates(series: Array) -> list[Array]:
+    """For each row, where segments start: after one step, and after each further stretch."""
+    count, length = series.shape
+    rows = np.arange(count)
+    splits = np.arange(SHORTEST, length - SHORTEST + 1)
+    contrasts = series.cumsum(1)[:, splits - 1] ** 2 / (splits * (length - splits))
+    starts = np.zeros((count, length + 1), bool)
+    starts[:, 0] = True
+    step = starts[:, :-1].copy()
+    step[rows, splits[contrasts.argmax(1)]] = True
+    candidates = [step]
+    for _ in range(MOST_STRETCHES):
+        for end in _clearest_stretch(_residuals(series, starts[:, :-1])):
+            starts[rows, end] = True
+        candidates.append(starts[:, :-1].copy())
+    return candidates
+
+
+def _clearest_stretch(series: Array) -> tuple[Array, Array]:
+    """The start and stop in each row that maximise sum² / (inside * outside)."""
+    count, length = series.shape
+    sums = np.pad(series.cumsum(1), ((0, 0), (1, 0))).astype(np.float32)
+    sizes = np.arange(SHORTEST, length - SHORTEST + 1)
+    firsts = []
+    contrasts = []
+    for size in sizes:
+        inside = np.abs(sums[:, size:] - sums[:, :-size])
+        inside[:, 1:SHORTEST] = 0
+        inside[:, -SHORTEST:-1] = 0
+        firsts.append(inside.argmax(1))
+        contrasts.append(inside[np.arange(count), firsts[-1]] ** 2 / (size * (length - size)))
+    best = np.argmax(contrasts, 0)
+    first = np.array(firsts)[best, np.arange(count)]
+    return first, first + sizes[best]
+
+
+def _residuals(series: Array, starts: Array) -> Array:
+    """Each value less the mean of its segment."""
+    segments = starts.ravel().cumsum() - 1
+    means = np.bincount(segments, series.ravel()) / np.bincount(segments)
+    return np.asarray(series - means[segments].reshape(series.shape))
+
+
+def _autoregression(series: Array) -> tuple[Array, Array]:
+    """For each centred row, the coefficients and the innovations' variance, by Burg's method."""
+    coefficients = np.empty((len(series), 0))
+    variances = np.square(series).mean(1)
+    forward = backward = series
+    for _ in range(ORDER):
+        forward = forward[:, 1:]
+        backward = backward[:, :-1]
+        energy = (forward**2 + backward**2).sum(1, keepdims=True) + 1e-300
+        reflection = 2 * (forward * backward).sum(1, keepdims=True) / energy
+        coefficients = np.hstack([coefficients - reflection * coefficients[:, ::-1], reflection])
+        variances *= 1 - reflection[:, 0] ** 2
+        ahead = forward - reflection * backward
+        backward = backward - reflection * forward
+        forward = ahead
+    return coefficients, variances
+
+
+def _surrogates(centred: Array, seed: int) -> Array:
+    """Series as long and as correlated. The first half of each run lets it settle."""
+    coefficients = _autoregression(centred[None])[0][0]
+    runs = np.random.default_rng(seed).standard_normal((2 * len(centred), SURROGATES))
+    for time in range(ORDER, len(runs)):
+        runs[time] += coefficients[::-1] @ runs[time - ORDER : time]
+    return np.asarray(runs[len(centred) :].T)

@@ -1,0 +1,53 @@
+"""Stage 5: how a region differs from its surroundings, in words."""
+
+from __future__ import annotations
+
+import math
+
+from texstat_cli.methods.scan import traits
+from texstat_cli.methods.scan.findings import Outline
+from texstat_cli.methods.scan.grids import widened
+from texstat_cli.methods.scan.masks import grown, is_slender
+from texstat_cli.methods.scan.texture.outline import MARGIN, Kind
+from texstat_cli.methods.scan.tiles import Picture
+
+
+def described(outline: Outline, kind: Kind, picture: Picture) -> tuple[str, ...]:
+    """Compare a region's traits with those of the ring round it, so that shading does not enter.
+
+    Parameters
+    ----------
+    outline
+        Of at least one pixel.
+    kind
+        What it was outlined by. A patch of one tone, or a line, is given no words for texture.
+    picture
+        That it lies in.
+
+    Returns
+    -------
+    tuple of str
+        The clearest difference first.
+    """
+    box = widened(outline.box, MARGIN, picture.values.shape)
+    near = picture.crop(box)
+    inside = outline.over(box)
+    ring = grown(inside, MARGIN) & ~inside
+    if near.valid is not None:
+        ring &= near.valid
+    if not ring.any():
+        return ("other texture",)
+    unit = float(near.kept().std(dtype=float)) or 1.0
+    centre = float(near.values[ring].mean(dtype=float))
+    own, rest = (
+        traits.traits(traits.moments(near, part, centre, unit).sum((1, 2)), centre, unit)
+        for part in (inside, ring)
+    )
+    changes = traits.clarity(own - rest, math.exp(rest[traits.CONTRAST]))
+    if kind == "texture":
+        return traits.words_for(changes)
+    changes[traits.STRUCTURE] = 0
+    words = traits.words_for(changes)
+    if is_slender(inside):
+        return ("bright line" if changes[traits.BRIGHTNESS] > 0 else "dark line",)
+    return words

@@ -1,0 +1,187 @@
+"""The stages in a row, on one picture."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.scan.calibration import highest
+from texstat_cli.methods.scan.findings import Findings, Outline, Question
+from texstat_cli.methods.scan.grids import whole_box
+from texstat_cli.methods.scan.masks import grown
+from texstat_cli.methods.scan.peaks import Peak
+from texstat_cli.methods.scan.texture.calibrate import STEP, judge, score_peaks
+from texstat_cli.methods.scan.texture.describe import described
+from texstat_cli.methods.scan.texture.features import LEVELS, Features, features_of
+from texstat_cli.methods.scan.texture.flatten import flatten, side_by_side
+from texstat_cli.methods.scan.texture.maps import Norm, departure_maps, score_of
+from texstat_cli.methods.scan.texture.outline import MARGIN, Kind, outlined, sharpened
+from texstat_cli.methods.scan.texture.parts import large_parts
+from texstat_cli.methods.scan.tiles import NARROWEST, Picture
+from texstat_cli.results.scan import SIGNIFICANT_SCORE, Peaks
+from texstat_cli.settings.shared import ALPHA
+
+
+@dataclass(frozen=True)
+class Known:
+    """What known-good images supply: a norm, and their peaks under it.
+
+    The norm is for so many `channels`, and for energies over these `means`.
+    If any of them `has_parts`, a large part is no defect.
+    """
+
+    norm: Norm
+    channels: int
+    means: list[float]
+    peaks: Peaks
+    has_parts: bool
+
+
+@dataclass(frozen=True)
+class TextureDetector:
+    """`sign` is -1 to seek only dark defects, and 1 for bright. `window` is a Gaussian's sigma."""
+
+    sign: int = 0
+    window: float | None = None
+    levelled: bool = True
+    known: Known | None = None
+    reach: int = NARROWEST
+    step: int = 2 ** (LEVELS - 1)
+
+    def examine(self, picture: Picture, question: Question) -> tuple[Findings, Array]:
+        """Find, outline and describe the defects of one picture.
+
+        Parameters
+        ----------
+        picture
+            Evenly lit, and with some texture.
+        question
+            What counts as significant.
+
+        Returns
+        -------
+        findings : Findings
+        score : Array
+            Scaled so that what is significant lies above `SIGNIFICANT_SCORE`.
+        """
+        known = self.known
+        limit = question.limit / question.trials
+        features = self._features(picture, question.settled)
+        parts = self._parts(features, limit) if question.settled is None else []
+        settled = np.zeros_like(features.valid) if question.settled is None else question.settled
+        for part in parts:
+            settled[part.box] |= part.mask
+        if parts:
+            features = self._features(picture, settled)
+        norm = known.norm if known else Norm()
+        maps = departure_maps(features, norm, features.valid & ~settled, self.sign, self.window)
+        score = score_of(maps, features)
+
+        def ground(peak: Peak, count: float = math.inf) -> Outline:
+            return peak.outline(STEP, score.shape, count)
+
+        peaks = _clear_of(settled, score_peaks(score, features.valid))
+        peaks = [peak for peak in peaks if not self.sign or self._seeks(ground(peak), features)]
+        judgement = judge(
+            peaks,
+            limit,
+            float(np.count_nonzero(features.valid)),
+            known.peaks if known else None,
+            lambda peak: outlined(ground(peak), features, maps)[0].area,
+        )
+        score *= SIGNIFICANT_SCORE / judgement.threshold
+        np.maximum(score, SIGNIFICANT_SCORE, out=score, where=settled)
+        found = [sharpened(part, features) for part in parts]
+        for peak, count in zip(peaks, judgement.counts.tolist(), strict=True):
+            if count < limit:
+                found.append(outlined(ground(peak, count), features, maps))
+        outlines = [
+            _finished(outline, kind, picture, score, question.trials)
+            for outline, kind in found
+            if outline.area
+        ]
+        least = min([*judgement.counts, *(part.count for part in parts)], default=math.inf)
+        return Findings(outlines, float(least) * question.trials, phase=judgement.phase), score
+
+    def learn(self, pictures: list[Picture]) -> Known | None:
+        """Fit the norm to known-good `pictures`, and find their peaks; None if they have none."""
+        if not pictures:
+            return None
+        channels = 3 if all(picture.colour is not None for picture in pictures) else 1
+        flats = [
+            flatten(picture, levelled=self.levelled, channels=channels) for picture in pictures
+        ]
+        flat = side_by_side(flats, NARROWEST)
+        features = features_of(flat)
+        norm = Norm()
+        maps = departure_maps(features, norm, flat.valid, self.sign, self.window)
+        peaks = score_peaks(score_of(maps, features), flat.valid)
+        if not peaks:
+            return None
+        area = float(np.count_nonzero(flat.valid))
+        has_parts = any(large_parts(features_of(one), ALPHA) for one in flats)
+        return Known(norm, channels, features.means, highest(peaks, area), has_parts)
+
+    def _features(self, picture: Picture, settled: Array | None) -> Features:
+        channels = self.known.channels if self.known else None
+        flat = flatten(picture, levelled=self.levelled, channels=channels, settled=settled)
+        return features_of(flat, self.known.means if self.known else None)
+
+    def _parts(self, features: Features, limit: float) -> list[Outline]:
+        """The large parts: the smaller side of a split, or the one less like the good images."""
+        if self.known and self.known.has_parts:
+            return []
+        parts = large_parts(features, limit)
+        if self.known and parts:
+            maps = departure_maps(features, self.known.norm, features.valid, self.sign, self.window)
+            score = score_of(maps, features)
+            box = whole_box(score.shape)
+            inside = np.logical_or.reduce([part.over(box) for part in parts])
+            rest = features.valid & ~inside
+            if np.median(score[rest]) > np.median(score[inside]):
+                parts = [Outline(box, rest, min(part.count for part in parts))]
+        return [part for part in parts if self._seeks(part, features)]
+
+    def _seeks(self, ground: Outline, features: Features) -> bool:
+        """Whether some ground is not, on the whole, of the polarity that the user has ruled out."""
+        luminance = features.levels[0].channels[ground.box][..., 0]
+        return bool(self.sign * luminance[ground.mask].sum() >= 0)
+
+
+@dataclass(frozen=True)
+class PartDetector:
+    """Only the coarsest scale, for the methods that have none of their own."""
+
+    reach: int = 0
+    step: int = 1
+
+    def examine(self, picture: Picture, question: Question) -> tuple[Findings, Array]:
+        """Find the large parts of a `picture` that answer the `question`. They have no score."""
+        parts = large_parts(features_of(flatten(picture)), question.limit / question.trials)
+        score = np.full(picture.values.shape, np.nan, np.float32)
+        outlines = [_finished(part, "texture", picture, score, question.trials) for part in parts]
+        least = min((outline.count for outline in outlines), default=math.inf)
+        return Findings(outlines, least), score
+
+
+def _clear_of(settled: Array, peaks: list[Peak]) -> list[Peak]:
+    """A large part's own peaks, and those of its border, tell nothing of the rest."""
+    if not settled.any():
+        return peaks
+    near = grown(settled, MARGIN // 2)[::STEP, ::STEP]
+    return [peak for peak in peaks if not near[peak.place]]
+
+
+def _finished(
+    outline: Outline, kind: Kind, picture: Picture, score: Array, trials: float
+) -> Outline:
+    outline = outline.trimmed()
+    return replace(
+        outline,
+        count=outline.count * trials,
+        peak=float(score[outline.box][outline.mask].max()),
+        differs=described(outline, kind, picture),
+    )

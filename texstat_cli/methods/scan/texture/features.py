@@ -1,0 +1,153 @@
+"""What the maps are made from: a Gaussian pyramid, and the local energies of its luminance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.scan.grids import NEIGHBOURS, blurred, halved
+from texstat_cli.methods.scan.texture.flatten import Flat
+
+LEVELS = 5
+# Lines and energies are measured on this many of the levels, from the finest.
+FILTERED = 4
+# Energies are kept on the grid of this level.
+ENERGY_LEVEL = 2
+# Filters near an edge see the padding. Their responses fade in over this many of a level's points.
+FADE = 3.0
+# Added to each energy as a share of its mean: a plain patch must not go to minus infinity.
+ENERGY_FLOOR = 0.15
+
+
+@dataclass(frozen=True)
+class Level:
+    """The picture with a point every `step` pixels.
+
+    `trust` rises from 0 outside the specimen to 1 well within it.
+    """
+
+    channels: Array
+    trust: Array
+    step: int
+
+    @cached_property
+    def near_edge(self) -> Array:
+        """The flat indices of the points that are not fully trusted."""
+        return np.flatnonzero(self.trust < 1)
+
+
+@dataclass(frozen=True)
+class Features:
+    """`energies` has five for each filtered level along its last axis, over their `means`.
+
+    `seen` is each of those levels' trust on the same grid. The rest of an energy is filled with 1.
+    `valid` and `drift` are those of the flattened picture.
+    """
+
+    levels: list[Level]
+    energies: Array
+    means: list[float]
+    seen: Array
+    valid: Array
+    drift: Array
+
+
+def features_of(flat: Flat, means: list[float] | None = None) -> Features:
+    """Build the pyramid, and measure the energies.
+
+    Parameters
+    ----------
+    flat
+        From `flatten`.
+    means
+        Of the energies in known-good images; by default, the picture's own.
+
+    Returns
+    -------
+    Features
+    """
+    depth = _depth(flat.valid)
+    channels = flat.channels
+    levels = []
+    for step in (2**index for index in range(LEVELS)):
+        trust = depth[::step, ::step] - step
+        trust *= 1 / (FADE * step)
+        levels.append(Level(channels, np.clip(trust, 0, 1, out=trust), step))
+        channels = halved(channels)
+    grid = levels[ENERGY_LEVEL]
+    seen = [_regridded(level.trust, grid) for level in levels[:FILTERED]]
+    responses = [
+        (_regridded(response, grid), share)
+        for level, share in zip(levels, seen, strict=False)
+        for response in _responses(level)
+    ]
+    if means is None:
+        means = [float(energy.sum() / (share.sum() + 1e-9)) for energy, share in responses]
+    energies = [_relative(*response, mean) for response, mean in zip(responses, means, strict=True)]
+    stacked = np.asarray(cv2.merge(energies))
+    return Features(levels, stacked, means, np.dstack(seen), flat.valid, flat.drift)
+
+
+def log_energies(energies: Array, sigma: float) -> Array:
+    """Take the logarithm of each energy's mean in Gaussian windows.
+
+    Parameters
+    ----------
+    energies
+        Along the last axis, each over its mean. Beyond the border they are taken to be 1.
+    sigma
+        The window's standard deviation, in points of their grid.
+
+    Returns
+    -------
+    Array
+        log(mean + ENERGY_FLOOR).
+    """
+    means = blurred(energies - 1, sigma, cv2.BORDER_CONSTANT)
+    means += 1 + ENERGY_FLOOR
+    return np.asarray(np.log(means, out=means))
+
+
+def _depth(valid: Array) -> Array:
+    """Each pixel's distance from the border, or from the nearest hole in the specimen."""
+    if valid.all():
+        down, across = (
+            np.minimum(np.arange(1, length + 1), np.arange(length, 0, -1)).astype(np.float32)
+            for length in valid.shape
+        )
+        return np.asarray(np.minimum.outer(down, across))
+    # Scattered missing pixels are no edge.
+    inside = cv2.morphologyEx(valid.astype(np.uint8), cv2.MORPH_CLOSE, NEIGHBOURS)
+    return np.asarray(cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_C, 3)[1:-1, 1:-1])
+
+
+def _responses(level: Level) -> Iterator[Array]:
+    """The rectified slope in four directions, and the rectified curvature, as far as trusted."""
+    luminance = np.ascontiguousarray(level.channels[..., 0])
+    height, width = luminance.shape
+    framed = cv2.copyMakeBorder(luminance, 1, 1, 1, 1, cv2.BORDER_REFLECT)
+    for down, across in ((0, 1), (1, 1), (1, 0), (1, -1)):
+        ahead = framed[1 + down :, 1 + across :][:height, :width]
+        behind = framed[1 - down :, 1 - across :][:height, :width]
+        slope: Array = cv2.absdiff(ahead, behind)
+        yield np.multiply(slope, level.trust, out=slope)
+    curvature: Array = np.abs(cv2.Laplacian(luminance, -1))
+    yield np.multiply(curvature, level.trust, out=curvature)
+
+
+def _regridded(values: Array, grid: Level) -> Array:
+    while len(values) > len(grid.trust):
+        values = halved(values)
+    if len(values) < len(grid.trust):
+        return np.asarray(cv2.pyrUp(values, dstsize=grid.trust.shape[::-1]))
+    return values
+
+
+def _relative(energy: Array, seen: Array, mean: float) -> Array:
+    """Over its mean, which also stands in for what the edges hide."""
+    return np.asarray(energy / mean + (1 - seen)) if mean > 1e-6 else np.ones_like(seen)

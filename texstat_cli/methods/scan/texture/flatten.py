@@ -1,0 +1,135 @@
+"""Stage 1: a picture as channels about zero, in units of its own spread."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.colour import chroma
+from texstat_cli.methods.scan.grids import NEIGHBOURS, quantile, robust_spread, scattered
+from texstat_cli.methods.scan.texture.norm import CONCENTRATION_STEPS, TYPICAL
+from texstat_cli.methods.scan.tiles import Picture
+
+# A colour difference is measured in no less than this share of the luminance's spread.
+LEAST_CHROMA = 0.03
+# A channel's drift is fitted to this many blocks each way.
+DRIFT_BLOCKS = 48
+
+
+@dataclass(frozen=True)
+class Flat:
+    """Luminance and any two colour differences along a last axis, with 0 where not `valid`.
+
+    `drift` is what was taken from each, in the same units, on a coarse grid.
+    """
+
+    channels: Array
+    valid: Array
+    drift: Array
+
+
+def flatten(
+    picture: Picture,
+    *,
+    levelled: bool = True,
+    channels: int | None = None,
+    settled: Array | None = None,
+) -> Flat:
+    """Remove each channel's hot pixels and its typical level, and divide by its robust spread.
+
+    Parameters
+    ----------
+    picture
+        Evenly lit.
+    levelled
+        Whether that level is a quadratic, and not a constant. The light is even by now, but a
+        material's own tone and tint may drift, which is no defect.
+    channels
+        1 or 3, if their number must match that of a reference.
+    settled
+        Pixels that are known not to be typical.
+
+    Returns
+    -------
+    Flat
+    """
+    valid = np.ones(picture.values.shape, bool) if picture.valid is None else picture.valid
+    ordinary = valid
+    if settled is not None and (valid & ~settled).any():
+        ordinary = valid & ~settled
+    sample = scattered(ordinary)
+    flats = []
+    drifts = []
+    least = 0.0
+    for plane in _planes(picture, channels):
+        channel = _without_hot_pixels(_centred(plane, sample, picture.valid))
+        drift = np.zeros((1, 1), np.float32)
+        if levelled:
+            drift = _drift(channel, ordinary)
+            np.subtract(channel, cv2.resize(drift, valid.shape[::-1]), out=channel, where=valid)
+        spread = max(robust_spread(channel.ravel()[sample]), least) or float(channel.std()) or 1.0
+        least = least or LEAST_CHROMA * spread
+        channel *= 1 / spread
+        flats.append(channel)
+        drifts.append(drift / spread)
+    return Flat(np.dstack(flats), valid, np.dstack(drifts))
+
+
+def side_by_side(pictures: list[Flat], gutter: int) -> Flat:
+    """Make one picture of several `pictures`, with a `gutter` of invalid pixels between them."""
+    width = max(picture.valid.shape[1] for picture in pictures)
+
+    def padded(grid: Array) -> Array:
+        return np.pad(grid, [(0, gutter), (0, width - grid.shape[1]), (0, 0)][: grid.ndim])
+
+    return Flat(
+        np.concatenate([padded(picture.channels) for picture in pictures]),
+        np.concatenate([padded(picture.valid) for picture in pictures]),
+        np.zeros_like(pictures[0].drift),
+    )
+
+
+def _planes(picture: Picture, channels: int | None) -> list[Array]:
+    if picture.colour is not None and channels != 1:
+        return [picture.values, *chroma(picture.colour)]
+    grey = np.zeros(picture.values.shape, np.float32)
+    return [picture.values, grey, grey][: channels or 1]
+
+
+def _centred(plane: Array, sample: Array, valid: Array | None) -> Array:
+    centred = plane.astype(np.result_type(plane, np.float32), order="C")
+    centred -= quantile(centred.ravel()[sample], 0.5)
+    if valid is not None:
+        centred[~valid] = 0
+    return centred.astype(np.float32, copy=False)
+
+
+def _without_hot_pixels(channel: Array) -> Array:
+    """Each pixel is held within the range of its eight neighbours."""
+    ring = NEIGHBOURS.copy()
+    ring[1, 1] = 0
+    np.minimum(channel, cv2.dilate(channel, ring), out=channel)
+    return np.maximum(channel, cv2.erode(channel, ring), out=channel)
+
+
+def _drift(channel: Array, ordinary: Array) -> Array:
+    """The quadratic that fits the most typical blocks, by least trimmed squares."""
+    size = (DRIFT_BLOCKS, DRIFT_BLOCKS)
+    shares: Array = np.ones(size, np.float32)
+    if not ordinary.all():
+        channel = channel * ordinary
+        shares = cv2.resize(ordinary.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+    known = shares > shares.max() / 2
+    means = cv2.resize(channel, size, interpolation=cv2.INTER_AREA)[known] / shares[known]
+    y, x = np.meshgrid(*[np.linspace(-1, 1, DRIFT_BLOCKS, dtype=np.float32)] * 2, indexing="ij")
+    terms = np.dstack([np.ones_like(x), x, y, x * x, y * y, x * y])
+    rows = terms[known]
+    errors = np.abs(means - quantile(means, 0.5))
+    for _ in range(CONCENTRATION_STEPS):
+        typical = errors <= quantile(errors, TYPICAL)
+        coefficients = np.linalg.lstsq(rows[typical], means[typical], rcond=1e-3)[0]
+        errors = np.abs(means - rows @ coefficients)
+    return np.asarray(terms @ coefficients)

@@ -1,0 +1,156 @@
+"""Stage 2: maps of how far each place departs from the norm, and their sum, the score."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.scan.grids import blurred, halved, quantile, scattered
+from texstat_cli.methods.scan.texture.features import ENERGY_LEVEL, Features, Level, log_energies
+from texstat_cli.methods.scan.texture.lines import line_strengths
+from texstat_cli.methods.scan.texture.norm import Normal, fit_typical
+
+# The standard deviation of every window, in points of its level: 1.5 to 24 pixels.
+WINDOW = 1.5
+# The maps of each family, by level, with their weights in the score. Wide windows are few and
+# are all that sees a faint patch, so they count for more.
+WEIGHTS = {
+    "lines": {0: 2.0, 1: 2.0, 2: 2.0, 3: 2.0},
+    "colour": {0: 1.0, 1: 1.0, 2: 1.0, 3: 1.5, 4: 1.5},
+    "energies": {2: 1.5, 3: 2.25, 4: 2.25},
+}
+# A map's unit is the value that this share of it lies under. Clean texture often reaches a few.
+ORDINARY = 0.7
+ORDINARY_PEAK = 3.0
+# A map counts as log(1 + map / KNEE), so that several that agree outrank one extreme.
+KNEE = 12.0
+# A period averages out faster than noise does. A window's mean is taken to vary by at least this
+# share of what white noise would give, and a map's unit to be no less than this either.
+LEAST_NOISE = 0.3
+
+Key = tuple[str, int]
+
+
+@dataclass
+class Norm:
+    """What is typical in each map. Whatever it lacks is fitted to the next picture it meets."""
+
+    models: dict[Key, Normal] = dataclasses.field(default_factory=dict)
+    line_spreads: dict[Key, Array] = dataclasses.field(default_factory=dict)
+    units: dict[Key, float] = dataclasses.field(default_factory=dict)
+
+    def distances(self, key: Key, vectors: Array, sample: Array, least_variance: float) -> Array:
+        """Give the squared Mahalanobis distances of `vectors`, fitting to `sample` if need be."""
+        if key not in self.models:
+            points = vectors.reshape(-1, vectors.shape[-1])[sample]
+            self.models[key] = fit_typical(points, least_variance)
+        return self.in_units(key, self.models[key].distances(vectors), sample)
+
+    def lines(self, key: Key, smooth: Array, level: Level, sample: Array, sign: int) -> Array:
+        """Give the squared strength of the lines in a `level`, fitting to `sample` if need be."""
+        luminance = np.ascontiguousarray(smooth[..., 0])
+        strength, self.line_spreads[key] = line_strengths(
+            luminance, level.trust, sample, self.line_spreads.get(key), sign
+        )
+        return self.in_units(key, np.square(strength), sample)
+
+    def in_units(self, key: Key, values: Array, sample: Array) -> Array:
+        """Divide a map's `values` by its unit, in place, fitting that to `sample` if need be."""
+        if key not in self.units:
+            self.units[key] = max(quantile(values.ravel()[sample], ORDINARY), LEAST_NOISE)
+        values *= 1 / self.units[key]
+        return values
+
+
+def departure_maps(
+    features: Features, norm: Norm, ordinary: Array, sign: int = 0, window: float | None = None
+) -> dict[Key, Array]:
+    """Measure the squared departure from the norm in lines, colour and energies, at each level.
+
+    Parameters
+    ----------
+    features
+        Of the picture.
+    norm
+        That of known-good images, or an empty one, which is then filled from this picture.
+    ordinary
+        The pixels that it may be fitted to.
+    sign
+        -1 or 1 to count only the lines and tones that are darker, or brighter; 0 for both.
+    window
+        A standard deviation in pixels. Of the windows, only the nearest to it is used.
+
+    Returns
+    -------
+    dict
+        For each family and level, a map on that level's grid, in units of its ordinary values.
+    """
+    maps = {}
+    energies = features.energies
+    for index, level in enumerate(features.levels):
+        sample = scattered(ordinary[:: level.step, :: level.step])
+        smooth = blurred(level.channels, WINDOW)
+        if index in WEIGHTS["lines"]:
+            lines = norm.lines(("lines", index), smooth, level, sample, sign)
+            maps["lines", index] = _held_at_edges(lines, level)
+        if index in _levels("colour", window):
+            white_noise = 1 / (4 * math.pi * (WINDOW * level.step) ** 2)
+            colour = norm.distances(("colour", index), smooth, sample, LEAST_NOISE * white_noise)
+            if sign:
+                colour *= sign * smooth[..., 0] > 0
+            maps["colour", index] = _held_at_edges(colour, level)
+        if index in _levels("energies", window):
+            logs = log_energies(energies, WINDOW)
+            maps["energies", index] = norm.distances(("energies", index), logs, sample, 1e-5)
+        if index >= ENERGY_LEVEL:
+            energies = halved(energies)
+    return maps
+
+
+def _levels(family: str, window: float | None) -> list[int]:
+    levels = list(WEIGHTS[family])
+    if window is None:
+        return levels
+    return [min(levels, key=lambda index: abs(index - math.log2(window / WINDOW)))]
+
+
+def _held_at_edges(values: Array, level: Level) -> Array:
+    """A period that an edge cuts off leaves a ridge, so what is over the ordinary fades there."""
+    near = level.near_edge
+    excess = np.maximum(values.flat[near] - ORDINARY_PEAK, 0)
+    values.flat[near] -= excess * (1 - level.trust.flat[near] ** 2)
+    return values
+
+
+def score_of(maps: dict[Key, Array], features: Features) -> Array:
+    """Combine the maps: the weighted mean of log(1 + map / KNEE).
+
+    Parameters
+    ----------
+    maps
+        From `departure_maps`.
+    features
+        Those that they were made from.
+
+    Returns
+    -------
+    Array
+        A score for every pixel.
+    """
+    total_weight = sum(WEIGHTS[family][index] for family, index in maps)
+    score: Array = np.zeros_like(features.levels[-1].trust)
+    for index, level in reversed(list(enumerate(features.levels))):
+        if score.shape != level.trust.shape:
+            score = cv2.pyrUp(score, dstsize=level.trust.shape[::-1])
+        for family, weights in WEIGHTS.items():
+            if (family, index) in maps:
+                term = maps[family, index] * (1 / KNEE)
+                term += 1
+                np.log(term, out=term)
+                cv2.scaleAdd(term, weights[index] / total_weight, score, dst=score)
+    return score
