@@ -37,6 +37,7 @@ COOL_THEN_HOT: Stops = ((0, "#ffffff"), (0.5, "#8499b5"), (0.501, "#ffb340"), (1
 SCORE_KEY = Key(COOL_THEN_HOT, {0: "0", 0.5: "significant", 1: f"{2 * SIGNIFICANT_SCORE:g}+"})
 SCORE_SIDE = 400
 MOST_CLOSE_UPS = 15
+MOST_NAMED_CHANGES = 5
 DENSITY_COLOURS = (BLUE, ORANGE, GREEN, RED, "#7b3fa0", "#8a6d00", "#00838f", "#c2185b", GREY)
 
 
@@ -100,25 +101,25 @@ def _score_map(section: Section, score: Pixels, *, has_scale: bool) -> Raster:
 
 
 def _series(result: ScanResult, field: Field) -> Chart:
-    """Mark the changepoint and the mean on each side, as in Figure 1 of Priebe 1996."""
+    """Mark each changepoint and the means between them, as in Figure 1 of Priebe 1996."""
     chart = series_chart(field, "Series")
-    change = result.changepoint
-    if change is None:
+    if result.changepoint is None:
         return chart
+    changes = result.changepoints or (result.changepoint,)
+    found = "change" if result.changepoints else "no change; the likeliest is"
+    colour = RED if result.changepoints else GREY
     (values,) = chart.lines
     lowest = np.nanmin(values.y if values.low is None else values.low)
     highest = np.nanmax(values.y if values.high is None else values.high)
-    at = change.index + 0.5
-    first = field.box[0].start
-    last = field.box[0].stop - 1
-    found = "change" if result.regions else "no change; the likeliest is"
-    label = f"{found} after {change.label} ({text.p_value(change.p_value)})"
-    marks = [
-        Line([at, at], [lowest, highest], "dashed", RED if result.regions else GREY, label),
-        Line([first, at], [change.mean_before] * 2, "line", INK, "mean on each side"),
-        Line([at, last], [change.mean_after] * 2, "line", INK),
-    ]
-    return replace(chart, lines=[values, *marks])
+    cuts = [change.index + 0.5 for change in changes]
+    marks = []
+    for count, (change, cut) in enumerate(zip(changes, cuts, strict=True)):
+        label = f"{found} after {change.label} ({text.p_value(change.p_value)})"
+        named = label if count < MOST_NAMED_CHANGES else ""
+        marks.append(Line([cut, cut], [lowest, highest], "dashed", colour, named))
+    ends = np.repeat([field.box[0].start, *cuts, field.box[0].stop - 1], 2)[1:-1]
+    means = np.repeat([changes[0].mean_before, *(change.mean_after for change in changes)], 2)
+    return replace(chart, lines=[values, Line(ends, means, "line", INK, "mean"), *marks])
 
 
 def _densities(mixture: Mixture, regional: Regional | None) -> Chart:
