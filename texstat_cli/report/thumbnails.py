@@ -20,7 +20,7 @@ QUALITY = {"plain": 70, "finding": 75, "close-up": 90}
 COLUMN = 320
 GAP = 16
 TALLEST = 640
-LEAST_CLOSE_UP = 190
+LEAST_CLOSE_UP = 185
 STAMP_SIDE = 200
 JPEG = "data:image/jpeg;base64,"
 

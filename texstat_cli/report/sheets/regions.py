@@ -20,9 +20,10 @@ from texstat_cli.results.scan import Region
 # A close-up has at least this side, and this margin of sound material round its region.
 LEAST_CLOSE_UP = 96
 CONTEXT = 32
-# An outline stands off its region by this share of the raster's longer side, to hide none of it.
-OVERVIEW_CLEARANCE = 0.008
-CLOSE_UP_CLEARANCE = 0.015
+# An outline stands off its region, to hide none of it: by this many pixels, or by this share of
+# the raster's longer side if that is more.
+CLEARANCE = 4
+CLEARANCE_SHARE = 0.008
 
 
 def overview(section: Section, regions: Sequence[Region], labels: Pixels) -> Raster:
@@ -50,7 +51,7 @@ def overview(section: Section, regions: Sequence[Region], labels: Pixels) -> Ras
         rows, columns = np.nonzero(small == region.label)
         if rows.size:  # the first is the region's topmost pixel
             numbers[str(region.label)] = (columns[0] / small.shape[1], rows[0] / small.shape[0])
-    outlines = outlines_of(small > 0, OVERVIEW_CLEARANCE)
+    outlines = outlines_of(small > 0)
     return replace(image, outlines=outlines, numbers=numbers, role="finding")
 
 
@@ -80,7 +81,7 @@ def close_up(field: Field, region: Region, labels: Pixels) -> Raster:
     reduction = max(block_shape(section.in_plane(section.field.shape), PHOTO_SIDE))
     if reduction > 1:
         title += f", at 1/{reduction} size"
-    outlines = outlines_of(own, CLOSE_UP_CLEARANCE)
+    outlines = outlines_of(own)
     return replace(photo(section, title), outlines=outlines, role="close-up")
 
 
@@ -117,15 +118,13 @@ def _with_context(span: slice, length: int) -> slice:
     return slice(start, start + side)
 
 
-def outlines_of(inside: Array, clearance: float) -> list[Array]:
-    """Trace the edges of a mask.
+def outlines_of(inside: Array) -> list[Array]:
+    """Trace paths round the parts of a mask, a little clear of them.
 
     Parameters
     ----------
     inside
         The mask.
-    clearance
-        How far the paths stand off it, as a share of its longer side. It is 2 pixels or more.
 
     Returns
     -------
@@ -134,7 +133,7 @@ def outlines_of(inside: Array, clearance: float) -> list[Array]:
     """
     import cv2
 
-    width = 2 * max(2, round(clearance * max(inside.shape))) + 1
+    width = 2 * max(CLEARANCE, round(CLEARANCE_SHARE * max(inside.shape))) + 1
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
     grown = cv2.dilate(inside.astype(np.uint8), disc)
     contours, _ = cv2.findContours(grown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)

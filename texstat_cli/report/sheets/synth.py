@@ -30,6 +30,6 @@ def synth_sheet(result: SynthResult) -> Sheet:
     if result.anomalies is None or field.ndim == 1:
         return Sheet(model, [picture(field)])
     section = Section(field, 0, int(result.anomalies.sum((-2, -1)).argmax()))
-    outlines = outlines_of(block_maxima(section.cut(result.anomalies), PHOTO_SIDE), 0)
+    outlines = outlines_of(block_maxima(section.cut(result.anomalies), PHOTO_SIDE))
     legend = [Entry("planted anomalies", RED, "—")]
     return Sheet(model, [replace(photo(section, "Image"), outlines=outlines, legend=legend)])
