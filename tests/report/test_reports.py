@@ -19,7 +19,7 @@ NAMES = {
 
 @pytest.fixture
 def awkward(save):
-    return [save(name, ramp=1 + index) for index, name in enumerate(NAMES)]
+    return [save(name, ramp=2 + index) for index, name in enumerate(NAMES)]
 
 
 def test_names_stay_text_in_the_terminal_and_in_plots(texstat, awkward):
@@ -50,4 +50,4 @@ def test_junit_counts_and_names_its_cases(texstat, awkward, save, smooth, words,
     (suite,) = ElementTree.parse("r.xml").getroot()
     assert tuple(map(suite.get, ("tests", "failures", "errors", "skipped"))) == counts
     assert [case.get("name") for case in suite] == [*NAMES.values(), *others]
-    assert "Brightness is highest at the right" in suite[0].find("failure").get("message")
+    assert "The grey level runs from" in suite[0].find("failure").get("message")
