@@ -81,13 +81,16 @@ def classify(field: Field, classifier: Classifier) -> Field:
     Field
         Of 8-bit phase numbers, with the same place and pixel size. Masked pixels are 255.
     """
-    # Once for the filter, and once more for the neighbours that fill in masked pixels.
-    margin = 2 * radius_of(classifier.smoothing) + 2 * classifier.edge * (classifier.phases > 2)
+    has_gaps = field.validity() is not None
+    # The filter reaches twice as far where it first fills in gaps from their neighbours.
+    margin = radius_of(classifier.smoothing) * (2 if has_gaps else 1)
+    if classifier.phases > 2:
+        margin += 2 * classifier.edge
 
     def read(start: int, stop: int) -> Array:
         top = max(0, start - margin)
         phases = _phases(field, classifier, top, min(field.shape[0], stop + margin))
-        return phases[start - top : stop - top]
+        return phases[start - top : stop - top].copy() if margin else phases
 
     height = max(band_height(field.shape), 2 * margin)
     numbers: Pixels
@@ -101,7 +104,7 @@ def classify(field: Field, classifier: Classifier) -> Field:
         numbers = Rows(field.shape, np.dtype(np.uint8), functools.lru_cache(RECENT_BANDS)(read))
         if height > band_height(field.shape):
             numbers = in_chunks(numbers, height)
-        if field.validity() is not None:
+        if has_gaps:
             mask = mapped(numbers, lambda rows: rows != LEFT_OUT)
     return replace(
         field,

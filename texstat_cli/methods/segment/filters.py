@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from texstat_cli.engine.field import Band
 
 # The median size of a normal variate.
 MEDIAN_SIZE = 0.6745
+ROWS_AT_ONCE = 8
 
 
 def radius_of(width: float) -> int:
@@ -140,11 +140,16 @@ def _twiced(width: float) -> Array:
 def _convolved(values: Array, kernel: Array) -> Array:
     import cv2
 
-    def filtered(across: Array) -> Callable[[Array], Array]:
-        return lambda plane: cv2.sepFilter2D(plane, -1, across, kernel)
-
+    if values.ndim == 1:
+        return cv2.sepFilter2D(values[None], -1, kernel, np.ones(1))[0]
     if values.ndim == 2:
-        return filtered(kernel)(values)
-    if values.ndim == 3:
-        values = np.array([filtered(kernel)(plane) for plane in values])
-    return filtered(np.ones(1))(values.reshape(len(values), -1)).reshape(values.shape)
+        return cv2.sepFilter2D(values, -1, kernel, kernel)
+    filtered = np.empty(values.shape, values.dtype)
+    # Slices are too long to be OpenCV's rows, so a few of their rows go at a time.
+    for top in range(0, values.shape[1], ROWS_AT_ONCE):
+        part = values[:, top : top + ROWS_AT_ONCE]
+        across = cv2.sepFilter2D(part.reshape(len(part), -1), -1, np.ones(1), kernel)
+        filtered[:, top : top + ROWS_AT_ONCE] = across.reshape(part.shape)
+    for plane in filtered:
+        plane[...] = cv2.sepFilter2D(plane, -1, kernel, kernel)
+    return filtered
