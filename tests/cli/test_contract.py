@@ -54,6 +54,7 @@ def test_a_bad_file_gets_one_line_and_the_batch_goes_on(texstat, save, here, com
         ["assess", "in", "--pool", "--diagnose", "--precision", "1%", "--pixel-size", "2um"],
         ["assess", "in", "--threshold", "otsu", "--pool"],
         ["scan", "in", "--pixel-size", "2um"],
+        ["compare", "in/a.tif", "in/b.tif", "--threshold", "otsu"],
         ["scan", "in", "flow.npy", "--method", "borrowed", "--window", "64", "--stride", "64"],
         ["correct", "in", "absent.tif"],
         ["synth", "priebe", "--size", "64", "--trend", "ramp"],
@@ -69,7 +70,8 @@ def test_results_fit_the_schema_and_name_files_that_exist(texstat, save, smooth,
     schema = json.loads(texstat("--schema").out)
     jsonschema.validate(document, schema)
     for result in document["results"]:
-        assert result["input"] == "absent.tif" or "plot" in result["outputs"]
+        if result["input"] != "absent.tif" and words[0] != "compare":
+            assert "plot" in result["outputs"]
         assert all((here / path).stat().st_size for path in result["outputs"].values())
     document["results"][0] = {
         key: document["results"][0][key] for key in list(document["results"][0])[:7]
@@ -107,7 +109,7 @@ def test_the_page_says_what_where_how_much_and_what_next_in_80_columns(texstat, 
 
 def test_long_names_are_shown_whole_within_80_columns(texstat, save):
     names = [
-        save(f"superalloy_etched_{kilovolts}kV_second_session_0.tif", ramp=1)
+        save(f"superalloy_etched_{kilovolts}kV_second_session_after_repolishing_0.tif", ramp=1)
         for kilovolts in (5, 15)
     ]
     table = texstat("assess", *names).out.split("\n\n")[0].splitlines()
@@ -178,7 +180,7 @@ def test_the_advised_command_sees_the_same_pixels(texstat, save):
 
 def test_a_field_that_does_not_fit_is_said_not_to(texstat, save):
     texstat("correct", save("shaded.tif", ramp=2), "--out", "a", "--save-field", "lamp.json")
-    assert "does not fit" in " ".join(
+    assert "not fit the image" in " ".join(
         texstat("correct", save("even.tif"), "--out", "b", "--field", "lamp.json").out.split()
     )
 

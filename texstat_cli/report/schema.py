@@ -13,6 +13,8 @@ from texstat_cli.report.outcome import Layout
 from texstat_cli.results import PIXELS
 
 Schema = dict[str, Any]
+# Each dataclass that has been met: its name in `$defs`, and its schema.
+Known = dict[type, tuple[str, Schema]]
 
 # A number that is not finite is written as null.
 SCALARS = {
@@ -38,7 +40,7 @@ def results_schema(layouts: Sequence[Layout]) -> Schema:
 
     Later versions may add keys, so none are forbidden.
     """
-    known: dict[str, Schema] = {}
+    known: Known = {}
     analysed = [_schema(layout.result, known) for layout in layouts]
     conclusions = {
         key: _schema(kind | None, known)
@@ -60,11 +62,11 @@ def results_schema(layouts: Sequence[Layout]) -> Schema:
         "type": "object",
         "required": list(properties),
         "properties": properties | conclusions,
-        "$defs": {"Result": result, **known},
+        "$defs": {"Result": result, **dict(known.values())},
     }
 
 
-def _object(hints: Mapping[str, Any], known: dict[str, Schema]) -> Schema:
+def _object(hints: Mapping[str, Any], known: Known) -> Schema:
     return {
         "type": "object",
         "required": list(hints),
@@ -72,7 +74,7 @@ def _object(hints: Mapping[str, Any], known: dict[str, Schema]) -> Schema:
     }
 
 
-def _schema(hint: Any, known: dict[str, Schema]) -> Schema:
+def _schema(hint: Any, known: Known) -> Schema:
     """Describe a type. Dataclasses are added to `known`, and referred to."""
     origin = typing.get_origin(hint)
     arguments = typing.get_args(hint)
@@ -87,12 +89,18 @@ def _schema(hint: Any, known: dict[str, Schema]) -> Schema:
     if origin is Mapping:
         return {"type": "object", "additionalProperties": _schema(arguments[1], known)}
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        hints = typing.get_type_hints(hint)
-        kept = {
-            field.name: hints[field.name]
-            for field in dataclasses.fields(hint)
-            if field.metadata != PIXELS
-        }
-        known[hint.__name__] = _object(kept, known)
-        return {"$ref": f"#/$defs/{hint.__name__}"}
+        return {"$ref": f"#/$defs/{_define(hint, known)}"}
     return {} if hint is Any else {"type": "array"}
+
+
+def _define(kind: Any, known: Known) -> str:
+    """Add a dataclass, and return its name. A namesake of another gains its module's name."""
+    if kind not in known:
+        hints = typing.get_type_hints(kind)
+        fields = (field for field in dataclasses.fields(kind) if field.metadata != PIXELS)
+        schema = _object({field.name: hints[field.name] for field in fields}, known)
+        name = kind.__name__
+        if name in dict(known.values()):
+            name = kind.__module__.rpartition(".")[2].capitalize() + name
+        known[kind] = (name, schema)
+    return known[kind][0]
