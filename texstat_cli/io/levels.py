@@ -112,7 +112,7 @@ def _saturation(field: Field) -> tuple[str, ...]:
     if blacks > SATURATED * total:
         warnings.append(
             f"{blacks / total:.0%} of the pixels are saturated at 0. "
-            "If that is a surround, leave it out with --ignore-value 0."
+            "If that is a surround, and is not listed as left out, give --ignore-value 0."
         )
     if whites > SATURATED * total:
         warnings.append(f"{whites / total:.0%} of the pixels are saturated at {white}.")

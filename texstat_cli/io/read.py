@@ -185,7 +185,11 @@ def _cropped(field: Field, stored: Stored, settings: ReadSettings) -> tuple[Fiel
         for axis, (start, stop) in enumerate(settings.crop, field.ndim - len(settings.crop)):
             box[axis] = slice(start or 0, field.shape[axis] if stop is None else stop)
             if not 0 <= box[axis].start < box[axis].stop <= field.shape[axis]:
-                raise InputError(f"is {describe_shape(field.shape)}, so --crop lies outside it.")
+                whole_crop = ",".join(f"0:{length}" for length in field.shape)
+                raise InputError(
+                    f"is {describe_shape(field.shape)}, so --crop lies outside it. "
+                    f"Rows come before columns: all of it is {whole_crop}."
+                )
         return field.crop(tuple(box)), ()
     if settings.no_crop or field.ndim == 1:
         return field, ()

@@ -10,7 +10,7 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Rows
+from texstat_cli.engine.rows import Rows, band_height, in_chunks
 from texstat_cli.methods.assess.channels import Channel, indicator
 from texstat_cli.methods.segment.filters import denoised, radius_of
 from texstat_cli.methods.segment.mixture import separate_phases
@@ -107,5 +107,7 @@ def _smoothed(field: Field) -> Field:
         band = field.centred(top, min(stop + halo, field.shape[0]))
         return denoised(band, SMOOTHING)[start - top : stop - top] + field.centre
 
-    values = Rows(field.shape, np.dtype(field.working_type), read)
+    # A band of a volume may be one slice, which would not repay its halo.
+    height = max(band_height(field.shape), 2 * halo)
+    values = in_chunks(Rows(field.shape, np.dtype(field.working_type), read), height)
     return replace(field, values=values, mask=field.validity(), colour=None)

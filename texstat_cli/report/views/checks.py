@@ -196,8 +196,10 @@ def _line(check: Check, result: AssessResult, ndim: int) -> str:
         return f"ok: slope {check.slope:.2f}, and {check.reason}"
     if check.detectable is None:
         return "ok: one phase fills the field."
-    unseen = f"A drift under {check.detectable:.2g} could have gone unseen."
-    return f"ok ({text.p_value(check.p_value)}). {unseen}"
+    size = f"{text.number(100 * check.detectable, 2)}%"
+    if check is result.mean:
+        size += " of the standard deviation"
+    return f"ok ({text.p_value(check.p_value)}). A drift under {size} could be missed."
 
 
 def _finding(check: Check, result: AssessResult, ndim: int) -> str:
