@@ -141,7 +141,7 @@ def _convolved(values: Array, kernel: Array) -> Array:
     import cv2
 
     if values.ndim == 1:
-        return cv2.sepFilter2D(values[None], -1, kernel, np.ones(1))[0]
+        return cv2.sepFilter2D(values[None], -1, kernel, np.ones(1)).ravel()
     if values.ndim == 2:
         return cv2.sepFilter2D(values, -1, kernel, kernel)
     filtered = np.empty(values.shape, values.dtype)

@@ -13,7 +13,7 @@ COLUMNS = (
     *("mean", "low", "high", "integral_range", "ranges_in_view", "fields_required"),
     *("phase", "fraction", "fraction_low", "fraction_high", "phase_name"),
     *("sampling_low", "sampling_high", "intercept", "intercept_low", "intercept_high"),
-    *("intercept_m", "anisotropy", "limit"),
+    *("intercept_si", "anisotropy", "limit"),
 )
 CAVEATS = {
     "nonstationary": "The intervals hold for this field's average: another may differ by more.",
@@ -157,7 +157,7 @@ def _phase_data(phase: Phase) -> dict[str, Cell]:
     if size is not None:
         row["intercept"] = size.length
         row["intercept_low"], row["intercept_high"] = size.interval
-        row["intercept_m"] = size.physical.length if size.physical else None
+        row["intercept_si"] = size.physical.length if size.physical else None
         row["anisotropy"] = size.anisotropy
     return row
 
