@@ -195,3 +195,17 @@ def test_shading_is_stretched_over_a_long_strip_in_little_memory(rng):
     assert peak < 64 * 2**20
     expected = np.interp(np.arange(10**6) + 0.5, np.linspace(0, 10**6, 65), nodes[28])
     assert np.allclose(row[0], expected, atol=1e-5)
+
+
+def test_a_layer_that_all_the_specimens_share_is_not_the_microscopes(smooth):
+    truths = [(6 + smooth(SHAPE, 2)) * np.where(X > 0.2, 0.85, 1) for _ in range(4)]
+    lamp = shared_field(truth * (1 + 0.1 * Y) for truth in truths)
+    assert error(correct(truths[0] * (1 + 0.1 * Y), field=lamp).image, truths[0]) < 0.05
+
+
+def test_a_picture_too_large_to_keep_is_corrected_alike(smooth, monkeypatch):
+    image = ((128 + 15 * smooth(SHAPE)) * (1 + 0.2 * X)).astype(np.uint8)
+    kept = correct(image)
+    monkeypatch.setattr("texstat_cli.methods.correct.picture.MOST_HELD", 0)
+    assert kept.changed
+    assert np.array_equal(correct(image).image, kept.image)

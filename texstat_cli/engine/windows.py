@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -92,37 +93,36 @@ class Stretched:
             _neighbours(count, length, 0, length, nodes.dtype)
             for count, length in zip(nodes.shape[1:], shape[1:], strict=True)
         ]
+        # A wide field's next band lies between the same rows of nodes, so they are kept.
         self._last: tuple[tuple[int, int], Array] | None = None
 
     def band(self, start: int, stop: int) -> Array:
         """The surface at the pixels of these rows."""
         before, share = _neighbours(len(self.nodes), self.shape[0], start, stop, self.nodes.dtype)
-        first = int(before[0])
-        rows = self._widened(first, int(before[-1]) + 2)
-        before -= first
-        if rows.shape[1] < len(rows):
-            band = rows[before] + share[:, None] * np.diff(rows, axis=0)[before]
-        else:
-            # One product writes each pixel once, which is faster unless the rows are very short.
-            weights = np.zeros((len(before), len(rows)), rows.dtype)
-            weights[np.arange(len(before)), before] = 1 - share
-            weights[np.arange(len(before)), before + 1] = share
-            band = weights @ rows
-        return np.asarray(band).reshape(-1, *self.shape[1:])
-
-    def _widened(self, start: int, stop: int) -> Array:
-        """These rows of nodes at the field's full width. A wide field's next band reuses them."""
+        span = (int(before[0]), int(before[-1]) + 2)
+        nodes = self.nodes[slice(*span)]
+        before -= span[0]
+        if len(before) < len(nodes) - 1 or math.prod(self.shape[1:]) < len(nodes):
+            # Few rows, or short ones, are best placed between the nodes before they are widened.
+            upright = share.reshape(-1, *[1] * (nodes.ndim - 1))
+            return self._widened(nodes[before] + upright * np.diff(nodes, axis=0)[before])
         last = self._last
-        if last and last[0] == (start, stop):
-            return last[1]
-        rows = self.nodes[start:stop]
+        if last is None or last[0] != span:
+            last = (span, self._widened(nodes).reshape(len(nodes), -1))
+            self._last = last
+        # One product writes each pixel once.
+        weights = np.zeros((len(before), len(nodes)), nodes.dtype)
+        weights[np.arange(len(before)), before] = 1 - share
+        weights[np.arange(len(before)), before + 1] = share
+        return np.asarray(weights @ last[1]).reshape(-1, *self.shape[1:])
+
+    def _widened(self, rows: Array) -> Array:
+        """Rows of nodes, at the field's full width."""
         for axis, (before, share) in enumerate(self._across, 1):
             rise = np.diff(rows, axis=axis).take(before, axis)
             rise *= share.reshape(-1, *[1] * (rows.ndim - 1 - axis))
             rows = rows.take(before, axis)
             rows += rise
-        rows = rows.reshape(stop - start, -1)
-        self._last = ((start, stop), rows)
         return rows
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from texstat_cli.engine.arrays import LUMINANCE, MOST_CLIPPED, as_type
+from texstat_cli.engine.arrays import LUMINANCE, MOST_CLIPPED, Array, as_type
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Pixels, mapped
 from texstat_cli.errors import InputError
@@ -65,7 +65,7 @@ def flatten(
     -------
     result : CorrectResult
     corrected : Pixels
-        The picture in the output's type, made on demand.
+        The picture in the output's type; if it is large, made on demand.
 
     Raises
     ------
@@ -75,13 +75,14 @@ def flatten(
     _require_grey(field)
     before = _drift(field)
     plan = _plan(field, settings, shading)
-    after = _drift(corrected(field, plan.correction)) if plan.changed else before
     picture = CorrectedPicture(field, samples, chosen, plan.correction)
     dtype = np.dtype(settings.dtype or samples.dtype)
     may_clip = dtype.kind != "f" and (plan.changed or dtype != samples.dtype)
     survey = picture.survey(dtype if may_clip else None)
     if settings.dtype is None:
         dtype = _wide_enough(dtype, survey, is_colour=samples.shape[-1] >= len(LUMINANCE))
+    held = survey.held if survey.held is not None and survey.held.dtype == dtype else None
+    after = _drift(_after(field, plan.correction, held, chosen)) if plan.changed else before
     result = CorrectResult(
         changed=plan.changed,
         dtype=dtype.name,
@@ -94,6 +95,8 @@ def flatten(
         light=plan.light,
         tile_periods=plan.tile_periods,
     )
+    if held is not None:
+        return result, held
     exact = picture.rows() if plan.changed else samples
     return result, mapped(exact, lambda band: as_type(band, dtype))
 
@@ -115,6 +118,15 @@ def _plan(field: Field, settings: CorrectSettings, shading: Shading | None) -> P
         light=_light(lighting),
         tile_periods=periods,
     )
+
+
+def _after(
+    field: Field, correction: Correction, held: Array | None, chosen: tuple[int, ...]
+) -> Field:
+    """A type that was asked for may clip much of the picture, so that is judged before it does."""
+    if held is None or len(chosen) > 1 or held.dtype.name != field.depth:
+        return corrected(field, correction)
+    return replace(field, values=held[field.box][..., chosen[0]], colour=None)
 
 
 def _light(lighting: Lighting) -> OwnLight:

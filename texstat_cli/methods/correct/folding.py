@@ -20,6 +20,8 @@ from texstat_cli.methods.lighting.robust import median
 SEARCH_POINTS = 384
 SHAPE_POINTS = 4096
 FEWEST_IN_TILE = 24
+# At least this share of a profile must be known.
+LEAST_KNOWN = 0.3
 # Harmonics that find the period, and the most that make up the pattern.
 SEARCH_HARMONICS = 8
 MOST_HARMONICS = 96
@@ -49,7 +51,7 @@ class Profile:
     def of(cls, values: Array, known: Array, step: int) -> Profile:
         """Average the known values in runs."""
         counts = pool(known, (step,))
-        return cls(ratio(pool(values * known, (step,)), counts), counts == step, step)
+        return cls(ratio(pool(values * known, (step,)), counts), 2 * counts > step, step)
 
     def fit(self, frequency: float, count: int, memory: float) -> tuple[Array, Array]:
         """Fit harmonics and a trend, by least squares under first-order autoregressive noise.
@@ -86,7 +88,7 @@ class Profile:
         length = OVERSAMPLING * len(left)
         order = np.fft.rfftfreq(length, self.step) / frequency
         between = np.abs(order - np.rint(order)) > 0.25
-        power = np.abs(2 * np.fft.rfft(left, length) / np.count_nonzero(self.known))[between] ** 2
+        power = np.abs(2 * np.fft.rfft(left, length) / max(self.known.sum(), 1))[between] ** 2
         harmonics = np.arange(1, count + 1)
         starts = order[between].searchsorted(np.maximum(harmonics - NOISE_REACH, 0.5))
         stops = order[between].searchsorted(harmonics + NOISE_REACH)
@@ -148,7 +150,7 @@ def fold_profile(values: Array, known: Array) -> Fold | None:
     Fold or None
         None if no period stands out from the noise between its harmonics.
     """
-    if np.count_nonzero(known) < 2 * SMALLEST_TILE:
+    if np.count_nonzero(known) < max(2 * SMALLEST_TILE, LEAST_KNOWN * len(known)):
         return None
     filled = np.interp(np.arange(len(values)), np.flatnonzero(known), values[known])
     frequencies, power = periodogram(filled)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Rows, band_height, in_chunks, whole
+from texstat_cli.engine.threads import in_threads
 from texstat_cli.engine.windows import local_moments, require_window
 from texstat_cli.methods.lighting.remove import Correction
 from texstat_cli.settings.correct import CorrectSettings
@@ -21,6 +21,8 @@ MOST_KEPT = 2**27
 RESCALED = (0.8, 1.2)
 # A flat window's noise is amplified at most tenfold.
 LEAST_VARIANCE = 0.01
+# The typical variance of a large field is taken from this many bands.
+SCALE_BANDS = 8
 
 
 def moving_window(field: Field, settings: CorrectSettings) -> Correction:
@@ -49,11 +51,8 @@ def moving_window(field: Field, settings: CorrectSettings) -> Correction:
     require_window(field.shape, side)
     # A band is tall enough to be worth the half window that is read on either side of it.
     height = max(band_height(field.shape), 2 * side)
-    surveyed = np.array(list(field.sweep(functools.partial(_survey, field, side), height)))
-    pixels, total, variances = surveyed[:, :3].sum(0).tolist()
-    level = total / pixels
-    typical = variances / pixels
-    extremes = (surveyed[:, 3].min(), surveyed[:, 4].max())
+    level = _mean(field)
+    typical, *extremes = _local_variances(field, side, height, every_band=settings.rescale)
 
     def correction(start: int, stop: int) -> tuple[Array, Array]:
         mean, variance = local_moments(field, start, stop, side)
@@ -85,15 +84,25 @@ def _reused(correction: Correction, field: Field, side: int, height: int) -> Cor
     return kept
 
 
-def _survey(field: Field, side: int, start: int, stop: int) -> tuple[float, ...]:
-    """A band's pixels and their sum, and the sum, least and greatest of their local variances."""
-    values, valid = field.band(start, stop)
-    kept = ... if valid is None else valid
-    variance = local_moments(field, start, stop, side)[1][kept]
-    return (
-        variance.size,
-        values[kept].sum(dtype=float),
-        variance.sum(dtype=float),
-        variance.min(initial=np.inf),
-        variance.max(initial=0),
-    )
+def _mean(field: Field) -> float:
+    def sums(start: int, stop: int) -> tuple[int, float]:
+        values = field.band(start, stop).kept()
+        return values.size, float(values.sum(dtype=float))
+
+    pixels, total = np.sum(list(field.sweep(sums)), 0)
+    return float(total / pixels)
+
+
+def _local_variances(field: Field, side: int, height: int, *, every_band: bool) -> list[float]:
+    """Their mean, least and greatest. The mean only sets the scale, so some bands can give it."""
+
+    def summary(span: tuple[int, int]) -> tuple[float, ...]:
+        valid = field.band(*span).valid
+        variance = local_moments(field, *span, side)[1][... if valid is None else valid]
+        total = variance.sum(dtype=float)
+        return variance.size, total, variance.min(initial=np.inf), variance.max(initial=0)
+
+    spans = field.spans(height)
+    step = 1 if every_band or field.validity() is not None else math.ceil(len(spans) / SCALE_BANDS)
+    pixels, totals, lows, highs = np.array(list(in_threads(summary, spans[step // 2 :: step]))).T
+    return [float(totals.sum() / pixels.sum()), float(lows.min()), float(highs.max())]

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import LUMINANCE, Array
+from texstat_cli.engine.arrays import LUMINANCE, Array, as_type
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped, shared_rows
+from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped, shared_rows, whole
 from texstat_cli.methods.lighting.remove import Correction, channel_shares
 
 # By dimension, the points along each axis of the maps of what was removed.
 MAP_POINTS = {1: 512, 2: 128, 3: 48}
+# A corrected picture of up to this many bytes is kept, so that it is made only once.
+MOST_HELD = 2**27
 LIT_SURROUNDS = ("resin", "air")
 MOST_SURROUND_GAIN = 2.0
 
@@ -26,12 +29,15 @@ class Survey(NamedTuple):
         The share of the field's pixels that a type cannot hold, and the share that lie above it.
     brightness, gain : Array
         On a coarse lattice, how much too bright a typical pixel was, and the gain on it.
+    held : Array or None
+        The corrected picture in that type, if it is small enough to keep.
     """
 
     clipped: float
     too_bright: float
     brightness: Array
     gain: Array
+    held: Array | None
 
 
 class CorrectedPicture:
@@ -82,6 +88,9 @@ class CorrectedPicture:
             np.linspace(0, length - 1, min(length, MAP_POINTS[field.ndim])).astype(int)
             for length in field.shape
         )
+        held = None
+        if dtype is not None and math.prod(self.samples.shape) * dtype.itemsize <= MOST_HELD:
+            held = whole(mapped(self.samples, lambda band: as_type(band, dtype)))
 
         def look(start: int, stop: int) -> tuple[tuple[int, int], list[Array]]:
             factor, addend = self.correction(start, stop)
@@ -90,6 +99,8 @@ class CorrectedPicture:
                 band = self.inside[start:stop].astype(self.exact)
                 self._correct(band, slice(start, stop), factor, addend)
                 counts = _beyond(band, dtype)
+                if held is not None:
+                    held[field.box][start:stop] = as_type(band, dtype)
             points = np.ix_(rows[(start <= rows) & (rows < stop)] - start, *others)
             return counts, [factor[points], addend[points]]
 
@@ -97,7 +108,7 @@ class CorrectedPicture:
         clipped, too_bright = (np.sum(counts, 0) / field.size).tolist()
         factor, addend = np.concatenate(parts, 1).astype(float)
         brightness = (field.centre - addend) / factor - field.centre
-        return Survey(clipped, too_bright, brightness, 1 / factor)
+        return Survey(clipped, too_bright, brightness, 1 / factor, held)
 
     def _correct(self, band: Array, rows: slice, factor: Array, addend: Array) -> None:
         """Change these rows of the field's box, in place."""

@@ -50,7 +50,8 @@ def fit_tiles(field: Field) -> tuple[tuple[float | None, ...], Correction | None
     pixels, means, variances = profiles[0]
     level = field.centre + float(np.average(means, weights=pixels))
     spread = float(np.sqrt(np.average(variances, weights=pixels)))
-    coupling = _coupling(folds, [variances for *_, variances in profiles], spread)
+    contrasts = [variances for *_, variances in profiles]
+    coupling = _coupling(folds, contrasts, spread) if spread else 0.0
     exact = np.result_type(field.values.dtype, np.float32)
     patterns = [
         fold.pattern(length) if fold else np.zeros(length)

@@ -134,7 +134,8 @@ def _best_lags(cross: Array, blur: Array, width: float) -> Array:
     """Where each cross-correlation peaks, between the bins."""
     correlation = np.fft.irfft(cross * gaussians(math.sqrt(2) * blur))
     excess = np.clip((np.abs(LAGS) * width - 1) / DOUBT_SCALE, 0, 6)
-    best = (correlation * np.exp(-0.5 * excess**2).astype(np.float32)).argmax(1)
+    peaks = correlation >= np.maximum(np.roll(correlation, 1, 1), np.roll(correlation, -1, 1))
+    best = (peaks * correlation * np.exp(-0.5 * excess**2).astype(np.float32)).argmax(1)
     links = np.arange(len(best))
     before, peak, after = (correlation[links, (best + step) % PADDED] for step in (-1, 0, 1))
     vertex = ratio(after - before, 2 * (2 * peak - before - after))

@@ -17,37 +17,56 @@ ONE_PEAK_BLUR = 1.0
 LEAST_DENSITY = 1e-3
 
 
-def ringing(scene: Scene, even: Array, shadow: Array, *, separable: bool) -> tuple[float, float]:
-    """Measure how far the corrected level still varies from one contour of a shadow to the next.
-
-    Under a true shadow it does not. Across a step it is too low on one side and too high on the
-    other. The product of two estimates, from alternate blocks, leaves the texture's noise out.
+def contour_sums(scene: Scene, even: Array, shadow: Array, *, separable: bool) -> Array:
+    """Sum what the corrected pixels say of their level, along each contour of a shadow.
 
     Parameters
     ----------
     scene
         The pixels' blocks.
     even, shadow
-        Each pixel as corrected, and the shadow's height at it.
+        Each pixel as corrected, and the shadow's height at it, from 0 to 1.
     separable
         Whether the histogram has distinct peaks.
+
+    Returns
+    -------
+    Array
+        For the black and the white blocks of a chessboard, each contour's pixels and their sum.
+    """
+    shifts = _shifts(even, max(PEAKS_BLUR if separable else ONE_PEAK_BLUR, scene.quantum))
+    depth = shadow - shadow.mean()
+    shifts -= depth * (shifts @ depth) / (depth @ depth)
+    contours = np.clip(shadow * CONTOURS, 0, CONTOURS - 1).astype(np.intp)
+    colours = np.indices(scene.grid.shape).sum(0).ravel() % 2
+    groups = colours[scene.numbers] * CONTOURS + contours
+    sums = [np.bincount(groups, weights, 2 * CONTOURS) for weights in (None, shifts)]
+    return np.reshape(sums, (2, 2, CONTOURS)).swapaxes(0, 1)
+
+
+def ringing(sums: list[Array]) -> tuple[float, float]:
+    """Measure how far the corrected level still varies from one contour of a shadow to the next.
+
+    Under a true shadow it does not. Across a step it is too low on one side and too high on the
+    other. The product of two estimates leaves the texture's noise out. They come from alternate
+    fields or, if there is only one, from alternate blocks.
+
+    Parameters
+    ----------
+    sums
+        Each field's `contour_sums`.
 
     Returns
     -------
     mean_square, error : float
         The variance of that level over the pixels, and its standard error.
     """
-    shifts = _shifts(even, max(PEAKS_BLUR if separable else ONE_PEAK_BLUR, scene.quantum))
-    depth = shadow - shadow.mean()
-    shifts -= depth * (shifts @ depth) / (depth @ depth)
-    contours = ((depth - depth.min()) / np.ptp(depth) * (CONTOURS - 1e-6)).astype(np.intp)
-    colours = np.indices(scene.grid.shape).sum(0).ravel() % 2
-    groups = colours[scene.numbers] * CONTOURS + contours
-    pixels = np.bincount(groups, minlength=2 * CONTOURS).reshape(2, -1)
-    first, second = ratio(np.bincount(groups, shifts, 2 * CONTOURS).reshape(2, -1), pixels)
-    shares = 2 * pixels.min(0) / len(shifts)
-    noise = shares * (first - second) ** 2 / 2
-    return float(shares @ (first * second)), float(noise.sum() / np.sqrt(CONTOURS))
+    halves = sums[0] if len(sums) == 1 else [np.sum(sums[first::2], (0, 1)) for first in (0, 1)]
+    pixels, totals = np.swapaxes(halves, 0, 1)
+    first, second = ratio(totals, pixels)
+    shares = pixels.min(0) / pixels.min(0).sum()
+    noise = shares @ (first - second) ** 2 / 2
+    return float(shares @ (first * second)), float(noise / np.sqrt(CONTOURS))
 
 
 def _shifts(values: Array, blur: float) -> Array:

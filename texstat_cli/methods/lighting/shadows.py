@@ -12,8 +12,8 @@ from texstat_cli.methods.lighting.basis import Family
 from texstat_cli.methods.lighting.noise import Noise, estimate_noise
 from texstat_cli.methods.lighting.registration import Registration
 from texstat_cli.methods.lighting.regression import added_term
+from texstat_cli.methods.lighting.ringing import contour_sums, ringing
 from texstat_cli.methods.lighting.robust import residuals
-from texstat_cli.methods.lighting.ringing import ringing
 from texstat_cli.methods.lighting.scene import Scene
 from texstat_cli.methods.lighting.stiff import SHIFT_FLOOR, STRETCH_FLOOR, StiffFit
 from texstat_cli.methods.lighting.surface import Surface, fit_surface, link_terms, node_places
@@ -32,6 +32,8 @@ LEAST_SHADOW = 0.05
 # A step rings by more than this share of the shadow's RMS, and by so many standard errors more.
 MOST_RINGING = 0.06
 RINGING_ERRORS = 2.0
+# What many specimens share is the microscope's, unless it is plainly a step.
+MOST_SHARED_RINGING = 0.16
 # A gain shows in the contrast by this many standard errors.
 GAIN_EVIDENCE = 4.0
 # With fewer specimens, a soft patch in one of them would pass for a shadow on them all.
@@ -112,10 +114,12 @@ def _rings(scenes: Sequence[Scene], found: Registration, flexible: Surface, stif
     nodes = node_places(len(found.grid.shape))
     offset, gain = flexible.offset_and_gain(nodes, found.seen)
     shadow = flexible.heights(nodes) - stiff.heights(nodes)
-    measured = []
+    depths = (flexible.at_blocks - stiff.at_blocks)[found.seen]
+    shadow = (shadow - depths.min()) / np.ptp(depths)
+    sums = []
     for scene in scenes:
         even = (scene.values - scene.at_pixels(offset)) / scene.at_pixels(gain)
-        measured.append(ringing(scene, even, scene.at_pixels(shadow), separable=found.separable))
-    mean_square, error = np.mean(measured, 0)
-    allowed = MOST_RINGING**2 * (flexible.at_blocks - stiff.at_blocks)[found.seen].var()
-    return bool(mean_square > allowed + RINGING_ERRORS * error / math.sqrt(len(scenes)))
+        sums.append(contour_sums(scene, even, scene.at_pixels(shadow), separable=found.separable))
+    mean_square, error = ringing(sums)
+    most = MOST_SHARED_RINGING if len(scenes) >= FEWEST_TO_TRUST else MOST_RINGING
+    return bool(mean_square > most**2 * depths.var() + RINGING_ERRORS * error)
