@@ -108,3 +108,11 @@ def test_pool_refuses_8_bit_with_16_bit_images(smooth):
     sixteen = np.rint(30000 + 5000 * smooth()).astype(np.uint16)
     with pytest.raises(TexstatError, match="cannot be pooled"):
         pool([assess(eight), assess(sixteen)])
+
+
+def test_a_pixel_size_may_have_a_unit_and_a_wrong_one_is_refused(smooth):
+    image = smooth()
+    assert assess(image, pixel_size="0.5um").estimate == assess(image, pixel_size=5e-7).estimate
+    for wrong in ("0.5", "small", ["1um", "2um"], -1, (1, 2, 3)):
+        with pytest.raises(TexstatError, match=r"pixel.size"):
+            assess(image, pixel_size=wrong)

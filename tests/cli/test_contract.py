@@ -274,3 +274,13 @@ def test_python_and_the_command_line_refuse_a_value_in_the_same_words(texstat, s
     with pytest.raises(TexstatError) as refusal:
         assess(read("a.tif"), **{option: value if option == "checks" else float(value)})
     assert (done.status, done.err) == (2, f"texstat: {refusal.value}\n")
+
+
+def test_a_note_that_images_share_is_printed_once(texstat, save, smooth):
+    for name in "abc":
+        save(f"in/{name}.tif", np.pad(smooth(), 16, constant_values=-10))
+    assert "All 3 images\n  Left out" in texstat("curve", "in").out
+    save("in/d.tif")
+    out = texstat("curve", "in").out
+    assert "a.tif, b.tif, c.tif\n  Left out" in out
+    assert out.count("Left out") == 1

@@ -15,12 +15,13 @@ from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.phases import colours_as_phases, objects_as_phase
 from texstat_cli.engine.rows import mapped, whole
-from texstat_cli.errors import InputError
+from texstat_cli.errors import InputError, SettingsError
 from texstat_cli.methods.specimen import find_specimen
 from texstat_cli.settings.option import require
+from texstat_cli.settings.reading import ReadSettings
 
 Image: TypeAlias = ArrayLike | Field
-PixelSize: TypeAlias = float | Sequence[float] | None
+PixelSize: TypeAlias = float | str | Sequence[float] | None
 
 
 def as_field(
@@ -41,7 +42,7 @@ def as_field(
     mask
         Non-zero where pixels count. With a mask, no surround is sought.
     pixel_size
-        In metres: one number, or one for each axis.
+        In metres: one number, or one for each axis. Or text with a unit, such as "0.5um".
     no_crop
         Seek no surround, frame or scale bar.
     grey
@@ -129,8 +130,17 @@ def _within(field: Field, mask: Array) -> Field:
     return replace(field, mask=mask & whole(field.mask))
 
 
-def _pixel_sizes(pixel_size: float | Sequence[float], ndim: int) -> tuple[float, ...]:
-    along_axes = pixel_size if isinstance(pixel_size, Iterable) else [pixel_size] * ndim
-    sizes = tuple(map(float, along_axes))
+def _pixel_sizes(pixel_size: float | str | Sequence[float], ndim: int) -> tuple[float, ...]:
+    try:
+        if isinstance(pixel_size, str):
+            sizes = ReadSettings.parse("pixel_size", pixel_size)
+        else:
+            sizes = tuple(map(float, np.ravel(pixel_size)))
+    except (TypeError, ValueError) as error:
+        raise SettingsError(
+            f'pixel_size must be in metres, or text such as "0.5um", not {pixel_size!r}.'
+        ) from error
+    if len(sizes) == 1:
+        sizes *= ndim
     require(all(0 < size < np.inf for size in sizes), "pixel_size must be positive.")
-    return sizes
+    return tuple(sizes)

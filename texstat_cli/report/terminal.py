@@ -85,13 +85,22 @@ class Terminal:
             )
             self.console.print()
         self._table([_row(outcome) for outcome in shown])
-        for outcome in shown:
-            notes = [*outcome.view.notes, *_warnings(outcome)]
-            if notes:
-                self.console.print(Text(visible(outcome.name), "bold"))
-                for note in notes:
-                    self._wrapped(note, "  ")
-                self.console.print()
+        for names, notes in _grouped_notes(shown):
+            is_everyone = len(names) == self.seen
+            self._heading([f"All {self.seen} images"] if is_everyone else names)
+            for note in notes:
+                self._wrapped(note, "  ")
+            self.console.print()
+
+    def _heading(self, names: Sequence[str]) -> None:
+        """List names, and break lines only between them."""
+        lines: list[str] = []
+        for name in map(visible, names):
+            if lines and len(f"{lines[-1]}, {name},") <= WIDTH:
+                lines[-1] += f", {name}"
+            else:
+                lines.append(name)
+        self.console.print(Text(",\n".join(lines), "bold"))
 
     def _table(self, rows: Sequence[Mapping[str, Text]], *, right: bool = False) -> None:
         """Names in a series differ anywhere, so a long one is not cut but has its own line."""
@@ -154,6 +163,25 @@ def _row(outcome: Outcome) -> dict[str, Text]:
         "Result": Text(view.verdict, STYLES[view.status]),
         **_cells(view.row),
     }
+
+
+def _grouped_notes(outcomes: Sequence[Outcome]) -> list[tuple[list[str], list[str]]]:
+    """Gather notes under the names that they apply to, with those that are shared last.
+
+    A command, and the line that leads into it, stay with their own input.
+    """
+    holders: dict[tuple[str, int | None], dict[int, None]] = {}
+    for index, outcome in enumerate(outcomes):
+        for note in (*outcome.view.notes, *_warnings(outcome)):
+            stands_alone = not (note.startswith("$ ") or note.endswith(":"))
+            holders.setdefault((note, None if stands_alone else index), {})[index] = None
+    groups: dict[tuple[int, ...], list[str]] = {}
+    for (note, _), indices in holders.items():
+        groups.setdefault(tuple(indices), []).append(note)
+    return [
+        ([outcomes[index].name for index in group], groups[group])
+        for group in sorted(groups, key=lambda group: (len(group), group))
+    ]
 
 
 def _warnings(outcome: Outcome) -> list[str]:

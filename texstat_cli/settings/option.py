@@ -128,6 +128,24 @@ class Settings:
         fields = dataclasses.fields(cls)
         return {field.name: field.metadata["option"] for field in fields if field.metadata}
 
+    @classmethod
+    def parse(cls, name: str, text: str) -> Any:
+        """Read the value of an option that has a parser, as the command line would.
+
+        Raises
+        ------
+        SettingsError
+            If the text is not such a value.
+        """
+        parser = cls.options()[name].parser
+        assert parser is not None
+        try:
+            return parser.parse(text.strip())
+        except SettingsError:
+            raise
+        except ValueError as error:
+            raise SettingsError(f"{name}: {text!r} is not like {parser.example}.") from error
+
     def __post_init__(self) -> None:
         for name, declared in self.options().items():
             value = getattr(self, name)
