@@ -15,7 +15,7 @@ import jinja2
 from texstat_cli import __version__
 from texstat_cli.report.outcome import Closing, Outcome, Run, Status
 from texstat_cli.report.terminal import urgency
-from texstat_cli.report.text import count_of, listed, visible
+from texstat_cli.report.text import listed, visible
 from texstat_cli.report.thumbnails import stamp
 
 # The most urgent results keep all their pictures, up to this many bytes. The next keep one small
@@ -92,7 +92,7 @@ class Html:
         troubles = [(count, words) for words, count in counts.items() if count]
         if troubles:
             (count, words), *others = troubles
-            first = f"{count:,} of {count_of(total, 'image')} {words}"
+            first = f"{count:,} of {total:,} images {words}" if total > 1 else f"The image {words}"
             return listed([first, *(f"{count:,} {words}" for count, words in others)]) + "."
         if self.run.command not in ("assess", "scan"):  # only these give verdicts
             return ""

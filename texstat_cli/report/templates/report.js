@@ -70,7 +70,8 @@ const collator = new Intl.Collator("en", { numeric: true });
 const METRES = { nm: 1e-9, µm: 1e-6, mm: 1e-3 };
 
 function quantity(text) {
-  const number = text.replaceAll(",", "").match(/-?\d[\d.]*(e[+-]?\d+)?/)?.[0] ?? -Infinity;
+  const digits = text.replace(/^\S+: /, "").replaceAll(",", ""); // without a phase's name
+  const number = digits.match(/-?\d[\d.]*(e[+-]?\d+)?/)?.[0] ?? -Infinity;
   return Number(number) * (METRES[text.match(/ ([nµm]m)\b/)?.[1]] ?? 1);
 }
 
