@@ -116,3 +116,10 @@ def test_a_pixel_size_may_have_a_unit_and_a_wrong_one_is_refused(smooth):
     for wrong in ("0.5", "small", ["1um", "2um"], -1, (1, 2, 3)):
         with pytest.raises(TexstatError, match=r"pixel.size"):
             assess(image, pixel_size=wrong)
+
+
+def test_an_array_of_colour_labels_is_searched_as_its_file_is(smooth):
+    colours = np.array([(200, 40, 40), (40, 40, 200)], np.uint8)[(smooth((768, 1024), 4) > 0.5) * 1]
+    colours[690:740, 820:1000] = 255
+    colours[720:728, 840:980] = 0
+    assert len(texstat_cli.assess(colours).phases) == 2

@@ -40,7 +40,8 @@ def test_fields_that_scatter_alike_get_students_test():
 
 
 def test_a_margin_is_two_one_sided_tests():
-    edge = 110 - stats.t.ppf(0.95, 100) * np.sqrt(2)
+    """B less 1.1 A has the variance 1 + 1.1², with Welch's degrees of freedom."""
+    edge = 110 - stats.t.ppf(0.95, 50 * 2.21**2 / (1 + 1.21**2)) * np.sqrt(2.21)
     found = [
         compare_fields(digests([100]), digests([b]), 0.05, 0.1).verdict
         for b in (edge - 0.01, edge + 0.01, 220 - edge + 0.01)
@@ -141,3 +142,13 @@ def test_two_fields_that_agree_by_luck_are_not_trusted():
     assert mean.p_value == pytest.approx(
         stats.ttest_ind([80, 90, 100, 110, 120], [124.9, 125.1]).pvalue, rel=0.25
     )
+
+
+def test_a_lot_at_the_margin_is_called_equivalent_no_more_often_than_alpha(rng):
+    """A's own error moves the margin too."""
+
+    def equivalent():
+        a, b = (digests(rng.normal(mean, mean / 50, 1), mean / 50) for mean in (100, 150))
+        return compare_fields(a, b, 0.05, 0.5).verdict == "equivalent"
+
+    assert np.mean([equivalent() for _ in range(2000)]) < 0.06

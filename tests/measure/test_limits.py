@@ -100,3 +100,17 @@ def test_doubt_that_more_fields_will_not_mend_is_said(texstat, folder, smooth, i
     out = " ".join(texstat("assess", "lot", "--threshold", "auto", "--precision", "2%").out.split())
     assert "More fields will not help" in out
     assert "cannot be known to ±2%" in out
+
+
+@pytest.mark.parametrize("limit", [":1", ":0.5"])
+def test_a_forgotten_per_cent_sign_does_not_open_the_gate(pores, limit):
+    with pytest.raises(TexstatError, match="with %"):
+        assess(pores(0.02), limit=limit)
+
+
+def test_the_csv_ends_with_the_pooled_value_and_its_limit(texstat, folder, pores):
+    fields = [pores(0.2) for _ in range(3)]
+    words = ("--pool", "--phase", 1, "--limit", ":3%", "--format", "csv")
+    *_, last = csv.DictReader(texstat("assess", folder("lot", fields), *words).out.splitlines())
+    assert (last["input"], last["limit"]) == ("pooled", "outside")
+    assert float(last["fraction"]) == pytest.approx(np.mean(fields))

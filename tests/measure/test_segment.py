@@ -208,3 +208,34 @@ def test_noise_alone_is_not_doubt(pores, imaged):
 def test_a_threshold_that_means_nothing_is_refused(threshold):
     with pytest.raises(TexstatError, match="threshold must"):
         assess(np.eye(50), threshold=threshold)
+
+
+@pytest.mark.parametrize("solids", [(160, 205), (130, 240)])
+def test_rare_pores_are_phase_0_beside_two_solid_phases(pores, imaged, solids):
+    dark = pores(0.02, (400, 400), 4)
+    image = imaged(np.where(dark, 25, np.where(pores(0.4, (400, 400), 6), *solids)))
+    result = assess(image, threshold="auto")
+    assert result.phases[0].fraction == pytest.approx(dark.mean(), rel=0.15)
+    assert result.segmentation.peaks == 3
+
+
+def test_hot_pixels_are_not_a_phase(pores, imaged, rng):
+    dark = pores(0.1)
+    image = 16 * imaged(np.where(dark, 40, 190)).astype(np.uint16)
+    image[tuple(rng.integers(0, 256, (2, 30)))] = 65535
+    result = assess(image, threshold="auto")
+    assert result.phases[0].fraction == pytest.approx(dark.mean(), rel=0.05)
+    assert result.left_out[0].kind == "hot pixels"
+
+
+def test_the_doubt_covers_pores_with_bright_rims(pores, imaged):
+    dark = pores(0.05, (512, 512), 2.5)
+    rims = 110 * np.exp(-ndimage.distance_transform_edt(~dark) / 2.5)
+    phase = assess(imaged(np.where(dark, 30, 120 + rims), blur=1), threshold="auto").phases[0]
+    assert phase.fraction < dark.mean() < phase.fraction + phase.doubt[1]
+
+
+def test_a_texture_with_no_phases_does_not_pass_as_half_pores(smooth, imaged):
+    result = assess(imaged(190 + 5 * smooth((512, 512), 3)), threshold="auto")
+    assert result.verdict == "inconclusive"
+    assert "no pores" in result.reason

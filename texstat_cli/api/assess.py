@@ -29,6 +29,7 @@ from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.pool import PoolResult
 from texstat_cli.settings.assess import CHECKS, AssessSettings, CheckName, Rule
 from texstat_cli.settings.measure import Axis, Bounds, Limits, Threshold
+from texstat_cli.settings.option import require
 
 
 def assess(
@@ -201,7 +202,10 @@ def pool(
         If there are fewer than two results, or they are not of one kind, or not independent.
     """
     named = results.items() if isinstance(results, Mapping) else enumerate(results)
-    digests = [Digest.of(str(name), result) for name, result in named]
+    digests = []
+    for name, result in named:
+        require(isinstance(result, AssessResult), "pool takes the results of assess, not images.")
+        digests.append(Digest.of(str(name), result))
     return combine(digests, AssessSettings(alpha=alpha, precision=precision, limit=limit))
 
 

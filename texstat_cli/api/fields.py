@@ -62,7 +62,8 @@ def as_field(
         raise InputError("is a path, not an array. Open it with texstat_cli.read.")
     field = image if isinstance(image, Field) else _from_array(image)
     if not isinstance(image, Field) and not grey:
-        field = colours_as_phases(field) or objects_as_phase(field) or field
+        phases = colours_as_phases(field) or objects_as_phase(field)
+        field = field if phases is None else replace(phases, values=whole(phases.values))
     if mask is not None:
         field = _within(field, np.nan_to_num(np.asarray(mask)) != 0)
     if mask is not None or no_crop:

@@ -30,7 +30,7 @@ def phase_name(field: Field, label: float) -> str:
     """
     if field.phase_names:
         return field.phase_names[int(label)]
-    return f"{float(label):g}"
+    return _spelt(label)
 
 
 def region_name(label: float) -> str:
@@ -74,10 +74,15 @@ def find_phase(field: Field, labels: Array, wanted: float | str) -> float:
         If the field has no such phase.
     """
     names = [phase_name(field, label) for label in labels]
-    spelling = wanted.lower() if isinstance(wanted, str) else f"{wanted:g}"
+    spelling = wanted.lower() if isinstance(wanted, str) else _spelt(wanted)
     if not isinstance(wanted, str) and np.any(labels == wanted):
         return float(labels[labels == wanted][0])
     for label, name in zip(labels, names, strict=True):
-        if spelling in (name, f"{float(label):g}"):
+        if spelling in (name, _spelt(label)):
             return float(label)
     raise InputError(f"has no phase {spelling}. Its labels are {', '.join(names)}.")
+
+
+def _spelt(label: float) -> str:
+    """Whole numbers keep all their digits, or two long labels would share a name."""
+    return str(int(label)) if float(label).is_integer() else f"{float(label):g}"

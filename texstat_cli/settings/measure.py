@@ -48,11 +48,12 @@ class ThresholdRule:
 
 @dataclass(frozen=True)
 class Bounds:
-    """The ends of a limit. `percent` says that one was written with %."""
+    """The ends of a limit. `percent` says that one was written with %, and `typed` as text."""
 
     low: float | None
     high: float | None
     percent: bool
+    typed: bool
 
     @classmethod
     def of(cls, limit: Limits) -> Bounds:
@@ -65,7 +66,7 @@ class Bounds:
         stated = [end for end in (low, high) if end is not None]
         if not stated or stated != sorted(stated) or not math.isfinite(sum(stated)):
             raise ValueError(limit)
-        return cls(low, high, isinstance(limit, str) and "%" in limit)
+        return cls(low, high, "%" in limit, isinstance(limit, str))
 
 
 def _readable_by(read: Callable[[Any], object]) -> Callable[[Any], bool]:

@@ -163,3 +163,18 @@ def test_awkward_shapes_get_the_true_mean(rng, shape):
 def test_a_wrong_call_names_its_cause(smooth, options, cause):
     with pytest.raises(TexstatError, match=cause):
         assess(smooth(), **options)
+
+
+def test_the_slope_rule_leaves_a_margin_for_the_variance_of_a_series(rng):
+    found = [assess(values, rule="slope").variance for values in rng.standard_normal((60, 4096))]
+    assert np.mean([check.verdict == "nonstationary" for check in found]) < 0.25
+
+
+def test_a_chosen_phase_has_one_interval(smooth):
+    result = assess(smooth() > 2, phase=1)
+    assert result.estimate.interval == result.phases[0].interval
+
+
+def test_long_labels_keep_their_own_names(smooth):
+    result = assess(1_000_001 + (smooth() > 0))
+    assert [phase.name for phase in result.phases] == ["1000001", "1000002"]

@@ -11,6 +11,8 @@ from texstat_cli.results.curve import CurveResult, Slope
 # verdicts.
 MEAN_SHARE = 0.8
 VARIANCE_SHARE = 1.0
+# A series' variance has the limit -1, which its stationary slope falls on either side of.
+STEEPEST = -0.8
 
 
 def slope_checks(curve: CurveResult, names: Collection[str]) -> dict[str, Check]:
@@ -38,7 +40,7 @@ def slope_checks(curve: CurveResult, names: Collection[str]) -> dict[str, Check]
 def _check(fitted: Slope, share: float) -> Check:
     if fitted.slope is None:
         return Check("inconclusive")
-    limit = share * fitted.limit
+    limit = max(share * fitted.limit, STEEPEST)
     return Check(
         "stationary" if fitted.slope <= limit else "nonstationary",
         reason=f"the limit is {limit:.2f}",

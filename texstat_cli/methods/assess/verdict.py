@@ -76,9 +76,12 @@ def assess_field(
     made, lighting, reason = _judge(channels, textures, colours, contrast, curve, source, settings)
     checks = {name: made.get(name) or _skipped(name, settings) for name in CHECKS}
     p_values = [check.p_value for check in made.values() if check.p_value is not None]
+    estimate = estimate_mean(fitted[-1 if others else 0], settings.precision)
     phases = None
     if channels.labels is not None:
         phases = estimate_phases(channels.labels, textures, settings.precision)
+        if not others:
+            estimate = replace(estimate, interval=phases[0].interval)
     means = np.where(modes.pixels > 0, whole.cells.centre + whole.cells.sums.means, np.nan)
     return AssessResult(
         verdict=_overall(made),
@@ -89,7 +92,7 @@ def assess_field(
         structure=checks["structure"],
         lighting=lighting,
         tiles=tile_periods(means, whole.cells.side) if lighting else None,
-        estimate=estimate_mean(fitted[-1 if others else 0], settings.precision),
+        estimate=estimate,
         phases=phases,
         diagnosis=diagnose(whole.field) if settings.diagnose else None,
         grid=Grid(whole.field.origin, whole.cells.side, whole.field.shape),

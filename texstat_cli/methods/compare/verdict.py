@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from texstat_cli.errors import InputError
@@ -137,20 +137,36 @@ def _scatter(a: Combined, b: Combined) -> Variance:
     return Variance(total.value, min(total.freedom, freedom)).with_fewest_freedom()
 
 
-def _quantity(pair: _Pair, miss: float, margin: float | None, trials: int) -> Quantity:
+def _variances(pair: _Pair, factor: float = 1.0) -> list[Variance]:
+    """Those of b - factor * a: by the fields' own errors, and by their scatter."""
+    within, scatter = (
+        Variance(part.value * factor**2, part.freedom) for part in (pair.a.within, pair.a.scatter)
+    )
+    a = replace(pair.a, within=within, scatter=scatter)
     doubt = Variance(pair.doubt, DOUBT_FREEDOM)
-    variances = [pair.a.within + pair.b.within + doubt, _scatter(pair.a, pair.b) + doubt]
+    return [a.within + pair.b.within + doubt, _scatter(a, pair.b) + doubt]
+
+
+def _against_margin(pair: _Pair, miss: float, margin: float) -> Verdict:
+    """Test b against each of (1 ± margin) a, which is itself an estimate."""
+    sides = []
+    for factor in (1 - margin, 1 + margin):
+        half = max(variance.half_width(miss) for variance in _variances(pair, factor))
+        beyond = pair.b.mean - factor * pair.a.mean
+        sides.append(math.copysign(1, beyond) if abs(beyond) >= half else 0)
+    if 0 in sides:
+        return "undecided"
+    return "different" if sides[0] == sides[1] and pair.a.mean != pair.b.mean else "equivalent"
+
+
+def _quantity(pair: _Pair, miss: float, margin: float | None, trials: int) -> Quantity:
+    variances = _variances(pair)
     difference = pair.b.mean - pair.a.mean
     half = max(variance.half_width(miss) for variance in variances)
     p_value = max(variance.p_value(difference) for variance in variances)
     verdict: Verdict = "different" if abs(difference) > half else "alike"
     if margin is not None:
-        allowed = margin * abs(pair.a.mean)
-        verdict = "undecided"
-        if abs(difference) + half <= allowed:
-            verdict = "equivalent"
-        elif abs(difference) - half > allowed:
-            verdict = "different"
+        verdict = _against_margin(pair, miss, margin)
     return Quantity(
         name=pair.name,
         unit=pair.unit,

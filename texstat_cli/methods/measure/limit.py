@@ -10,6 +10,9 @@ from texstat_cli.errors import InputError
 from texstat_cli.results.measurement import Interval, Limit
 from texstat_cli.settings.measure import Bounds
 
+# A bare number from this up may be a percentage without its sign, which would open the gate.
+AMBIGUOUS = 0.1
+
 
 def judge_limit(bounds: Bounds, phase: str | None, value: float, interval: Interval) -> Limit:
     """Say whether an interval lies within limits, outside them, or across one.
@@ -31,14 +34,16 @@ def judge_limit(bounds: Bounds, phase: str | None, value: float, interval: Inter
     Raises
     ------
     InputError
-        If a percentage is held against a grey level, or a number over 1 against a fraction.
+        If a percentage is held against a grey level, or a large bare number against a fraction.
     """
     if phase is None and bounds.percent:
         raise InputError(
             "is not segmented, so a limit in % means nothing. Add --threshold auto and --phase."
         )
-    if phase is not None and max(bounds.low or 0, bounds.high or 0) > 1:
-        raise InputError("has fractions, which lie between 0 and 1. Write the limit with %.")
+    largest = max(bounds.low or 0, bounds.high or 0)
+    ambiguous = bounds.typed and not bounds.percent and largest >= AMBIGUOUS
+    if phase is not None and (largest > 1 or ambiguous):
+        raise InputError("has fractions, from 0% to 100%. Write the limit with %, such as :0.5%.")
     low = -math.inf if bounds.low is None else bounds.low
     high = math.inf if bounds.high is None else bounds.high
     verdict: Literal["within", "outside", "undecided"] = "undecided"

@@ -61,7 +61,7 @@ def pool_fields(
     require_phases_meet(fields)
     grey = _estimate(fields, combine.combined_mean(fields), 1, alpha, precision)
     phases = tuple(_phase(fields, name, alpha, precision) for name in phase_names(fields))
-    if phases and phases[-1].doubt and (len(phases) == 1 or phase_names(fields) == ["0", "1"]):
+    if len(phases) == 1 or (phase_names(fields) == ["0", "1"] and phases[-1].doubt):
         # The mean of these labels is that phase's fraction.
         grey = replace(grey, interval=phases[-1].interval)
     p_value = min(estimate.p_value for estimate in phases or [grey])

@@ -15,6 +15,11 @@ from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.measurement import Intercept, Interval, Phase, rarest
 from texstat_cli.settings.measure import Bounds
 
+NO_PHASES = (
+    "not made of phases that a threshold can part, and may have no pores at all. Look at the "
+    "overlay (--plot), and give levels of your own if it is right"
+)
+
 
 def with_sizes(result: AssessResult, field: Field) -> AssessResult:
     """Name the phases, and measure their intercepts.
@@ -60,11 +65,15 @@ def with_segmentation(result: AssessResult, segmented: Segmented) -> AssessResul
     Returns
     -------
     AssessResult
-        Where `estimate` is a phase's fraction, it has that phase's interval.
+        Where `estimate` is a phase's fraction, it has that phase's interval. If `auto` found no
+        separate phases, a pass becomes inconclusive.
     """
     thresholds = segmented.record.thresholds
     threshold = thresholds[0] if len(thresholds) == 1 else None
     result = replace(result, segmentation=segmented.record, threshold=threshold)
+    unresolved = segmented.record.method == "auto" and not segmented.record.separate
+    if unresolved and result.verdict == "stationary":
+        result = replace(result, verdict="inconclusive", reason=NO_PHASES)
     if segmented.doubts is None or not result.phases:
         return result
     phases = tuple(_doubted(phase, segmented.doubts[int(phase.label)]) for phase in result.phases)

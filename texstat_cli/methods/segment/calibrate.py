@@ -18,16 +18,17 @@ from texstat_cli.methods.segment.filters import denoised, noise_gain, noise_of
 from texstat_cli.methods.segment.histogram import Histogram, class_means, clear_peaks
 from texstat_cli.methods.segment.mixture import SEPARATE, Mixture, fit_mixture
 
-# The filter's width climbs these steps until noise misplaces at most this share of the rarest
+# The filter's width climbs these steps until noise misplaces the first share of the rarest phase,
+# or is under the second share of the phases' spread, the rest being their texture.
 SMOOTHINGS = (0.0, 0.7, 1.0, 1.4, 2.0, 2.8)
 MISPLACED = 0.003
-# phase, or until it is under this share of the phases' spread, the rest being their texture.
 NOISE_SHARE = 0.3
 # A field is of one phase if it varies by less than this times its noise.
 FEATURELESS = 1.5
 # A class is dirt if it is this rare, and lies in fewer than so many of about 64 parts of the field.
 RARE = 0.02
 FEWEST_PLACES = 4
+FURTHER_PHASES = 2
 FITTED_VALUES = 2**16
 
 
@@ -82,11 +83,13 @@ def calibrate(sample: Field, phases: int) -> Calibration:
     -------
     Calibration
         Its thresholds lie about half way between the mixture's levels. Where the histogram shows no
-        such phases, the levels are the means of Otsu's classes.
+        such phases, the levels are the means of Otsu's classes. Where it shows more, the brightest
+        are merged, so that phase 0 is always the darkest alone.
     """
     fit = _denoised_fit(sample, None, phases)
     if sample.colour is not None and not fit.separate:
         fit = _best_in_colour(sample, phases) or fit
+    fit = _with_further_phases(fit)
     histogram = fit.histogram
     levels = fit.mixture.levels
     dirt = _dirt(fit)
@@ -107,13 +110,16 @@ def calibrate(sample: Field, phases: int) -> Calibration:
     if fit.weights is not None:
         numbers = numbers_by_luminance(sample, fit.band, classifier.thresholds)
         classifier = replace(classifier, numbers=numbers)
+    if len(levels) > phases:
+        merged = tuple(min(number, phases - 1) for number in range(len(levels)))
+        classifier = replace(classifier, numbers=merged)
     constant = np.count_nonzero(histogram.counts) == 1
     return Calibration(
         classifier,
         separate=resolved and fit.separate,
         featureless=constant
         or (not resolved and bool(np.ptp(levels) < 2 * FEATURELESS * fit.noise)),
-        peaks=len(clear_peaks(histogram)),
+        peaks=len(levels) if resolved and fit.separate else len(clear_peaks(histogram)),
         mode=histogram.mode,
         noise=min(fit.noise, float(fit.mixture.spreads.min())) if resolved else 0.0,
     )
@@ -149,6 +155,19 @@ def _denoised_fit(sample: Field, weights: tuple[float, ...] | None, phases: int)
         fit = _fit(raw, weights, smoothing, phases)
         if _quiet_enough(fit):
             break
+    return fit
+
+
+def _with_further_phases(fit: _Fit) -> _Fit:
+    """Take the fit with the most phases that are all separate, up to a few more than were asked."""
+    asked = len(fit.mixture.levels)
+    for phases in range(asked + FURTHER_PHASES, asked, -1) if fit.weights is None else ():
+        richer = replace(fit, mixture=fit_mixture(fit.histogram, phases))
+        # A separate darkest phase is not split: its spread may only be the light's.
+        splits_darkest = fit.separate and richer.mixture.levels[1] < fit.mixture.thresholds[0]
+        splits_darkest &= fit.mixture.levels[0] < richer.mixture.thresholds[0]
+        if not splits_darkest and richer.separate and _dirt(richer) is None:
+            return richer
     return fit
 
 

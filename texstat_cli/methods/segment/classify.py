@@ -27,7 +27,7 @@ class Classifier:
     `levels` are the phases' own, if known. `smoothing` is the width of the filter against noise,
     and `edge` the half-width of an edge in pixels, or 0 where the phases are not resolved.
     `colour_weights` give the sum of red, green and blue that stands for the grey level. `numbers`
-    are the phases' numbers, in the order of the levels.
+    are the phases' numbers, in the order of the levels. The brightest may share one.
     """
 
     thresholds: tuple[float, ...]
@@ -40,7 +40,7 @@ class Classifier:
     @property
     def phases(self) -> int:
         """How many there are."""
-        return len(self.thresholds) + 1
+        return len(set(self.numbers)) if self.numbers else len(self.thresholds) + 1
 
 
 def signal_of(field: Field, weights: tuple[float, ...] | None, start: int, stop: int) -> Band:
@@ -84,7 +84,7 @@ def classify(field: Field, classifier: Classifier) -> Field:
     has_gaps = field.validity() is not None
     # The filter reaches twice as far where it first fills in gaps from their neighbours.
     margin = radius_of(classifier.smoothing) * (2 if has_gaps else 1)
-    if classifier.phases > 2:
+    if len(classifier.thresholds) > 1:
         margin += 2 * classifier.edge
 
     def read(start: int, stop: int) -> Array:
@@ -125,7 +125,7 @@ def _phases(field: Field, classifier: Classifier, start: int, stop: int) -> Arra
         band = field.band(start, stop)
         values = band.values
     phases = classes_of(values, classifier.thresholds)
-    if classifier.levels and classifier.edge and classifier.phases > 2:
+    if classifier.levels and classifier.edge and len(classifier.thresholds) > 1:
         reassign_edges(phases, Band(values, band.valid), classifier.levels, classifier.edge)
     if classifier.numbers is not None:
         phases = np.array(classifier.numbers, np.uint8).take(phases)

@@ -15,6 +15,8 @@ CLEAR = 0.25
 NOISE_REACH = 3.5
 # On an edge, those within this share of the threshold are: the levels themselves are no surer.
 ON_EDGE = 0.05
+# Beside a bright rim, so are those up to this times its median overshoot above the threshold.
+RIM_REACH = 2.0
 
 
 def movable_shares(signal: Band, classifier: Classifier, noise: float) -> Array:
@@ -50,9 +52,24 @@ def movable_shares(signal: Band, classifier: Classifier, noise: float) -> Array:
         on_edge = near(dark, reach) & near(bright, reach)
         close = np.abs(values - threshold) < ON_EDGE * gap
         doubtful = counted & ~dark & ~bright & (close | ~on_edge)
+        if classifier.edge:
+            doubtful |= _under_a_rim(values, bright, threshold, high, classifier.edge) & counted
         above = np.count_nonzero(doubtful & (values > threshold))
         shares.append((np.count_nonzero(doubtful) - above, above))
     return np.asarray(np.divide(shares, np.count_nonzero(counted)))
+
+
+def _under_a_rim(values: Array, bright: Array, threshold: float, level: float, edge: int) -> Array:
+    """Mark the pixels that a bright rim, as an SEM gives to pores, has raised over the threshold.
+
+    The edge then lies half way up to the rim, and not half way up to the level of the phase.
+    """
+    slope = near(values <= threshold, edge)
+    rim = values[bright & near(slope, 2 * edge) & ~slope]
+    overshoot = float(np.median(rim)) - level if rim.size else 0.0
+    if overshoot < ON_EDGE * (level - threshold):
+        return np.zeros_like(bright)
+    return np.asarray(slope & (values > threshold) & (values < threshold + RIM_REACH * overshoot))
 
 
 def phase_doubts(movable: Array, numbers: tuple[int, ...] | None) -> list[tuple[float, float]]:

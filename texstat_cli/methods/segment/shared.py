@@ -92,5 +92,7 @@ def _matches(one: Calibration, typical: Calibration) -> bool:
     second = typical.classifier.colour_weights
     same_axis = np.allclose(first, second, atol=SAME_AXIS) if first and second else first == second
     levels = np.array(typical.classifier.levels)
+    if len(levels) != len(one.classifier.levels or ()):
+        return False
     same_levels = np.abs(levels - one.classifier.levels).max() <= np.diff(levels).min() / 2
     return bool(same_axis and same_levels) and _near_a_level(one.mode, typical)

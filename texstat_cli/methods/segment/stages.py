@@ -12,6 +12,7 @@ from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.rows import Pixels, Rows, shared_rows
 from texstat_cli.errors import InputError
+from texstat_cli.methods.hot_pixels import without_hot_pixels
 from texstat_cli.methods.lighting import estimate_lighting, remove_lighting
 from texstat_cli.methods.segment.calibrate import Calibration, calibrate, histogram_of
 from texstat_cli.methods.segment.classify import LEFT_OUT, Classifier, classify, signal_of
@@ -125,6 +126,7 @@ def segment(field: Field, rule: ThresholdRule, common: Calibration | None = None
         classifier = Classifier(rule.given)
         record = Segmentation("given", rule.given)
         return Segmented(classify(field, classifier), record, None, field, classifier)
+    field = without_hot_pixels(field)
     source = _source(field, rule)
     trimmed = _trimmed_as(source, field)
     sample = tiles_of(trimmed)
@@ -144,8 +146,8 @@ def segment(field: Field, rule: ThresholdRule, common: Calibration | None = None
         movable = movable_shares(_signal(sample, classifier), classifier, calibration.noise)
     record = Segmentation(
         method=rule.method,
-        thresholds=classifier.thresholds,
-        levels=classifier.levels,
+        thresholds=classifier.thresholds[: rule.phases - 1],
+        levels=classifier.levels and classifier.levels[: rule.phases],
         smoothing=classifier.smoothing,
         colour_weights=classifier.colour_weights,
         lighting_removed=source is not field,
@@ -153,7 +155,8 @@ def segment(field: Field, rule: ThresholdRule, common: Calibration | None = None
         peaks=calibration.peaks,
         shared=None if common is None else shared,
     )
-    doubts = phase_doubts(movable, classifier.numbers)
+    numbers = classifier.numbers and classifier.numbers[: rule.phases]
+    doubts = phase_doubts(movable[: rule.phases - 1], numbers)
     return Segmented(classify(source, classifier), record, doubts, source, classifier)
 
 
@@ -182,6 +185,7 @@ def group_of(
 
 
 def _own_calibration(rule: ThresholdRule, field: Field) -> Calibration:
+    field = without_hot_pixels(field)
     source = _trimmed_as(_source(field, rule), field)
     return _calibration(source, tiles_of(source), rule)
 

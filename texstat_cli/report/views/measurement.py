@@ -75,7 +75,10 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
         page["Limit"] = quantities.limit_sentence(result.limit)
     if result.profile is not None:
         page["Profile"] = _profile(result.profile, field)
-    caveats = [CAVEATS[result.verdict]] if result.verdict in CAVEATS else []
+    # The verdict may be inconclusive for its segmentation, and not for its size.
+    caveats = [CAVEATS[result.mean.verdict]] if result.mean.verdict == "inconclusive" else []
+    if result.verdict == "nonstationary":
+        caveats.append(CAVEATS[result.verdict])
     page["Caution"] = "\n".join([*caveats, *segmentation.cautions(result)])
     ranges = f"{int(result.estimate.ranges_in_view):,} integral ranges"
     page["Image"] = f"{text.dimensions(field.shape, field.pixel_size)}: {ranges}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from texstat_cli.report import text
-from texstat_cli.report.outcome import View
+from texstat_cli.report.outcome import Cell, View
 from texstat_cli.report.views import quantities, segmentation
 from texstat_cli.report.views.checks import extremes
 from texstat_cli.results.pool import PooledEstimate, PoolResult
@@ -47,7 +47,22 @@ def describe(result: PoolResult) -> View:
         "passed" if result.verdict == "consistent" and within else "failed",
         result.verdict,
         page={label: words for label, words in page.items() if words},
+        data=[_data(estimate, result) for estimate in estimates],
     )
+
+
+def _data(estimate: PooledEstimate, result: PoolResult) -> dict[str, Cell]:
+    row: dict[str, Cell] = {
+        "verdict": result.verdict,
+        "p_value": result.p_value,
+        "fields_required": estimate.fields_required,
+        "limit": result.limit.verdict if result.limit else None,
+    }
+    columns = ("mean", "low", "high")
+    if estimate.name is not None:
+        columns = ("fraction", "fraction_low", "fraction_high")
+        row |= {"phase": estimate.label, "phase_name": estimate.name}
+    return row | dict(zip(columns, (estimate.mean, *estimate.interval), strict=True))
 
 
 def _agreement(result: PoolResult) -> str:
@@ -65,10 +80,11 @@ def _estimate(estimate: PooledEstimate, fields: int) -> str:
     if estimate.fields_required is None:
         return line
     missing = estimate.fields_required - fields
-    part = " for the sampling" if estimate.doubt else ""
+    part = ", leaving aside the doubt about the threshold" if estimate.doubt else ""
     if missing <= 0:
         return f"{line} That is precise enough{part}."
-    return f"{line} --precision takes {text.count_of(missing, 'more field')}{part}."
+    more = text.count_of(missing, "more field")
+    return f"{line} That precision needs {more}{part}."
 
 
 def _size(estimate: PooledEstimate) -> str:

@@ -65,8 +65,11 @@ def cautions(result: Measurement) -> list[str]:
     count = len(how.thresholds) + 1
     if not how.separate:
         lines.append(f"The histogram does not show {count} separate phases.")
-    elif how.peaks is not None and count < how.peaks <= MOST_PHASES:
-        lines.append(f"The histogram has {how.peaks} peaks. Try --threshold auto:{how.peaks}.")
+    elif how.peaks is not None and how.method == "auto" and count < how.peaks <= MOST_PHASES:
+        lines.append(
+            f"It has {how.peaks} phases, and phase {count - 1} is the brightest "
+            f"{how.peaks - count + 1} together. --threshold auto:{how.peaks} parts them."
+        )
     if how.shared is False:
         lines.append("It was not exposed as the other fields were, so it has its own thresholds.")
     phase = rarest(result.phases)

@@ -19,7 +19,7 @@ BEYOND = 1.5
 MOST_SHARE = 0.001
 
 
-def without_hot_pixels(field: Field, extremes: tuple[float, float]) -> Field:
+def without_hot_pixels(field: Field, extremes: tuple[float, float] = (-np.inf, np.inf)) -> Field:
     """Mask the pixels that are far out while most of their neighbours are not.
 
     Parameters
@@ -27,7 +27,7 @@ def without_hot_pixels(field: Field, extremes: tuple[float, float]) -> Field:
     field
         An image or a volume of grey levels. A series is left as it is.
     extremes
-        Its lowest and highest values, which spare a clean field the search.
+        Its lowest and highest values, if known: they spare a clean field the search.
 
     Returns
     -------
@@ -46,6 +46,8 @@ def without_hot_pixels(field: Field, extremes: tuple[float, float]) -> Field:
     def search(start: int, stop: int) -> Array:
         top = max(0, start - 1)
         values, valid = field.band(top, min(stop + 1, field.shape[0]))
+        if low - reach <= values.min() and values.max() <= high + reach:
+            return np.empty((0, field.ndim), int)
         far = (values < low - reach) | (values > high + reach)
         places = np.argwhere(far if valid is None else far & valid)
         places = places[(places[:, 0] >= start - top) & (places[:, 0] < stop - top)]
