@@ -245,3 +245,18 @@ def test_the_phase_that_is_measured_is_the_one_that_is_tinted(report, save, smoo
     assert "OUTSIDE" in page.inner_text("#worst")
     overlay = pixels_of(page.get_by_alt_text("Phases"))
     assert np.mean(np.ptp(overlay, 2) > 40) == pytest.approx(0.79, abs=0.08)
+
+
+def test_the_worst_under_a_limit_is_the_furthest_outside_it(report, save, smooth):
+    levels = {"near.tif": 0, "over.tif": 1, "far.tif": 2}
+    textures = (texture - texture.mean() for texture in (smooth(), smooth(), smooth()))
+    names = [save(name, own + levels[name]) for name, own in zip(levels, textures, strict=True)]
+    page = report("assess", *names, "--limit", ":20000")
+    assert page.locator(ROWS).all_inner_texts() == ["far.tif", "over.tif", "near.tif"]
+
+
+def test_a_comparison_lists_the_same_phases_for_every_field(report, save):
+    stripes = np.arange(250) % 10 + np.zeros((250, 1))
+    page = report("compare", save("a.tif", 1.0 * (stripes < 4)), save("b.tif", 1.0 * (stripes < 6)))
+    cells = page.locator("#summary td[data-title^=Phases]").all_inner_texts()
+    assert cells == ["60.0% / 40.0%", "40.0% / 60.0%"]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from texstat_cli.engine.field import Field
 from texstat_cli.report.outcome import Status, View
 from texstat_cli.report.views import checks, measurement, quantities
@@ -15,6 +17,7 @@ STATUS: dict[str, Status] = {
 }
 # What a uniform field is called, when it is the limit that fails it.
 LIMIT_VERDICTS = {"outside": "OUT OF LIMIT", "undecided": "NEAR LIMIT"}
+ABOVE_ANY_DRIFT = 1000.0
 
 
 def describe(result: AssessResult, field: Field, source: list[str]) -> View:
@@ -51,5 +54,19 @@ def describe(result: AssessResult, field: Field, source: list[str]) -> View:
         notes=notes,
         page=page,
         data=[checks.data(result) | row for row in measurement.data(result)],
-        severity=checks.severity(result),
+        severity=_severity(result),
     )
+
+
+def _severity(result: AssessResult) -> float:
+    """Rank the furthest outside a limit first, then drifts, then those that are near the limit."""
+    drift = checks.severity(result)
+    limit = result.limit
+    if limit is None or limit.verdict == "within":
+        return drift
+    below = -math.inf if limit.low is None else limit.low - limit.value
+    above = -math.inf if limit.high is None else limit.value - limit.high
+    excess = math.atan(max(below, above))  # keeps the order, within ±π/2
+    if limit.verdict == "outside":
+        return ABOVE_ANY_DRIFT + excess
+    return drift or excess - math.pi

@@ -10,7 +10,7 @@ from texstat_cli.report.outcome import Cell, Status, View
 from texstat_cli.report.views import measurement, quantities, segmentation
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.compare import CompareResult, Quantity
-from texstat_cli.results.measurement import rarest
+from texstat_cli.results.measurement import Intercept
 from texstat_cli.units import unit_for
 
 OWN_COLUMNS = ("quantity", "unit", "a", "b", "difference", "difference_low", "difference_high")
@@ -45,10 +45,13 @@ def describe_field(result: AssessResult, field: Field, specimen: str) -> View:
         It passes: only the comparison can fail.
     """
     row = {"Side": specimen, **measurement.cell(result)}
-    size = rarest(result.phases).intercept if result.phases else None
-    if size is not None:
-        in_pixels = f"{text.number(size.length)} px"
-        row["Intercept"] = text.metric(size.physical.length) if size.physical else in_pixels
+    phases = result.phases or ()
+    if len(phases) > 1:  # all are named, as the rarest differs from field to field
+        title = "Phases " + " / ".join(str(phase.name) for phase in phases)
+        fractions = " / ".join(f"{text.number(100 * phase.fraction)}%" for phase in phases)
+        row = {"Side": specimen, title: fractions}
+    if any(phase.intercept for phase in phases):
+        row["Intercept"] = " / ".join(_size(phase.intercept) for phase in phases)
     caveats = [measurement.CAVEATS[result.verdict]] if result.verdict == "inconclusive" else []
     return View(
         "passed",
@@ -108,6 +111,12 @@ def scale_of(quantity: Quantity) -> tuple[float, str]:
         name, metres = unit_for(quantity.a)
         return 1 / metres, name
     return {"fraction": (100.0, "%"), "px": (1.0, "px"), "level": (1.0, "")}[quantity.unit]
+
+
+def _size(size: Intercept | None) -> str:
+    if size is None:
+        return "-"
+    return text.metric(size.physical.length) if size.physical else f"{text.number(size.length)} px"
 
 
 def _sentence(quantity: Quantity) -> str:
