@@ -98,6 +98,21 @@ def test_phases_end_with_level_peaks_and_the_mean_is_kept(porous):
     assert even.mean() == pytest.approx(shaded.mean(), rel=0.003)
 
 
+@pytest.mark.parametrize("added", [False, True])
+def test_rare_pores_end_level_though_the_cameras_noise_is_not_scaled(smooth, rng, added):
+    pores = smooth(SHAPE, 2) < -1.8
+    truth = np.where(pores, 60.0, 190.0)
+    shaded = truth + 150 * (VIGNETTE - 1) if added else truth * VIGNETTE
+    even = lit_evenly(rng.normal(shaded, 5))
+    levels = [even[pores & place].mean() for place in (VIGNETTE > 0.95, VIGNETTE < 0.8)]
+    assert levels[0] == pytest.approx(levels[1], abs=2)
+
+
+def test_a_deep_shadow_on_two_phases_goes(smooth, rng):
+    truth = rng.normal(np.where(smooth(SHAPE, 2) > 0, 7, 5), 0.1)
+    assert error(lit_evenly(truth * (1 - 0.4 * BLOT)), truth) < 0.04
+
+
 def test_only_distinct_peaks_are_separable(grey, porous):
     found = [estimate_lighting(Field(image * VIGNETTE)) for image in (grey, porous(0.3))]
     assert [lighting.separable for lighting in found] == [False, True]

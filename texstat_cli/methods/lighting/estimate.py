@@ -8,6 +8,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
+from texstat_cli.methods.lighting.black_level import phase_couplings
 from texstat_cli.methods.lighting.contrast import find_contrast
 from texstat_cli.methods.lighting.registration import Registration
 from texstat_cli.methods.lighting.scene import Scene, standardised
@@ -88,7 +89,7 @@ def estimate_lighting(field: Field, *, shadows: bool = True, contrast: bool = Fa
     if log_contrast:
         further_gain = np.exp(log_contrast.levelled(nodes, seen))
         without = _without_contrast(found, surface, log_contrast)
-        surface = fit_stiff(without, scene.couplings, surface).surface
+        surface = fit_stiff(without, stiff.couplings, surface).surface
     if not _is_light(scene, found, stiff, surface):
         if not log_contrast:
             return replace(even, separable=found.separable)
@@ -124,7 +125,10 @@ def measure(scene: Scene) -> tuple[Registration, StiffFit] | None:
     found = scene.register_under(*stiff.surface.offset_and_gain(nodes, found.seen))
     if np.count_nonzero(found.known) < FEWEST_LINKS:
         return None
-    return found, fit_stiff(found, scene.couplings, stiff.surface)
+    couplings = scene.couplings
+    if found.separable:
+        couplings = phase_couplings(scene, stiff.surface, found.seen)
+    return found, fit_stiff(found, couplings, stiff.surface)
 
 
 def in_grey_levels(

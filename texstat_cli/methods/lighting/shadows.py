@@ -9,6 +9,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.lighting.basis import Family
+from texstat_cli.methods.lighting.black_level import phase_couplings
 from texstat_cli.methods.lighting.noise import Noise, estimate_noise
 from texstat_cli.methods.lighting.registration import Registration
 from texstat_cli.methods.lighting.regression import added_term
@@ -21,7 +22,7 @@ from texstat_cli.methods.lighting.surface import Surface, fit_surface, link_term
 # Away from a shadow, the texture is at least this white.
 LEAST_WHITENESS = 0.7
 # If it has one peak, this share of its links are uncut, and that share join blocks that are alike.
-LEAST_CLEAR = 0.5
+LEAST_CLEAR = 0.3
 LEAST_ALIKE = 0.95
 # A shift this far from the stiff surface pairs unlike phases.
 LARGEST_SHIFT = 1.5
@@ -76,8 +77,10 @@ def find_shadow(
     if len(scenes) == 1:
         nodes = node_places(len(found.grid.shape))
         closer = scenes[0].register_under(*flexible.offset_and_gain(nodes, found.seen))
+        if closer.separable:
+            couplings = phase_couplings(scenes[0], flexible, found.seen)
     flexible = fit_surface(closer, _noises(closer, flexible), Family.SHADOW, couplings)
-    return None if _rings(scenes, found, flexible, stiff.surface) else flexible
+    return None if _rings(scenes, closer, flexible, stiff.surface) else flexible
 
 
 def _dims_contrast(found: Registration, shadow: Array, noise: Noise) -> bool:

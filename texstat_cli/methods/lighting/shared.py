@@ -36,8 +36,10 @@ class Blocks:
     ----------
     found : Registration
         Its shifts and stretches.
-    mean, spread, couplings
+    mean, spread : float
         As in its `Scene`.
+    couplings : tuple of float
+        As in its `StiffFit`.
     scene : Scene or None
         Its sample.
     own : Shading
@@ -77,7 +79,8 @@ def measure_blocks(field: Field) -> Blocks:
     if not (scene and measured):
         raise InputError("has too few pixels, or too few grey levels, to fit shading to.")
     own = estimate_lighting(field, contrast=True).shading
-    return Blocks(measured[0], scene.mean, scene.spread, scene.couplings, scene, own)
+    found, stiff = measured
+    return Blocks(found, scene.mean, scene.spread, stiff.couplings, scene, own)
 
 
 def fit_shading(measured: Iterable[Blocks]) -> Shading:
@@ -107,7 +110,7 @@ def fit_shading(measured: Iterable[Blocks]) -> Shading:
     flat = Shading.flat(fields[0].own.shape, fields[0].own.dtype)
     mean = float(np.mean([blocks.mean for blocks in fields]))
     spread = float(np.mean([blocks.spread for blocks in fields]))
-    least, most = np.mean([blocks.couplings for blocks in fields], 0)
+    least, most = np.median([np.divide(one.couplings, one.spread / spread) for one in fields], 0)
     couplings = (float(least), float(most))
     found = _averaged(fields, spread)
     if np.count_nonzero(found.known) < FEWEST_LINKS:

@@ -38,12 +38,15 @@ class StiffFit:
         Which links cross a step in level.
     shift_noise, stretch_noise : Noise
         The material's part in the other links.
+    couplings : tuple of float
+        The range that its coupling was kept to.
     """
 
     surface: Surface
     steps: Array
     shift_noise: Noise
     stretch_noise: Noise
+    couplings: tuple[float, float]
 
 
 def fit_stiff(
@@ -94,4 +97,4 @@ def fit_stiff(
     used = used & ~contrast_steps & ~outliers
     stretch_noise = estimate_noise(grid, stretches, found.stretch_variance, used, STRETCH_FLOOR)
     surface = fit_surface(found, (shift_noise, stretch_noise), Family.QUARTIC, couplings)
-    return StiffFit(surface, steps, shift_noise, stretch_noise)
+    return StiffFit(surface, steps, shift_noise, stretch_noise, couplings)

@@ -134,7 +134,7 @@ def fit_surface(
         mixed = shifts[plain] + coupling * shifts[levered]
         return mixed[:, plain] + coupling * mixed[:, levered], mixed[:, 0]
 
-    coupling = 0.0
+    coupling = float(np.clip(0, *couplings))
     scales = relevant_scales(*equations(coupling), families)
     for _ in range(COUPLING_STEPS):
         normal, target = equations(coupling)
