@@ -18,10 +18,10 @@ from texstat_cli.methods.lighting.vetoes import BLUR, density_of
 # Pixels of another phase lie this many of the commonest peak's widths from it.
 APART = 5.0
 # Those that are not on an edge lie beyond this share of the distance that few of them pass.
-PURE = 0.6
+PURE = 0.85
 FEW = 0.1
 FEWEST_PIXELS = 40
-ROUNDS = 6
+ROUNDS = 10
 HUBER = 1.5
 LEAST_GAIN = 0.1
 # Neighbouring pixels are alike, so this many count as one.
