@@ -51,16 +51,19 @@ class Race:
         Scores an output against the truth.
     tools
         By name. The others' times are given as multiples of the first's.
+    scale
+        How many times wider its images are than the others'.
     """
 
     job: str
     case: Callable[[int, int], tuple[Any, Any]]
     error: Callable[[Any, Any], float]
     tools: dict[str, Callable[[Any], Any]]
+    scale: int = 1
 
     def rows(self, side: int) -> Iterator[list[str]]:
         """Run each tool, and give its median time and its mean error."""
-        cases = [self.case(side, seed) for seed in SEEDS]
+        cases = [self.case(self.scale * side, seed) for seed in SEEDS]
         medians = []
         for name, tool in self.tools.items():
             times = []
@@ -180,6 +183,13 @@ RACES = (
             SEGMENTERS,
         )
         for light, corners in (("even light", 1.0), ("vignetted", 0.7))
+    ),
+    Race(
+        "The same, four times as wide",
+        functools.partial(_three_phases, corners=0.7),
+        lambda phases, truth: np.mean(phases != truth),
+        SEGMENTERS,
+        scale=4,
     ),
     Race(
         "Mean intercept: relative error",

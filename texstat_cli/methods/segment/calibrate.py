@@ -28,7 +28,9 @@ FEATURELESS = 1.5
 # A class is dirt if it is this rare, and lies in fewer than so many of about 64 parts of the field.
 RARE = 0.02
 FEWEST_PLACES = 4
+# So many more phases are tried, if a peak is left over, or this share lies beyond the outer ones.
 FURTHER_PHASES = 2
+UNEXPLAINED = 5e-4
 FITTED_VALUES = 2**16
 
 
@@ -161,7 +163,9 @@ def _denoised_fit(sample: Field, weights: tuple[float, ...] | None, phases: int)
 def _with_further_phases(fit: _Fit) -> _Fit:
     """Take the fit with the most phases that are all separate, up to a few more than were asked."""
     asked = len(fit.mixture.levels)
-    for phases in range(asked + FURTHER_PHASES, asked, -1) if fit.weights is None else ():
+    if fit.weights is not None or _accounts_for_all(fit):
+        return fit
+    for phases in range(asked + FURTHER_PHASES, asked, -1):
         richer = replace(fit, mixture=fit_mixture(fit.histogram, phases))
         # A separate darkest phase is not split: its spread may only be the light's.
         splits_darkest = fit.separate and richer.mixture.levels[1] < fit.mixture.thresholds[0]
@@ -169,6 +173,17 @@ def _with_further_phases(fit: _Fit) -> _Fit:
         if not splits_darkest and richer.separate and _dirt(richer) is None:
             return richer
     return fit
+
+
+def _accounts_for_all(fit: _Fit) -> bool:
+    mixture = fit.mixture
+    counts = fit.histogram.counts
+    values = fit.histogram.centres
+    low = mixture.levels[0] - 4 * mixture.spreads[0]
+    high = mixture.levels[-1] + 4 * mixture.spreads[-1]
+    beyond = counts[(values < low) | (values > high)].sum() / counts.sum()
+    peaks = len(clear_peaks(fit.histogram))
+    return bool(fit.separate and beyond < UNEXPLAINED and peaks <= len(mixture.levels))
 
 
 def _quiet_enough(fit: _Fit) -> bool:
