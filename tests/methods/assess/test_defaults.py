@@ -151,6 +151,21 @@ def test_a_few_fibres_on_a_fine_texture_are_inconclusive(smooth):
     assert (result.verdict, result.p_value) == ("inconclusive", None)
 
 
+def test_a_few_grains_that_differ_only_in_colour_are_inconclusive(grey):
+    tint = 25 * synth("grains", SHAPE, diameter=80, level=0, contrast=1, dtype="float32").image
+    image = grey[..., None] + tint[..., None] * np.array([1, -0.315, -1])
+    assert assess(image, no_crop=True).verdict == "inconclusive"
+
+
+def test_the_outlines_of_a_few_grains_are_inconclusive(rng):
+    def outlines(seed):
+        grains = synth("grains", SHAPE, diameter=170, dtype="float32", seed=seed).image
+        return rng.normal(150 - 60.0 * (ndimage.morphological_gradient(grains, 3) > 0), 2)
+
+    verdicts = [assess(outlines(seed), no_crop=True).verdict for seed in range(6)]
+    assert verdicts.count("stationary") <= 1
+
+
 @pytest.mark.parametrize("tilt", [0, 0.4])
 def test_a_layer_is_not_excused_as_one_large_feature(smooth, tilt):
     layer = np.abs(Y + tilt * X - 0.2) < 0.07

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.methods.assess.texture import Texture
+from texstat_cli.results.assess import Check
 
 # Equation 11 of Blanc et al. needs about 100 integral ranges (Lantuéjoul 1991). The test holds its
 # level down to half that.
@@ -15,6 +16,12 @@ FEWEST_RANGES = 50
 # An image or a volume also needs this many features, counted over these shares of the variance.
 FEWEST_FEATURES = 225
 SHARES = (1 / 8, 1 / 4)
+# A few large grains that show only as thin outlines hold little of the variance. They leave the
+# structure check unable to see a drift of this size.
+BLIND = 0.5
+FEW_OUTLINES = (
+    "too small for its texture: it holds only a few grains or outlines. Take a wider field"
+)
 
 
 @dataclass(frozen=True)
@@ -40,13 +47,15 @@ class Shortfall:
         )
 
 
-def shortfall(textures: list[Texture]) -> Shortfall | None:
+def shortfall(textures: list[Texture], colours: list[Texture]) -> Shortfall | None:
     """Count what is in view, both as integral ranges and as features.
 
     Parameters
     ----------
     textures
         The grey levels, or the phases.
+    colours
+        The colour differences, which may be all that tells a few large grains apart.
 
     Returns
     -------
@@ -58,10 +67,25 @@ def shortfall(textures: list[Texture]) -> Shortfall | None:
         return Shortfall("integral ranges (independent samples)", ranges, FEWEST_RANGES, False)
     if textures[0].modes.ndim == 1:
         return None
-    features = count_features(textures)
+    features = count_features(textures + colours)
     if features < FEWEST_FEATURES:
         return Shortfall("independent patches", features, FEWEST_FEATURES, True)
     return None
+
+
+def is_blind(structure: Check | None) -> bool:
+    """Say whether the structure check of a grey image could have missed even a gross change.
+
+    Parameters
+    ----------
+    structure
+        The check, if it was made.
+
+    Returns
+    -------
+    bool
+    """
+    return structure is not None and (structure.detectable or 0) > BLIND
 
 
 def count_features(textures: list[Texture]) -> float:
@@ -73,7 +97,7 @@ def count_features(textures: list[Texture]) -> float:
     Parameters
     ----------
     textures
-        The grey levels, or the phases, whose powers are added.
+        The channels, whose powers are added.
 
     Returns
     -------

@@ -14,7 +14,7 @@ from texstat_cli.methods.assess.channels import Channel, Channels, channels_of
 from texstat_cli.methods.assess.checks import judge, judge_light
 from texstat_cli.methods.assess.estimate import estimate_mean, estimate_phases
 from texstat_cli.methods.assess.evidence import evenly_lit_contrast, find_evidence, find_shares
-from texstat_cli.methods.assess.features import shortfall
+from texstat_cli.methods.assess.features import FEW_OUTLINES, is_blind, shortfall
 from texstat_cli.methods.assess.findings import Finding
 from texstat_cli.methods.assess.modes import modes_of
 from texstat_cli.methods.assess.parts import has_parts
@@ -116,7 +116,7 @@ def _judge(
     if not textures:
         return {"mean": Check("stationary", p_value=1.0, drift=0.0)}, None, None
     ndim = textures[0].modes.ndim
-    missing = shortfall(textures)
+    missing = shortfall(textures, colours)
     parted = missing is not None and any(has_parts(each.channel.cells) for each in textures)
     if parted:
         textures = [texture.against_fine_scales() for texture in textures]
@@ -145,8 +145,12 @@ def _judge(
             for name, found in evidence.items()
         }
     verdict = _overall(made)
+    withheld = {name: _withheld(check) for name, check in made.items()}
     if missing is not None and not (can_fail and verdict == "nonstationary"):
-        return {name: _withheld(check) for name, check in made.items()}, None, missing.reason(ndim)
+        return withheld, None, missing.reason(ndim)
+    practical = ndim > 1 and settings.tolerance is None and channels.labels is None
+    if practical and verdict == "stationary" and is_blind(made.get("structure")):
+        return withheld, None, FEW_OUTLINES
     reason = "too small for a slope to be fitted" if verdict == "inconclusive" else None
     return made, lighting, reason
 
