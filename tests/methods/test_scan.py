@@ -245,3 +245,24 @@ def test_a_constant_image_is_refused():
 
 def test_a_pass_says_what_it_means(texstat, save):
     assert "No isolated defect found" in texstat("scan", save("a.tif")).out
+
+
+@pytest.mark.parametrize(
+    "flaw", [disc(150, 200, 35), np.abs(Y - 160 - 15 * np.sin(X / 20)) < 2.5], ids=["void", "crack"]
+)
+def test_a_void_or_a_crack_among_pores_of_its_own_tone_is_found_by_its_size(smooth, rng, flaw):
+    dark = (smooth(SHAPE, 2) < -1.8) | flaw
+    result = scan(ndimage.gaussian_filter(195 - 160.0 * dark, 0.8) + 5 * rng.normal(size=SHAPE))
+    assert len(result.regions) == 1
+    assert overlap(result.labels > 0, flaw) > 0.5
+    assert result.regions[0].peak > 0.999
+
+
+def test_the_specks_of_a_skewed_texture_are_no_defects(smooth):
+    assert alarms(np.exp(0.9 * smooth((256, 256), 2)) for _ in range(20)) <= 2
+
+
+def test_a_crack_is_followed_from_the_pore_that_it_starts_at(smooth):
+    crack = (np.abs(Y - 160) < 1) & (X > 60) & (X < 300)
+    labels = scan(np.where(crack | disc(160, 60, 12), -8, smooth(SHAPE, 1))).labels
+    assert (labels[crack] == 1).mean() > 0.9

@@ -18,7 +18,7 @@ from texstat_cli.io.write import write_text
 from texstat_cli.results import plain
 from texstat_cli.results.correct import Shading
 from texstat_cli.results.scan import Mixture, Peaks, Reference
-from texstat_cli.settings import ScanSettings
+from texstat_cli.settings.scan import ScanSettings
 
 Document = TypeVar("Document")
 

@@ -25,6 +25,16 @@ def closed(mask: Array, radius: int) -> Array:
     return np.asarray(cv2.morphologyEx(framed, cv2.MORPH_CLOSE, disc)[inner, inner] > 0)
 
 
+def filled(mask: Array) -> Array:
+    """Fill the holes in a `mask` that are small beside it. A ring of cracks stays a ring."""
+    gaps = np.pad(~mask, 1, constant_values=True).astype(np.uint8)
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(gaps, connectivity=4)
+    labels: Array = pieces
+    is_small: Array = 4 * stats[:, cv2.CC_STAT_AREA] < np.count_nonzero(mask)
+    is_small[labels[0, 0]] = False
+    return np.asarray(mask | is_small[labels[1:-1, 1:-1]])
+
+
 def connected_to(mask: Array, seeds: Array) -> Array:
     """Keep the connected pieces of a `mask` that hold one of the `seeds`."""
     count, pieces = cv2.connectedComponents(mask.astype(np.uint8))

@@ -14,7 +14,7 @@ from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import whole
 from texstat_cli.methods.scan.detectors import evenly_lit, feature_field, texture_detector
-from texstat_cli.methods.scan.texture.detector import Known
+from texstat_cli.methods.scan.texture.known import Known
 from texstat_cli.methods.scan.tiles import NARROWEST, Picture
 from texstat_cli.settings.scan import ScanSettings
 

@@ -1,19 +1,27 @@
-"""Stage 3: which peaks of the score are significant."""
+"""Stage 3: which peaks of the score are significant, by their height or by their extent."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.scan.calibration import clearest_gap, own_tail, reference_tail
+from texstat_cli.methods.scan.findings import Outline
+from texstat_cli.methods.scan.grids import at_pixels, whole_box
+from texstat_cli.methods.scan.masks import grown
 from texstat_cli.methods.scan.peaks import Peak, find_peaks
-from texstat_cli.results.scan import Peaks, Phase
+from texstat_cli.methods.scan.texture.extent import cluster_counts, cluster_level, find_clusters
+from texstat_cli.methods.scan.texture.features import FILTERED, Features
+from texstat_cli.methods.scan.texture.known import Known
+from texstat_cli.methods.scan.texture.maps import Key
+from texstat_cli.methods.scan.texture.outline import MARGIN, outlined
+from texstat_cli.results.scan import Phase
 
-# The score is smooth enough for its peaks to be sought on every second pixel.
+# The score is smooth enough to be searched on every second pixel.
 STEP = 2
 # The scale of the tail of the score's peaks on clean textures.
 USUAL_SCALE = 0.022
@@ -25,64 +33,143 @@ PHASE_COUNT = 16
 PHASE_SHARE = 0.01
 
 
+def has_sign(ground: Outline, features: Features, sign: int) -> bool:
+    """Say whether a `ground` in the `features` is as dark (`sign` -1) or bright (1) as asked."""
+    luminance = features.flat.channels[ground.box][..., 0]
+    return bool(sign * luminance[ground.mask].sum() >= 0)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A score, and what it was made from. `settled` marks the large parts that are known."""
+
+    score: Array
+    features: Features
+    maps: dict[Key, Array]
+    settled: Array
+    sign: int
+
+    @cached_property
+    def area(self) -> float:
+        """The number of pixels that are searched."""
+        return float(np.count_nonzero(self.features.valid))
+
+    @cached_property
+    def _grid(self) -> Array:
+        return np.where(self.features.valid[::STEP, ::STEP], self.score[::STEP, ::STEP], 0)
+
+    @cached_property
+    def _is_open(self) -> Array:
+        """A large part's own peaks, and those of its border, tell nothing of the rest."""
+        near = grown(self.settled[::STEP, ::STEP], MARGIN // 2 // STEP)
+        return np.asarray(self.features.valid[::STEP, ::STEP] & ~near)
+
+    def peaks(self) -> list[Peak]:
+        """Find the peaks that are sought, the highest first."""
+        return self._sought(find_peaks(self._grid, self.features.valid[::STEP, ::STEP]))
+
+    def level(self) -> float:
+        """Choose the level above which the score forms clusters."""
+        return cluster_level(self._grid, self._is_open)
+
+    def clusters(self, level: float) -> list[Peak]:
+        """Find the clusters above a `level` that are sought, the most massive first."""
+        coarse = self.features.levels[FILTERED - 1]
+        trust = at_pixels(coarse.trust, coarse.step / STEP, whole_box(self._grid.shape))
+        return self._sought(find_clusters(self._grid, level, trust))
+
+    def ground(self, peak: Peak, count: float = math.inf) -> Outline:
+        """Give the ground of a `peak` in pixels, with its `count`."""
+        return peak.outline(STEP, self.score.shape, count)
+
+    def _sought(self, peaks: list[Peak]) -> list[Peak]:
+        return [
+            peak
+            for peak in peaks
+            if self._is_open[peak.place]
+            and (not self.sign or has_sign(self.ground(peak), self.features, self.sign))
+        ]
+
+
 @dataclass(frozen=True)
 class Judgement:
-    """`counts` has one for each peak, and a peak above `threshold` is significant."""
+    """The significant `grounds`, the least count of all, and the height that is significant."""
 
-    counts: Array
+    grounds: list[Outline]
+    count: float
     threshold: float
-    phase: Phase | None = None
+    phase: Phase | None
 
 
-def score_peaks(score: Array, valid: Array) -> list[Peak]:
-    """Find the peaks of a `score` among the `valid` pixels, on a grid of `STEP` pixels."""
-    searched = valid[::STEP, ::STEP]
-    return find_peaks(np.where(searched, score[::STEP, ::STEP], 0), searched)
-
-
-def judge(
-    peaks: list[Peak],
-    limit: float,
-    area: float,
-    good: Peaks | None,
-    area_of: Callable[[Peak], int],
-) -> Judgement:
-    """Judge peaks by the tail of the others, or by that of known-good images.
+def judge(evidence: Evidence, limit: float, known: Known | None) -> Judgement:
+    """Judge peaks and clusters by the tail of the others, or by that of known-good images.
 
     Parameters
     ----------
-    peaks
-        From `score_peaks`.
+    evidence
+        Of one picture.
     limit
         A count under this is significant.
-    area
-        The number of pixels that were searched.
-    good
-        The good images' peaks, if there are any.
-    area_of
-        Measures the feature under a peak.
+    known
+        What the good images are like, if there are any.
 
     Returns
     -------
     Judgement
-        Peaks that stand clear of the rest together are all significant, unless they are a phase.
+        A cluster is among its grounds only if significant peaks leave most of its score out.
     """
+    peaks = evidence.peaks()
+    counts, threshold, phase = _by_height(peaks, evidence, limit, known)
+    grounds = _significant(peaks, counts, evidence, limit)
+    clusters = evidence.clusters(known.level if known else evidence.level())
+    # What is large is mostly high too, so this test needs only a small share of alpha.
+    mass_counts = 2 * cluster_counts(clusters, evidence.area, known.clusters if known else None)
+    wide = _significant(clusters, mass_counts, evidence, limit)
+    grounds += [ground for ground in wide if not _is_explained(ground, grounds, evidence.score)]
+    return Judgement(grounds, float(min([*counts, *mass_counts, math.inf])), threshold, phase)
+
+
+def _significant(
+    peaks: list[Peak], counts: Array, evidence: Evidence, limit: float
+) -> list[Outline]:
+    pairs = zip(peaks, counts.tolist(), strict=True)
+    return [evidence.ground(peak, count) for peak, count in pairs if count < limit]
+
+
+def _is_explained(cluster: Outline, grounds: list[Outline], score: Array) -> bool:
+    rest = cluster.mask.copy()
+    for ground in grounds:
+        rest &= ~ground.over(cluster.box)
+    squares = np.square(score[cluster.box])
+    return bool(2 * squares[rest].sum() < squares[cluster.mask].sum())
+
+
+def _by_height(
+    peaks: list[Peak], evidence: Evidence, limit: float, known: Known | None
+) -> tuple[Array, float, Phase | None]:
+    """Peaks that stand clear of the rest together are all significant, unless they are a phase."""
     heights = np.array([peak.height for peak in peaks])
     if not peaks:
-        return Judgement(heights, 1.0)
-    if good is not None:
-        tail = reference_tail(good, area, USUAL_SCALE)
-        return Judgement(tail.count(heights), tail.height(limit))
+        return heights, 1.0, None
+    if known:
+        tail = reference_tail(known.peaks, evidence.area, USUAL_SCALE)
+        return tail.count(heights), tail.height(limit), None
     tail = own_tail(heights, max(USUAL_SCALE, LEAST_SCALE * own_tail(heights, USUAL_SCALE).foot))
     counts = tail.count(heights)
     threshold = tail.height(limit)
     alike, count = clearest_gap(heights, USUAL_SCALE)
-    if count >= limit:
-        return Judgement(counts, threshold)
-    if alike >= PHASE_COUNT:
-        measured = peaks[: alike : math.ceil(alike / PHASE_COUNT)]
-        share = alike * float(np.mean([area_of(peak) for peak in measured])) / area
-        if share > PHASE_SHARE:
-            return Judgement(counts, threshold, Phase(alike, min(share, 1.0)))
-    counts[:alike] = np.minimum(counts[:alike], count)
-    return Judgement(counts, min(threshold, float(heights[alike - 1 : alike + 1].mean())))
+    phase = _phase(peaks[:alike], evidence) if count < limit else None
+    if count < limit and not phase:
+        counts[:alike] = np.minimum(counts[:alike], count)
+        threshold = min(threshold, float(heights[alike - 1 : alike + 1].mean()))
+    return counts, threshold, phase
+
+
+def _phase(alike: list[Peak], evidence: Evidence) -> Phase | None:
+    """Their share is from the median of some of their areas: one far larger is no part of them."""
+    if len(alike) < PHASE_COUNT:
+        return None
+    measured = (evidence.ground(peak) for peak in alike[:: math.ceil(len(alike) / PHASE_COUNT)])
+    areas = [outlined(ground, evidence.features, evidence.maps)[0].area for ground in measured]
+    share = len(alike) * float(np.median(areas)) / evidence.area
+    return Phase(len(alike), min(share, 1.0)) if share > PHASE_SHARE else None

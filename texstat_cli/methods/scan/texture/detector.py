@@ -11,33 +11,17 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.scan.calibration import highest
 from texstat_cli.methods.scan.findings import Findings, Outline, Question
 from texstat_cli.methods.scan.grids import whole_box
-from texstat_cli.methods.scan.masks import grown
-from texstat_cli.methods.scan.peaks import Peak
-from texstat_cli.methods.scan.texture.calibrate import STEP, judge, score_peaks
+from texstat_cli.methods.scan.texture.calibrate import Evidence, has_sign, judge
 from texstat_cli.methods.scan.texture.describe import described
 from texstat_cli.methods.scan.texture.features import LEVELS, Features, features_of
 from texstat_cli.methods.scan.texture.flatten import flatten, side_by_side
+from texstat_cli.methods.scan.texture.known import Known
 from texstat_cli.methods.scan.texture.maps import Norm, departure_maps, score_of
-from texstat_cli.methods.scan.texture.outline import MARGIN, Kind, outlined, sharpened
+from texstat_cli.methods.scan.texture.outline import Kind, outlined, sharpened
 from texstat_cli.methods.scan.texture.parts import large_parts
 from texstat_cli.methods.scan.tiles import NARROWEST, Picture
-from texstat_cli.results.scan import SIGNIFICANT_SCORE, Peaks
+from texstat_cli.results.scan import SIGNIFICANT_SCORE
 from texstat_cli.settings.shared import ALPHA
-
-
-@dataclass(frozen=True)
-class Known:
-    """What known-good images supply: a norm, and their peaks under it.
-
-    The norm is for so many `channels`, and for energies over these `means`.
-    If any of them `has_parts`, a large part is no defect.
-    """
-
-    norm: Norm
-    channels: int
-    means: list[float]
-    peaks: Peaks
-    has_parts: bool
 
 
 @dataclass(frozen=True)
@@ -79,32 +63,18 @@ class TextureDetector:
         norm = known.norm if known else Norm()
         maps = departure_maps(features, norm, features.valid & ~settled, self.sign, self.window)
         score = score_of(maps, features)
-
-        def ground(peak: Peak, count: float = math.inf) -> Outline:
-            return peak.outline(STEP, score.shape, count)
-
-        peaks = _clear_of(settled, score_peaks(score, features.valid))
-        peaks = [peak for peak in peaks if not self.sign or self._seeks(ground(peak), features)]
-        judgement = judge(
-            peaks,
-            limit,
-            float(np.count_nonzero(features.valid)),
-            known.peaks if known else None,
-            lambda peak: outlined(ground(peak), features, maps)[0].area,
-        )
+        judgement = judge(Evidence(score, features, maps, settled, self.sign), limit, known)
         score *= SIGNIFICANT_SCORE / judgement.threshold
         np.maximum(score, SIGNIFICANT_SCORE, out=score, where=settled)
         found = [sharpened(part, features) for part in parts]
-        for peak, count in zip(peaks, judgement.counts.tolist(), strict=True):
-            if count < limit:
-                found.append(outlined(ground(peak, count), features, maps))
+        found += [outlined(ground, features, maps) for ground in judgement.grounds]
         outlines = [
             _finished(outline, kind, picture, score, question.trials)
             for outline, kind in found
             if outline.area
         ]
-        least = min([*judgement.counts, *(part.count for part in parts)], default=math.inf)
-        return Findings(outlines, float(least) * question.trials, phase=judgement.phase), score
+        least = min([judgement.count, *(part.count for part in parts)])
+        return Findings(outlines, least * question.trials, phase=judgement.phase), score
 
     def learn(self, pictures: list[Picture]) -> Known | None:
         """Fit the norm to known-good `pictures`, and find their peaks; None if they have none."""
@@ -118,12 +88,15 @@ class TextureDetector:
         features = features_of(flat)
         norm = Norm()
         maps = departure_maps(features, norm, flat.valid, self.sign, self.window)
-        peaks = score_peaks(score_of(maps, features), flat.valid)
-        if not peaks:
+        nothing = np.zeros_like(flat.valid)
+        evidence = Evidence(score_of(maps, features), features, maps, nothing, self.sign)
+        peaks = highest(evidence.peaks(), evidence.area)
+        if not peaks.heights:
             return None
-        area = float(np.count_nonzero(flat.valid))
+        level = evidence.level()
+        clusters = highest(evidence.clusters(level), evidence.area)
         has_parts = any(large_parts(features_of(one), ALPHA) for one in flats)
-        return Known(norm, channels, features.means, highest(peaks, area), has_parts)
+        return Known(norm, channels, features.means, peaks, clusters, level, has_parts)
 
     def _features(self, picture: Picture, settled: Array | None) -> Features:
         channels = self.known.channels if self.known else None
@@ -143,12 +116,7 @@ class TextureDetector:
             rest = features.valid & ~inside
             if np.median(score[rest]) > np.median(score[inside]):
                 parts = [Outline(box, rest, min(part.count for part in parts))]
-        return [part for part in parts if self._seeks(part, features)]
-
-    def _seeks(self, ground: Outline, features: Features) -> bool:
-        """Whether some ground is not, on the whole, of the polarity that the user has ruled out."""
-        luminance = features.levels[0].channels[ground.box][..., 0]
-        return bool(self.sign * luminance[ground.mask].sum() >= 0)
+        return [part for part in parts if has_sign(part, features, self.sign)]
 
 
 @dataclass(frozen=True)
@@ -167,21 +135,16 @@ class PartDetector:
         return Findings(outlines, least), score
 
 
-def _clear_of(settled: Array, peaks: list[Peak]) -> list[Peak]:
-    """A large part's own peaks, and those of its border, tell nothing of the rest."""
-    if not settled.any():
-        return peaks
-    near = grown(settled, MARGIN // 2)[::STEP, ::STEP]
-    return [peak for peak in peaks if not near[peak.place]]
-
-
 def _finished(
     outline: Outline, kind: Kind, picture: Picture, score: Array, trials: float
 ) -> Outline:
+    """Describe an outline. If it was found by its extent, raise its score to say so."""
     outline = outline.trimmed()
+    near = score[outline.box]
+    near[outline.mask] *= max(1, SIGNIFICANT_SCORE / (float(near[outline.mask].max()) + 1e-6))
     return replace(
         outline,
         count=outline.count * trials,
-        peak=float(score[outline.box][outline.mask].max()),
+        peak=float(near[outline.mask].max()),
         differs=described(outline, kind, picture),
     )

@@ -13,6 +13,9 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.scan.grids import NEIGHBOURS, blurred, halved
 from texstat_cli.methods.scan.texture.flatten import Flat
 
+# Values beyond this many standard deviations are compressed: a skewed texture's own specks would
+# give the score a heavy tail.
+SOFT_LIMIT = 3.0
 LEVELS = 5
 # Lines and energies are measured on this many of the levels, from the finest.
 FILTERED = 4
@@ -21,7 +24,7 @@ ENERGY_LEVEL = 2
 # Filters near an edge see the padding. Their responses fade in over this many of a level's points.
 FADE = 3.0
 # Added to each energy as a share of its mean: a plain patch must not go to minus infinity.
-ENERGY_FLOOR = 0.15
+ENERGY_FLOOR = 0.3
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,18 @@ class Features:
     """`energies` has five for each filtered level along its last axis, over their `means`.
 
     `seen` is each of those levels' trust on the same grid. The rest of an energy is filled with 1.
-    `valid` and `drift` are those of the flattened picture.
     """
 
     levels: list[Level]
     energies: Array
     means: list[float]
     seen: Array
-    valid: Array
-    drift: Array
+    flat: Flat
+
+    @property
+    def valid(self) -> Array:
+        """The pixels that count."""
+        return self.flat.valid
 
 
 def features_of(flat: Flat, means: list[float] | None = None) -> Features:
@@ -72,7 +78,9 @@ def features_of(flat: Flat, means: list[float] | None = None) -> Features:
     Features
     """
     depth = _depth(flat.valid)
-    channels = flat.channels
+    channels = flat.channels * (1 / SOFT_LIMIT)
+    np.arcsinh(channels, out=channels)
+    channels *= SOFT_LIMIT
     levels = []
     for step in (2**index for index in range(LEVELS)):
         trust = depth[::step, ::step] - step
@@ -90,7 +98,7 @@ def features_of(flat: Flat, means: list[float] | None = None) -> Features:
         means = [float(energy.sum() / (share.sum() + 1e-9)) for energy, share in responses]
     energies = [_relative(*response, mean) for response, mean in zip(responses, means, strict=True)]
     stacked = np.asarray(cv2.merge(energies))
-    return Features(levels, stacked, means, np.dstack(seen), flat.valid, flat.drift)
+    return Features(levels, stacked, means, np.dstack(seen), flat)
 
 
 def log_energies(energies: Array, sigma: float) -> Array:

@@ -15,7 +15,14 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.methods.scan.grids import Box, at_pixels, blurred, quantile, widened, within
-from texstat_cli.methods.scan.masks import closed, connected_to, grown, is_slender, length_of
+from texstat_cli.methods.scan.masks import (
+    closed,
+    connected_to,
+    filled,
+    grown,
+    is_slender,
+    length_of,
+)
 from texstat_cli.methods.scan.texture.features import ENERGY_LEVEL, Features
 from texstat_cli.methods.scan.texture.lines import LENGTH
 from texstat_cli.methods.scan.texture.maps import ORDINARY_PEAK, WINDOW, Key
@@ -26,9 +33,9 @@ Kind = Literal["tone", "line", "texture"]
 # A defect is sought this many pixels beyond its ground, and its surroundings lie there.
 MARGIN = 32
 # A tone is clear if it lies this many standard deviations from its surroundings.
-CLEAR = 3.5
+CLEAR = 3.0
 # A sharp outline accounts for its ground if this share of that lies within `REACH` pixels of it.
-ACCOUNTED = 0.6
+ACCOUNTED = 0.75
 REACH = 12
 
 
@@ -56,7 +63,7 @@ def outlined(ground: Outline, features: Features, maps: dict[Key, Array]) -> tup
         # A crack may raise the score at one spot only. The rest of it is followed from there.
         farther, same_kind = _within_margin(ground, 8 * MARGIN, features, maps)
         outline = farther if same_kind == kind else outline
-    mask = closed(outline.mask, REACH // 2) & features.valid[outline.box]
+    mask = filled(closed(outline.mask, REACH // 2)) & features.valid[outline.box]
     return replace(outline, mask=mask), kind
 
 
@@ -65,10 +72,10 @@ def sharpened(part: Outline, features: Features) -> tuple[Outline, Kind]:
     box = widened(part.box, MARGIN, features.valid.shape)
     valid = features.valid[box]
     inside = part.over(box)
-    mask = _by_tone(features.levels[0].channels[box], grown(inside, REACH) & valid, valid)
-    if mask is None or mask[inside].mean() < ACCOUNTED:
+    mask = _by_tone(features.flat.channels[box], grown(inside, REACH) & valid, valid)
+    if mask is None:
         return part, "texture"
-    return Outline(box, closed(mask, REACH // 2) & valid, part.count), "tone"
+    return Outline(box, filled(closed(mask, REACH // 2)) & valid, part.count), "tone"
 
 
 def _runs_out(outline: Outline, features: Features) -> bool:
@@ -84,7 +91,7 @@ def _within_margin(
     box = widened(ground.box, margin, features.valid.shape)
     valid = features.valid[box]
     inside = ground.over(box) & valid
-    mask = _by_tone(features.levels[0].channels[box], inside, valid)
+    mask = _by_tone(features.flat.channels[box], inside, valid)
     if mask is not None:
         return Outline(box, mask, ground.count), "tone"
     mask = _by_lines(maps, box, inside, valid)
@@ -147,7 +154,7 @@ def _by_texture(features: Features, box: Box, ground: Array, valid: Array) -> Ar
         return ground
     radius = cv2.distanceTransform(seed.astype(np.uint8), cv2.DIST_L2, 3).max()
     vectors = np.dstack([level.channels[cells], features.energies[cells]])
-    smooth = blurred(vectors, min(max(radius / 3, 1), 2 * WINDOW))
+    smooth = blurred(vectors, min(max(radius / 4, 1), 2 * WINDOW))
     outside = picked(smooth, around)
     inside = picked(smooth, seed)
     # Fisher's pooled covariance, with equal weight on the two sides.

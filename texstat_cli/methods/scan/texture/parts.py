@@ -29,7 +29,7 @@ SMALLEST = 0.04
 # A border is blurred over this many standard deviations each way. At least this share of a part
 # lies beyond that, or it is one of the texture's own stripes or clusters.
 BORDER = 2.0
-INTERIOR = 0.45
+INTERIOR = 0.3
 
 
 def large_parts(features: Features, limit: float) -> list[Outline]:
@@ -45,8 +45,9 @@ def large_parts(features: Features, limit: float) -> list[Outline]:
     Returns
     -------
     list of Outline
-        Each with the count exp(-r²) / SMALLEST. r is the median slope on its border over the root
-        mean square slope beside it, and the slopes of a normal map have that Rayleigh tail.
+        Each with the count exp(-r²), times the splits tried and the places for a part. r is the
+        median slope on its border over the root mean square slope beside it: the slopes of a normal
+        map have that Rayleigh tail.
     """
     vectors, step, sigma = _windows(features)
     valid = features.valid[::step, ::step]
@@ -70,7 +71,7 @@ def large_parts(features: Features, limit: float) -> list[Outline]:
 
 
 def _windows(features: Features) -> tuple[Array, int, float]:
-    """Colour and log energies in windows, their grid's step, and the windows' size on it."""
+    """Colour and log energies in windows, their grid's step, and how far they blur on it."""
     pixels = WIDTH * math.sqrt(np.count_nonzero(features.valid))
     energies = features.energies
     seen = features.seen
@@ -83,11 +84,12 @@ def _windows(features: Features) -> tuple[Array, int, float]:
     inside = features.valid[:: level.step, :: level.step, None].astype(np.float32)
     colour = blurred(level.channels * inside, sigma) / (blurred(inside, sigma) + 1e-6)
     # The drift that was taken out may have been half of a step.
-    colour += cv2.resize(features.drift, colour.shape[1::-1]).reshape(colour.shape)
+    colour += cv2.resize(features.flat.drift, colour.shape[1::-1]).reshape(colour.shape)
     # A part may reach the edge, so what that hides is taken to be like what lies beside it.
     weights = blurred(seen, sigma, cv2.BORDER_CONSTANT).repeat(energies.shape[2] // FILTERED, 2)
     means = 1 + blurred(energies - 1, sigma, cv2.BORDER_CONSTANT) / (weights + 1e-6)
-    return np.dstack([colour, np.log(means + ENERGY_FLOOR)]), level.step, sigma
+    blur = math.hypot(sigma, features.levels[FILTERED - 1].step / level.step)
+    return np.dstack([colour, np.log(means + ENERGY_FLOOR)]), level.step, blur
 
 
 def _components(points: Array, count: int) -> Array:
@@ -126,5 +128,5 @@ def _tested(towards: Array, valid: Array, sigma: float) -> list[tuple[Array, flo
             # Beside a border along stripes there are few independent slopes, so all count too.
             usual = max(np.mean(slope[ground] ** 2) for ground in (beside, beyond))
             steepness = quantile(slope[border], 0.5) ** 2 / (usual + 1e-12)
-            parts.append((part, math.exp(-steepness) / SMALLEST))
+            parts.append((part, math.exp(-steepness) * (STARTS + 1) / SMALLEST))
     return parts
