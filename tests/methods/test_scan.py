@@ -266,3 +266,11 @@ def test_a_crack_is_followed_from_the_pore_that_it_starts_at(smooth):
     crack = (np.abs(Y - 160) < 1) & (X > 60) & (X < 300)
     labels = scan(np.where(crack | disc(160, 60, 12), -8, smooth(SHAPE, 1))).labels
     assert (labels[crack] == 1).mean() > 0.9
+
+
+@pytest.mark.parametrize("side", [10, 40, 100, 200])
+@pytest.mark.parametrize("depth", [10, 300, 1e30])
+def test_however_gross_a_square_is_its_area_is_its_own(rng, side, depth):
+    image = rng.normal(size=(512, 512))
+    image[150 : 150 + side, 120 : 120 + side] = -depth
+    assert [region.area for region in scan(image).regions] == pytest.approx([side**2], rel=0.06)

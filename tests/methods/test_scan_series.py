@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage, signal
 
 from texstat_cli import scan
-from texstat_cli.methods.scan.series.segments import find_breaks
+from texstat_cli.methods.scan.series.changes import find_changes
 
 TIME = np.arange(300)
 
@@ -59,5 +59,15 @@ def test_a_short_burst_in_a_long_series_is_found(rng):
     [lambda x: signal.lfilter([1], [1, -0.8], x), lambda x: ndimage.gaussian_filter1d(x, 2)],
 )
 def test_a_correlated_series_changes_no_more_often_than_alpha_says(rng, correlate):
-    p_values = [find_breaks(correlate(rng.normal(size=120))[60:], seed)[1] for seed in range(60)]
+    p_values = [
+        find_changes(correlate(rng.normal(size=120))[60:], 0.2, seed).p_value for seed in range(50)
+    ]
     assert np.mean(np.array(p_values) < 0.2) < 0.35
+
+
+def test_one_event_in_a_series_of_counts_is_no_change():
+    assert places(scan(1 * (TIME == 50))) == []
+
+
+def test_a_steady_drift_does_not_pass(rng):
+    assert scan(TIME / 30 + rng.normal(size=300)).verdict == "nonhomogeneous"

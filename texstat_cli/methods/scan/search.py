@@ -23,7 +23,9 @@ from texstat_cli.results.scan import Phase
 # The score of a larger field is not kept, but made again when its rows are asked for.
 MOST_KEPT = 2**26
 # A region over this share of a tile would spoil the tile's norm, and is left to the overview.
-LARGE = 0.05
+LARGE = 0.2
+# The tiles outline more finely than the overview, unless they caught under this share of a region.
+SCRAPS = 0.25
 
 
 def search(
@@ -89,9 +91,8 @@ def search(
 
 def _gathered(parts: list[Findings], wide: Findings, large: list[Outline]) -> Findings:
     fine = [outline for part in parts for outline in part.outlines]
-    fine = [outline for outline in fine if not any(_covers([o], outline) for o in large)]
-    # The tiles outline more finely than the overview, unless they caught only scraps.
-    coarse = [outline for outline in wide.outlines if not _covers(fine, outline)]
+    fine = [outline for outline in fine if not any(_share([o], outline) > 0.5 for o in large)]
+    coarse = [outline for outline in wide.outlines if _share(fine, outline) < SCRAPS]
     statistics = [part.statistic for part in parts if part.statistic]
     phases = [part.phase for part in parts if part.phase]
     phase = None
@@ -105,8 +106,9 @@ def _gathered(parts: list[Findings], wide: Findings, large: list[Outline]) -> Fi
     )
 
 
-def _covers(others: list[Outline], outline: Outline) -> bool:
-    return 2 * sum(outline.shared_area(other) for other in others) > outline.area
+def _share(others: list[Outline], outline: Outline) -> float:
+    """How much of an outline the others cover."""
+    return sum(outline.shared_area(other) for other in others) / outline.area
 
 
 @dataclass(frozen=True)

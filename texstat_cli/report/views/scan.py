@@ -18,6 +18,7 @@ COLUMNS = ("verdict", "p_value", "regions", "changepoint", *REGION_COLUMNS)
 # The CSV and the JSON have them all.
 MOST_LISTED = 15
 MOST_NOTED = 3
+DRIFT = "For gradual drift, use `texstat assess`."
 
 
 def describe(result: ScanResult, field: Field) -> View:
@@ -175,16 +176,14 @@ def _regions(result: ScanResult) -> str:
         return f"{count}, the most significant first"
     if result.dropped:
         return f"{result.dropped}, all under --min-area"
-    return (
-        f"No isolated defect found ({text.p_value(result.p_value)}). "
-        "For gradual drift, use `texstat assess`."
-    )
+    return f"No isolated defect found ({text.p_value(result.p_value)}). {DRIFT}"
 
 
 def _changes(result: ScanResult, likeliest: Changepoint) -> str:
     p_value = text.p_value(likeliest.p_value)
     if not result.changepoints:
-        return f"None is significant. The likeliest is after {_change(likeliest)} ({p_value})."
+        change = _change(likeliest)
+        return f"None is significant. The likeliest is after {change} ({p_value}). {DRIFT}"
     changes = "; after ".join(map(_change, result.changepoints[:MOST_LISTED]))
     in_spread = any(region.differs[0].endswith("spread") for region in result.regions)
     return f"After {changes} ({p_value})." + " It is the spread that changes." * in_spread

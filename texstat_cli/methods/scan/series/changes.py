@@ -64,11 +64,11 @@ def find_changes(values: Array, alpha: float, seed: int) -> Changes:
         A change of level if that is significant, as it alters the spread about the median too;
         otherwise the likeliest. The p-value allows for all the tests.
     """
-    scores = _normal_scores(values)
+    scores = _normal_scores(values, seed)
     distances = np.abs(values - np.median(values))
     found = [
         Changes(*find_breaks(scores, seed), values),
-        Changes(*find_breaks(_normal_scores(distances), seed), distances, in_spread=True),
+        Changes(*find_breaks(_normal_scores(distances, seed), seed), distances, in_spread=True),
     ]
     sizes = BURST_SIZES[len(values) >= BURST_SIZES * BLOCKS].tolist()
     tests = len(found) + len(sizes)
@@ -76,19 +76,25 @@ def find_changes(values: Array, alpha: float, seed: int) -> Changes:
     best = found[0]
     if any_of(best.p_value, tests) >= alpha:
         best = min(found, key=lambda changes: changes.p_value)
-    best = Changes(_refined(best), any_of(best.p_value, tests), best.values, best.in_spread)
+    best = replace(best, breaks=_refined(best))
+    # Breaking ties may have made a break between equal levels.
+    jumps = zip(best.breaks, np.diff(best.levels()), strict=True)
+    breaks = [at for at, jump in jumps if jump] or best.breaks
+    best = replace(best, breaks=breaks, p_value=any_of(best.p_value, tests))
     # A short pulse may be clearer in its distance from the median than in its rank.
     as_level = replace(best, values=values, in_spread=False)
     return as_level if 2 * np.ptp(as_level.levels()) > np.ptp(best.levels()) else best
 
 
-def _normal_scores(values: Array) -> Array:
-    """Each value's rank as a normal quantile. Equal values share their middle rank."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    shares = (counts.cumsum() - counts / 2) / len(values)
+def _normal_scores(values: Array, seed: int) -> Array:
+    """Each value's rank as a normal quantile. Ties are broken at random, for the sake of counts."""
+    shuffled = np.random.default_rng(seed).permutation(len(values))
     quantiles = np.linspace(-6, 6, 481)
     table = [NormalDist().cdf(quantile) for quantile in quantiles]
-    return np.asarray(np.interp(shares, table, quantiles)[places])
+    shares = (np.arange(len(values)) + 0.5) / len(values)
+    scores = np.empty(len(values))
+    scores[shuffled[np.argsort(values[shuffled])]] = np.interp(shares, table, quantiles)
+    return scores
 
 
 def _bursts(scores: Array, size: int, limit: float) -> tuple[list[int], float]:

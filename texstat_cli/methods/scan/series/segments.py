@@ -20,9 +20,6 @@ SHORTEST = 3
 # Besides one step, up to this many stretches at another level are tried.
 MOST_STRETCHES = 3
 ORDER = 4
-# Further breaks are reported only if they explain this share of the variance, or a clean step
-# that a block straddles would be fitted by several.
-LEAST_GAIN = 0.02
 
 
 def find_breaks(scores: Array, seed: int) -> tuple[list[int], float]:
@@ -47,20 +44,21 @@ def find_breaks(scores: Array, seed: int) -> tuple[list[int], float]:
     means -= means.mean()
     series = np.vstack([means, _surrogates(means, seed)])
     series -= series.mean(1, keepdims=True)
-    floor = 1e-12  # for a series without noise
-    unbroken = _autoregression(series)[1] + floor
     length = len(means)
     candidates = _candidates(series)
+    fits = [(_residuals(series, starts), starts[:, 1:].sum(1)) for starts in candidates]
+    # An autoregression can pass for a steady drift. That is tried too, and reported as its step.
+    time = np.arange(length) - (length - 1) / 2
+    fits.append((series - np.outer(series @ time / (time @ time), time), np.ones(len(series))))
+    candidates.append(candidates[0])
+    unbroken = _autoregression(series)[1]
     evidence = np.array(
         [
-            length * np.log(unbroken / (_autoregression(_residuals(series, starts))[1] + floor))
-            - 2 * math.log(length) * starts[:, 1:].sum(1)
-            for starts in candidates
+            length * np.log(unbroken / _autoregression(rest)[1]) - 2 * math.log(length) * changes
+            for rest, changes in fits
         ]
     )
-    left = np.array([_residuals(series[:1], starts[:1]).var() for starts in candidates])
-    is_enough = left <= left[evidence[:, 0].argmax()] + LEAST_GAIN * means.var()
-    best = candidates[int(is_enough.argmax())][0]
+    best = candidates[int(evidence[:, 0].argmax())][0]
     statistics = evidence.max(0)
     breaks = edges[np.flatnonzero(best)[1:]].tolist()
     return breaks, surrogate_p_value(float(statistics[0]), statistics[1:])
@@ -124,7 +122,7 @@ def _autoregression(series: Array) -> tuple[Array, Array]:
         ahead = forward - reflection * backward
         backward = backward - reflection * forward
         forward = ahead
-    return coefficients, variances
+    return coefficients, variances + 1e-12
 
 
 def _surrogates(centred: Array, seed: int) -> Array:

@@ -25,6 +25,8 @@ ENERGY_LEVEL = 2
 FADE = 3.0
 # Added to each energy as a share of its mean: a plain patch must not go to minus infinity.
 ENERGY_FLOOR = 0.3
+# In standard deviations: where a level has less than this, its ups and downs are only rounding.
+LEAST_ENERGY = 0.01
 
 
 @dataclass(frozen=True)
@@ -158,4 +160,4 @@ def _regridded(values: Array, grid: Level) -> Array:
 
 def _relative(energy: Array, seen: Array, mean: float) -> Array:
     """Over its mean, which also stands in for what the edges hide."""
-    return np.asarray(energy / mean + (1 - seen)) if mean > 1e-6 else np.ones_like(seen)
+    return np.asarray(1 + (energy - mean * seen) / (mean + LEAST_ENERGY))

@@ -61,11 +61,12 @@ def flatten(
     if settled is not None and (valid & ~settled).any():
         ordinary = valid & ~settled
     sample = scattered(ordinary)
+    unit = robust_spread(picture.values.flat[sample].astype(float)) or 1.0
     flats = []
     drifts = []
     least = 0.0
     for plane in _planes(picture, channels):
-        channel = _without_hot_pixels(_centred(plane, sample, picture.valid))
+        channel = _without_hot_pixels(_centred(plane, sample, picture.valid, unit))
         drift = np.zeros((1, 1), np.float32)
         if levelled:
             drift = _drift(channel, ordinary)
@@ -99,11 +100,15 @@ def _planes(picture: Picture, channels: int | None) -> list[Array]:
     return [picture.values, grey, grey][: channels or 1]
 
 
-def _centred(plane: Array, sample: Array, valid: Array | None) -> Array:
+def _centred(plane: Array, sample: Array, valid: Array | None, unit: float) -> Array:
     centred = plane.astype(np.result_type(plane, np.float32), order="C")
     centred -= quantile(centred.ravel()[sample], 0.5)
     if valid is not None:
         centred[~valid] = 0
+    if plane.dtype.kind == "f":
+        # Floats may be in any unit, or hold a vast fill value, and their squares must fit 32 bits.
+        np.clip(centred, -1e6 * unit, 1e6 * unit, out=centred)
+    centred *= 1 / unit
     return centred.astype(np.float32, copy=False)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.scan.grids import robust_spread
+from texstat_cli.methods.scan.texture.features import LEAST_ENERGY
 
 DIRECTIONS = 12
 # A filter sums 8 points over this many of a level's own. Each shift along it doubles the sum.
@@ -61,7 +62,7 @@ def line_strengths(
         if spreads is None:
             # A period that cancels along the line must not make that direction oversensitive.
             independent = math.sqrt(2 ** len(DOUBLINGS)) * robust_spread(curvature[first + picks])
-            used.append(max(robust_spread(response[picks]), independent, 1e-3))
+            used.append(max(robust_spread(response[picks]), independent, LEAST_ENERGY))
         else:
             used.append(spreads[index])
         response *= 1 / float(used[-1])

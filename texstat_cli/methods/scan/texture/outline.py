@@ -6,6 +6,7 @@ another texture.
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import Literal
 
@@ -34,6 +35,8 @@ Kind = Literal["tone", "line", "texture"]
 MARGIN = 32
 # A tone is clear if it lies this many standard deviations from its surroundings.
 CLEAR = 3.0
+# One that lies this many away accounts for any ground, however far its windows spread it.
+GROSS = 200.0
 # A sharp outline accounts for its ground if this share of that lies within `REACH` pixels of it.
 ACCOUNTED = 0.75
 REACH = 12
@@ -102,7 +105,9 @@ def _within_margin(
 
 
 def _accounts_for(mask: Array, ground: Array) -> bool:
-    return bool(grown(mask, REACH)[ground].mean() >= ACCOUNTED)
+    """A gross defect raises the score further out, so its reach grows with its size."""
+    reach = max(REACH, round(math.sqrt(np.count_nonzero(mask)) / 4))
+    return bool(grown(mask, reach)[ground].mean() >= ACCOUNTED)
 
 
 def _by_tone(channels: Array, ground: Array, valid: Array) -> Array | None:
@@ -121,9 +126,10 @@ def _by_tone(channels: Array, ground: Array, valid: Array) -> Array | None:
         mask = connected_to(valid & (towards > 0.5), ground & (towards >= 0.9))
         # A patch of higher contrast has dark specks too, but the rest of it is not ordinary.
         rest = towards[ground & ~grown(mask, 2)]
-        is_clear = CLEAR * towards[around].std() < 1
+        noise = towards[around].std()
         rest_is_ordinary = np.square(rest).sum() <= len(rest) / CLEAR**2
-        if is_clear and rest_is_ordinary and _accounts_for(mask, ground):
+        is_whole = GROSS * noise < 1 or _accounts_for(mask, ground)
+        if mask.any() and CLEAR * noise < 1 and rest_is_ordinary and is_whole:
             return mask
     return None
 
