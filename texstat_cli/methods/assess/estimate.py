@@ -14,8 +14,10 @@ from texstat_cli.results.measurement import Estimate, Phase, PhysicalRanges, Req
 
 MISS = 0.05
 # The allowance for unequal features. Whittle's variance of log S(0) is that of a Gaussian field.
-# In real materials a few large features hold much of it, and it is about this many times larger.
-UNEQUAL_FEATURES = 4.0
+# In real materials a few large features hold much of it. That adds this much over the number of
+# integral ranges in view, up to so many times Whittle's.
+UNEQUAL_FEATURES = 80.0
+MOST_ALLOWANCE = 6.0
 
 
 def estimate_mean(texture: Texture, precision: float | None) -> Estimate:
@@ -146,7 +148,9 @@ def requirement(
 
 def _standard_error(texture: Texture) -> tuple[float, float]:
     spectrum = texture.spectrum
-    freedom = degrees_of_freedom(UNEQUAL_FEATURES * spectrum.zero_variance)
+    allowance = UNEQUAL_FEATURES / texture.ranges_in_view
+    allowance = min(allowance, MOST_ALLOWANCE * spectrum.zero_variance)
+    freedom = degrees_of_freedom(spectrum.zero_variance + allowance)
     if texture.channel.is_constant:
         return 0.0, freedom
     return math.sqrt(spectrum.zero / texture.modes.total), freedom
