@@ -41,7 +41,7 @@ def scan(
     regions: ArrayLike | None = None,
     seed: int = ScanSettings.seed,
 ) -> ScanResult:
-    """Find regions that differ from the rest of an image, or the changepoint of a series.
+    """Find regions that differ from the rest of an image, or the changes in a series.
 
     Parameters
     ----------
@@ -62,7 +62,7 @@ def scan(
     reference
         Known-good parts, from `make_reference` or `load_reference`. It brings its own settings.
     keep_shading
-        Let slow shading raise regions too.
+        Leave slow shading in the image.
     window
         The side of the window. By default several are tried.
     method

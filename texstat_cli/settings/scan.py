@@ -58,7 +58,7 @@ class ScanSettings(Settings):
     min_area: int = option(
         0, parsers.INTEGER, "Drop smaller regions.", check=at_least(0), metavar="PIXELS"
     )
-    keep_shading: bool = flag("Let slow shading raise regions too.")
+    keep_shading: bool = flag("Leave slow shading in the image.")
     seed: int = seed_option()
 
     @property

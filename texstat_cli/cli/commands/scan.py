@@ -26,8 +26,8 @@ from texstat_cli.settings.scan import ScanBatchSettings, ScanSettings
 def scan(**given: Any) -> int:
     """Find regions that differ from the rest of the image, or from known-good images.
 
-    They may differ in brightness, contrast, coarseness or direction, or be thin cracks and
-    scratches. In a series, it finds the changepoint.
+    They may differ in brightness, colour, contrast, coarseness or direction, or be thin cracks
+    and scratches. In a series, it finds steps and pulses.
 
     INPUTS are files or folders; - reads their paths from standard input. The exit status is 0 if
     none has a region, 1 if any has, and 2 if any could not be analysed.
