@@ -69,9 +69,7 @@ def test_figure_2_borrowed_strength_ranks_the_anomalies_above_local_likelihood()
 
 
 def test_two_sparse_particles_that_touch_are_no_region():
-    images = (
-        synth("discs", (384, 448), fraction=0.03, radius=4, seed=seed).image for seed in range(15)
-    )
+    images = (synth("discs", 256, fraction=0.02, radius=3, seed=seed).image for seed in range(20))
     assert sum(bool(scan(image, method="borrowed", alpha=0.05).regions) for image in images) <= 2
 
 

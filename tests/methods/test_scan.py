@@ -6,6 +6,9 @@ from scipy import ndimage
 
 from texstat_cli import TexstatError, scan, synth
 from texstat_cli.methods.scan import search, tiles
+from texstat_cli.methods.scan.texture.features import features_of
+from texstat_cli.methods.scan.texture.flatten import flatten
+from texstat_cli.methods.scan.texture.parts import large_parts
 
 SHAPE = (320, 384)
 Y, X = np.ogrid[:320, :384]
@@ -131,9 +134,18 @@ def test_so_many_as_to_be_a_phase_are_counted_and_one_that_is_larger_still_stand
     assert scan(rng.normal(size=SHAPE) - 15 * (pores | DISC)).labels[140, 220] == 1
 
 
-def test_two_particles_of_a_sparse_phase_that_touch_are_no_defect():
-    images = (synth("discs", 384, fraction=0.02, radius=4, seed=seed).image for seed in range(10))
-    assert alarms(images) <= 1
+def test_two_particles_of_a_sparse_phase_that_touch_are_no_defect(rng):
+    spots = (ndimage.distance_transform_edt(rng.random((384, 384)) > 4e-4) <= 4 for _ in range(20))
+    assert alarms(spots, no_crop=True) <= 1
+
+
+def test_a_chance_gap_between_particles_is_no_plain_patch():
+    options = {"fraction": 0.3, "radius": 7}
+    assert alarms(synth("discs", 256, seed=seed, **options).image for seed in range(20)) <= 4
+
+
+def test_what_rounding_leaves_of_the_finest_pattern_is_no_line():
+    assert scan((X + Y) % 2 * 1.0).regions == ()
 
 
 @pytest.mark.parametrize("method", ["texture", "borrowed"])
@@ -202,8 +214,8 @@ def test_a_region_across_a_seam_is_one_and_a_score_that_is_not_kept_is_the_same(
 
 def test_a_part_that_fills_most_of_a_tile_is_not_taken_for_its_norm(smooth, small_tiles):
     truth = np.zeros((760, 760), bool)
-    truth[:320, :330] = True
-    result = scan(smooth(truth.shape) - 3 * truth)
+    truth[:400, :370] = True
+    result = scan(np.where(truth, smooth(truth.shape, 3) - 3, smooth(truth.shape)))
     assert len(result.regions) == 1
     assert overlap(result.labels > 0, truth) > 0.95
 
@@ -274,3 +286,10 @@ def test_however_gross_a_square_is_its_area_is_its_own(rng, side, depth):
     image = rng.normal(size=(512, 512))
     image[150 : 150 + side, 120 : 120 + side] = -depth
     assert [region.area for region in scan(image).regions] == pytest.approx([side**2], rel=0.06)
+
+
+def test_a_narrow_stripe_is_not_given_the_width_of_the_coarsest_window(rng):
+    stripe = np.broadcast_to(np.abs(X[:, :200] - 60) < 5, (200, 200))
+    image = rng.normal(size=stripe.shape) + 12 * stripe * (1 + 0.5 * np.sin(2 * X[:, :200]))
+    assert large_parts(features_of(flatten(tiles.Picture(image))), 0.01) == []
+    assert overlap(scan(image).labels > 0, stripe) > 0.7

@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from texstat_cli.methods.scan.calibration import clearest_gap, own_tail, reference_tail
 from texstat_cli.methods.scan.peaks import find_peaks
+from texstat_cli.methods.scan.texture.norm import fit_normal
 from texstat_cli.results.scan import Peaks
 
 
@@ -39,3 +40,9 @@ def test_a_rough_plateau_is_one_peak(rng):
     first, second, *_ = find_peaks(values, np.ones(values.shape, bool))
     assert first.ground.sum() == 50 * 50
     assert second.height < 1
+
+
+def test_a_mix_of_features_that_hardly_varies_does_not_dominate(rng):
+    twins = rng.normal(size=(5000, 1)) + 0.01 * rng.normal(size=(5000, 2))
+    apart, together = fit_normal(twins).distances(np.array([[0.2, -0.2], [2, 2]]))
+    assert apart < together

@@ -21,8 +21,10 @@ from texstat_cli.methods.scan.grids import (
 
 # Two peaks are separate if the map between them sinks to this share of the lower one's height.
 DIP = 0.5
-# The search ends after this many peaks.
-MOST_PEAKS = 300
+# The search ends once this many peaks are under `LOW` times the map's median: they are enough to
+# trace a tail, and too low to be defects. It ends in any case at ten times as many peaks.
+ENOUGH = 64
+LOW = 4.0
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ def find_peaks(values: Array, searched: Array) -> list[Peak]:
         near[ground] = 1
         if not is_shoulder:
             peaks.append(Peak(height, (row, column), box, ground))
-        if len(peaks) == MOST_PEAKS:
+        if len(peaks) == 10 * ENOUGH or (
+            len(peaks) >= ENOUGH and peaks[-ENOUGH].height < LOW * base
+        ):
             break
     return peaks

@@ -25,7 +25,7 @@ ENERGY_LEVEL = 2
 FADE = 3.0
 # Added to each energy as a share of its mean: a plain patch must not go to minus infinity.
 ENERGY_FLOOR = 0.3
-# In standard deviations: where a level has less than this, its ups and downs are only rounding.
+# The least divisor of a filter's response, in standard deviations: a level may have none at all.
 LEAST_ENERGY = 0.01
 
 
