@@ -293,3 +293,10 @@ def test_a_narrow_stripe_is_not_given_the_width_of_the_coarsest_window(rng):
     image = rng.normal(size=stripe.shape) + 12 * stripe * (1 + 0.5 * np.sin(2 * X[:, :200]))
     assert large_parts(features_of(flatten(tiles.Picture(image))), 0.01) == []
     assert overlap(scan(image).labels > 0, stripe) > 0.7
+
+
+def test_a_small_defect_in_a_mosaic_is_outlined_by_its_tile_and_not_the_overview(rng, small_tiles):
+    for side in (6, 10, 16):
+        image = rng.uniform(size=(780, 780))
+        image[201 : 201 + side, 301 : 301 + side] = -2.5
+        assert [r.area for r in scan(image).regions] == pytest.approx([side**2], rel=0.12)

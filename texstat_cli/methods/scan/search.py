@@ -24,8 +24,6 @@ from texstat_cli.results.scan import Phase
 MOST_KEPT = 2**26
 # A region over this share of a tile would spoil the tile's norm, and is left to the overview.
 LARGE = 0.2
-# The tiles outline more finely than the overview, unless they caught under this share of a region.
-SCRAPS = 0.25
 
 
 def search(
@@ -86,24 +84,34 @@ def search(
         raise InputError(
             "is constant, or has too few valid pixels together: there is no texture to scan."
         )
-    return _gathered(parts, wide, large), tiling.score_rows(strips) if kept is None else kept
+    findings = _gathered(parts, wide, large, detector.step * (factor or 1))
+    return findings, tiling.score_rows(strips) if kept is None else kept
 
 
-def _gathered(parts: list[Findings], wide: Findings, large: list[Outline]) -> Findings:
+def _gathered(parts: list[Findings], wide: Findings, large: list[Outline], blur: int) -> Findings:
+    """`blur` is how many pixels the overview may add all round an outline."""
     fine = [outline for part in parts for outline in part.outlines]
     fine = [outline for outline in fine if not any(_share([o], outline) > 0.5 for o in large)]
-    coarse = [outline for outline in wide.outlines if _share(fine, outline) < SCRAPS]
+    # The tiles outline more finely than the overview, unless they caught only scraps.
+    near = [_box_round(outline, blur) for outline in fine] if wide.outlines else []
+    small = [outline for outline in wide.outlines if not any(outline is o for o in large)]
+    coarse = [outline for outline in small if _share(near, outline) <= 0.5]
     statistics = [part.statistic for part in parts if part.statistic]
     phases = [part.phase for part in parts if part.phase]
     phase = None
     if phases:
         phase = Phase(sum(p.count for p in phases), sum(p.share for p in phases) / len(parts))
     return Findings(
-        coarse + fine,
+        large + coarse + fine,
         min(part.count for part in [*parts, wide]),
         max(statistics, key=lambda statistic: statistic.value, default=None),
         phase,
     )
+
+
+def _box_round(outline: Outline, margin: int) -> Outline:
+    box = tuple(slice(side.start - margin, side.stop + margin) for side in outline.box)
+    return replace(outline, box=box, mask=np.broadcast_to(True, shape_of(box)))
 
 
 def _share(others: list[Outline], outline: Outline) -> float:
