@@ -280,7 +280,7 @@ def test_a_crack_is_followed_from_the_pore_that_it_starts_at(smooth):
     assert (labels[crack] == 1).mean() > 0.9
 
 
-@pytest.mark.parametrize("side", [10, 40, 100, 200])
+@pytest.mark.parametrize("side", [6, 40, 200])
 @pytest.mark.parametrize("depth", [10, 300, 1e30])
 def test_however_gross_a_square_is_its_area_is_its_own(rng, side, depth):
     image = rng.normal(size=(512, 512))

@@ -109,7 +109,7 @@ def tile_test(field: Field, regional: Regional, areas: Array, model: Model, seed
     Statistic
         T, the largest ISE between two regions.
     """
-    variance = float(field.sample(SAMPLED // 2, seed).var(dtype=float))
+    variance = float(field.sample(SAMPLED // 2, seed).var(dtype=float)) or 1.0
     length = max(length or math.inf for length in correlation_lengths(field, variance))
     wanted = min(TILE_LENGTHS * length, areas.min() ** (1 / field.ndim))
     side = math.ceil(max(wanted, (field.size / MOST_TILES) ** (1 / field.ndim)))

@@ -33,7 +33,7 @@ class SeriesAnalysis:
 
 
 def analyse_series(
-    values: Array, name: Callable[[int], str], settings: ScanSettings
+    values: Array, steady: Array, name: Callable[[int], str], settings: ScanSettings
 ) -> SeriesAnalysis:
     """Fit a mixture to a series, and compare the densities of its parts.
 
@@ -41,6 +41,8 @@ def analyse_series(
     ----------
     values
         Without gaps.
+    steady
+        The same with any changes of level taken out, from which T's null distribution is drawn.
     name
         Gives the label of the value at an index.
     settings
@@ -69,7 +71,7 @@ def analyse_series(
     names = [f"{name(start)} to {name(start + window - 1)}" for start in starts]
     histograms = np.array([_histogram(bins[start : start + window], model) for start in starts])
     table = regional.compare(names, histograms, model)
-    statistic = regional.tile_test(field, table, histograms.sum(1), model, settings.seed)
+    statistic = regional.tile_test(Field(steady), table, histograms.sum(1), model, settings.seed)
     return SeriesAnalysis(model.mixture, splits, contrasts, table, statistic)
 
 

@@ -58,10 +58,15 @@ def scan_series(field: Field, settings: ScanSettings) -> tuple[ScanResult, Maps]
         place = int(places[index])
         return field.labels[place] if field.labels else str(field.origin[0] + place)
 
-    analysis = analyse_series(values, name, settings)
     changes = find_changes(values.astype(float), settings.alpha, settings.seed)
     segments = changes.segments()
     means = [float(values[segment].mean(dtype=float)) for segment in segments]
+    is_significant = changes.p_value < settings.alpha
+    steady = values.astype(float)
+    if is_significant:
+        lengths = [segment.stop - segment.start for segment in segments]
+        steady -= np.repeat(means, lengths) - steady.mean()
+    analysis = analyse_series(values, steady, name, settings)
     points = [
         Changepoint(
             name(start - 1),
@@ -74,7 +79,6 @@ def scan_series(field: Field, settings: ScanSettings) -> tuple[ScanResult, Maps]
     score = np.interp(
         np.arange(field.size), places[analysis.splits - 1], analysis.contrasts, np.nan, np.nan
     ).astype(np.float32)
-    is_significant = changes.p_value < settings.alpha
     outlines = _stretches(changes, places, float(np.nanmax(score))) if is_significant else []
     result, maps = result_of(outlines, changes.p_value, score, field, settings.min_area)
     return replace(

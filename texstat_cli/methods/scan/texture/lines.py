@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.rows import spans
 from texstat_cli.methods.scan.grids import robust_spread
 from texstat_cli.methods.scan.texture.features import LEAST_ENERGY
 
@@ -16,6 +17,8 @@ DIRECTIONS = 12
 # A filter sums 8 points over this many of a level's own. Each shift along it doubles the sum.
 LENGTH = 24
 DOUBLINGS = (LENGTH // 8, LENGTH // 4, LENGTH // 2)
+# So many points go through all the filters at a time, and stay in the processor's cache.
+BLOCK = 2**17
 
 
 def line_strengths(
@@ -48,41 +51,73 @@ def line_strengths(
     # Rows keep their padded length, so that every shift is a slice of one flat array.
     stride = width + 2 * margin
     first = margin * stride + margin
-    picks = sample // width * stride + sample % width
-    dark = np.zeros(height * stride, np.float32)
-    bright = np.zeros_like(dark)
-    used = []
-    for index, (angle, curvature) in enumerate(_curvatures(smooth, trust, margin)):
-        shifts = np.rint(np.outer(DOUBLINGS, (math.sin(angle), math.cos(angle)))).astype(int)
-        summed = curvature
-        for shift in shifts @ (stride, 1):
+    parts = _curvature_parts(smooth, trust, margin)
+    filters = [_Filter.along(index * math.pi / DIRECTIONS, stride) for index in range(DIRECTIONS)]
+    if spreads is None:
+        picks = first + sample // width * stride + sample % width
+        spreads = np.array([one.spread(parts, picks) for one in filters])
+    strength = np.zeros(height * stride, np.float32)
+    for start, stop in spans(len(strength), BLOCK):
+        dark = strength[start:stop]
+        bright = np.zeros_like(dark)
+        for one, spread in zip(filters, spreads.tolist(), strict=True):
+            response = one.response(parts, first + start, first + stop)
+            response *= 1 / spread
+            if sign <= 0:
+                np.maximum(dark, response, out=dark)
+            if sign >= 0:
+                np.minimum(bright, response, out=bright)
+        np.maximum(dark, -bright, out=dark)
+    return strength.reshape(height, -1)[:, :width], spreads
+
+
+@dataclass(frozen=True)
+class _Filter:
+    """One direction. `shifts` and `middle`, that of the points summed, are flat offsets."""
+
+    angle: float
+    shifts: list[int]
+    middle: int
+
+    @classmethod
+    def along(cls, angle: float, stride: int) -> _Filter:
+        steps = np.rint(np.outer(DOUBLINGS, (math.sin(angle), math.cos(angle)))).astype(int)
+        return cls(angle, (steps @ (stride, 1)).tolist(), int(steps.sum(0) // 2 @ (stride, 1)))
+
+    def curvature(self, parts: list[Array], places: slice | Array) -> Array:
+        """Twice the second derivative across the direction."""
+        mean, cosine, sine = (part[places] for part in parts)
+        turn = 2 * self.angle
+        steered: Array = cv2.addWeighted(
+            cosine.reshape(1, -1), math.cos(turn), sine.reshape(1, -1), math.sin(turn), 0
+        ).reshape(mean.shape)
+        steered += mean
+        return steered
+
+    def response(self, parts: list[Array], start: int, stop: int) -> Array:
+        reached = slice(start - self.middle, stop - self.middle + sum(self.shifts))
+        summed = self.curvature(parts, reached)
+        for shift in self.shifts:
             summed = summed[:-shift] + summed[shift:]
-        middle = shifts.sum(0) // 2 @ (stride, 1)
-        response = summed[first - middle :][: len(dark)]
-        if spreads is None:
-            # A period that cancels along the line must not make that direction oversensitive.
-            independent = math.sqrt(2 ** len(DOUBLINGS)) * robust_spread(curvature[first + picks])
-            used.append(max(robust_spread(response[picks]), independent, LEAST_ENERGY))
-        else:
-            used.append(spreads[index])
-        response *= 1 / float(used[-1])
-        np.maximum(dark, response, out=dark)
-        np.minimum(bright, response, out=bright)
-    strength = np.maximum(dark, -bright) if sign == 0 else {-1: dark, 1: -bright}[sign]
-    return strength.reshape(height, -1)[:, :width], np.array(used)
+        return summed
+
+    def spread(self, parts: list[Array], picks: Array) -> float:
+        offsets = np.array([-self.middle])
+        for shift in self.shifts:
+            offsets = np.append(offsets, offsets + shift)
+        terms = self.curvature(parts, offsets[:, None] + picks)
+        # A period that cancels along the line must not make that direction oversensitive.
+        independent = math.sqrt(len(terms)) * robust_spread(terms[len(terms) // 2])
+        return max(robust_spread(terms.sum(0)), independent, LEAST_ENERGY)
 
 
-def _curvatures(smooth: Array, trust: Array, margin: int) -> Iterator[tuple[float, Array]]:
-    """Each direction, and twice the second derivative across it, padded and flattened."""
+def _curvature_parts(smooth: Array, trust: Array, margin: int) -> list[Array]:
+    """The three maps that every direction's second derivative is a sum of, padded and flat."""
     xx, xy, yy = (
         cv2.Sobel(smooth, -1, *order, borderType=cv2.BORDER_REFLECT)
         for order in ((2, 0), (1, 1), (0, 2))
     )
-    mean, cosine, sine = (
-        cv2.copyMakeBorder(part * trust, *(margin,) * 4, cv2.BORDER_CONSTANT)
+    return [
+        cv2.copyMakeBorder(part * trust, *(margin,) * 4, cv2.BORDER_CONSTANT).ravel()
         for part in (xx + yy, yy - xx, -2 * xy)
-    )
-    for angle in np.arange(DIRECTIONS) * math.pi / DIRECTIONS:
-        steered: Array = cv2.addWeighted(cosine, math.cos(2 * angle), sine, math.sin(2 * angle), 0)
-        steered += mean
-        yield angle, steered.ravel()
+    ]

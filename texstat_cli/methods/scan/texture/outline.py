@@ -104,9 +104,9 @@ def _within_margin(
     return Outline(box, mask if mask.any() else inside, ground.count), "texture"
 
 
-def _accounts_for(mask: Array, ground: Array) -> bool:
+def _accounts_for(mask: Array, ground: Array, least_reach: int = REACH) -> bool:
     """A gross defect raises the score further out, so its reach grows with its size."""
-    reach = max(REACH, round(math.sqrt(np.count_nonzero(mask)) / 4))
+    reach = max(least_reach, round(math.sqrt(np.count_nonzero(mask)) / 4))
     return bool(grown(mask, reach)[ground].mean() >= ACCOUNTED)
 
 
@@ -128,7 +128,9 @@ def _by_tone(channels: Array, ground: Array, valid: Array) -> Array | None:
         rest = towards[ground & ~grown(mask, 2)]
         noise = towards[around].std()
         rest_is_ordinary = np.square(rest).sum() <= len(rest) / CLEAR**2
-        is_whole = GROSS * noise < 1 or _accounts_for(mask, ground)
+        # A speck far clearer than it need be is felt by the widest windows too.
+        reach = 2 * REACH if CLEAR**2 * noise < 1 else REACH
+        is_whole = GROSS * noise < 1 or _accounts_for(mask, ground, reach)
         if mask.any() and CLEAR * noise < 1 and rest_is_ordinary and is_whole:
             return mask
     return None
