@@ -1,3 +1,1 @@
 """What the user chose. Each option is declared once, with its default, its help and its check."""
-
-from texstat_cli.settings.scan import ScanSettings as ScanSettings

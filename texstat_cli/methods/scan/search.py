@@ -23,7 +23,7 @@ from texstat_cli.results.scan import Phase
 # The score of a larger field is not kept, but made again when its rows are asked for.
 MOST_KEPT = 2**26
 # A region over this share of a tile would spoil the tile's norm, and is left to the overview.
-LARGE = 0.2
+LARGE = 0.1
 
 
 def search(

@@ -13,7 +13,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.scan.calibration import highest, own_tail, reference_tail
 from texstat_cli.methods.scan.findings import Findings, Outline, Question
-from texstat_cli.methods.scan.grids import at_pixels, blurred, quantile, scattered, whole_box
+from texstat_cli.methods.scan.grids import at_pixels, blurred, whole_box
 from texstat_cli.methods.scan.peaks import Peak, find_peaks
 from texstat_cli.methods.scan.priebe import regional
 from texstat_cli.methods.scan.priebe.local import local_errors
@@ -32,8 +32,9 @@ POOLED = (0.5, 1.2)
 # mixture's skewness, up to a limit: it is the square root by the time 3% of pixels are bright.
 ROOT_GROWTH = 0.22
 MOST_SKEWED = 6.0
-# On clean textures, the scale of the peaks' tail is this share of the map's 95th percentile.
-USUAL_SCALE = 0.3
+# On clean textures, the scale of the peaks' tail is this share of its foot, times the root of
+# that skewness.
+USUAL_SCALE = 0.2
 
 
 @dataclass(frozen=True)
@@ -146,18 +147,23 @@ class WindowDetector:
             maps.append(ErrorMap(f"ISE {reach:g}", self._rooted(self._errors(means)), full, step))
         return maps
 
+    @property
+    def _sparsity(self) -> float:
+        return min(max(1.0, abs(self.model.skewness)), MOST_SKEWED)
+
     def _rooted(self, errors: Array) -> Array:
         unit = overlap(self.model.mixture, self.model.mixture).mean()
-        sparsity = min(max(1.0, abs(self.model.skewness)), MOST_SKEWED)
-        return np.asarray((errors / unit) ** (1 / (1 + ROOT_GROWTH * (sparsity - 1))), np.float32)
+        return np.asarray(
+            (errors / unit) ** (1 / (1 + ROOT_GROWTH * (self._sparsity - 1))), np.float32
+        )
 
     def _judged(self, errors: ErrorMap, good: Peaks | None) -> list[tuple[Peak, float]]:
         peaks = errors.peaks()
         if not peaks:
             return []
         heights = np.array([peak.height for peak in peaks])
-        high = quantile(errors.values.ravel()[scattered(errors.searched)], 0.95)
-        usual = USUAL_SCALE * (high or heights[-1])
+        foot = own_tail(heights, 1.0).foot
+        usual = USUAL_SCALE * math.sqrt(self._sparsity) * foot
         if good and good.heights:
             tail = reference_tail(good, errors.area, usual)
         else:
