@@ -16,13 +16,17 @@ from texstat_cli.results.scan import Phase, Statistic
 
 @dataclass(frozen=True)
 class Outline:
-    """`mask` covers `box`. A clean field would have `count` such finds, over the whole search."""
+    """`mask` covers `box`. A clean field would have `count` such finds, over the whole search.
+
+    It `is_sharp` if it was cut between two tones, and so owes nothing to a window.
+    """
 
     box: Box
     mask: Array
     count: float
     peak: float = math.nan
     differs: tuple[str, ...] = ()
+    is_sharp: bool = False
 
     @property
     def area(self) -> int:

@@ -23,6 +23,7 @@ from texstat_cli.results.scan import Phase
 # The score of a larger field is not kept, but made again when its rows are asked for.
 MOST_KEPT = 2**26
 # A region over this share of a tile would spoil the tile's norm, and is left to the overview.
+# So is one a quarter of that size that it outlines sharply, as a seam might cut it.
 LARGE = 0.1
 
 
@@ -63,7 +64,11 @@ def search(
         wide = coarse.examine(small, question)[0] if small.has_texture() else wide
         wide = replace(wide, outlines=[enlarged(o, factor, field.shape) for o in wide.outlines])
     least_large = LARGE * math.prod(shape_of(strips[0][0].core))
-    large = [outline for outline in wide.outlines if outline.area >= least_large]
+    large = [
+        outline
+        for outline in wide.outlines
+        if outline.area * (4 if outline.is_sharp else 1) >= least_large
+    ]
     tiling = Tiling(field, detector, question, large if factor else None)
     kept = np.empty(field.shape, np.float32) if field.size <= MOST_KEPT else None
 

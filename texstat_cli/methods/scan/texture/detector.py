@@ -147,4 +147,5 @@ def _finished(
         count=outline.count * trials,
         peak=float(near[outline.mask].max()),
         differs=described(outline, kind, picture),
+        is_sharp=kind == "tone",
     )
