@@ -306,4 +306,5 @@ def test_a_small_defect_in_a_mosaic_is_outlined_by_its_tile_and_not_the_overview
 def test_a_square_over_the_corners_of_four_tiles_keeps_its_area(rng, small_tiles, side):
     image = rng.uniform(size=(780, 780))
     image[340 : 340 + side, 300 : 300 + side] = -2.5
-    assert [r.area for r in scan(image).regions] == pytest.approx([side**2], rel=0.03)
+    # The overview has blocks of 4 pixels, and is right to half of one.
+    assert [r.area**0.5 for r in scan(image).regions] == pytest.approx([side], abs=2)
