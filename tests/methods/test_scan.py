@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from texstat_cli import TexstatError, scan, synth
 from texstat_cli.methods.scan import search, tiles
+from texstat_cli.methods.scan.findings import Findings, Outline
 from texstat_cli.methods.scan.texture.features import features_of
 from texstat_cli.methods.scan.texture.flatten import flatten
 from texstat_cli.methods.scan.texture.parts import large_parts
@@ -308,3 +309,14 @@ def test_a_square_over_the_corners_of_four_tiles_keeps_its_area(rng, small_tiles
     image[340 : 340 + side, 300 : 300 + side] = -2.5
     # The overview has blocks of 4 pixels, and is right to half of one.
     assert [r.area**0.5 for r in scan(image).regions] == pytest.approx([side], abs=2)
+
+
+def test_scraps_that_crowd_one_corner_do_not_replace_the_overviews_region():
+    def square(start, side):
+        box = (slice(start, start + side),) * 2
+        return Outline(box, np.ones((side, side), bool), count=1e-6)
+
+    wide = square(0, 200)
+    scraps = Findings([square(start, 4) for start in range(30, 60, 5)])
+    gathered = search._gathered([scraps], Findings([wide]), [], blur=48)
+    assert any(outline is wide for outline in gathered.outlines)

@@ -79,3 +79,18 @@ def test_a_reference_of_another_depth_or_magnification_is_refused(smooth):
 def test_a_method_that_contradicts_the_reference_is_an_error(smooth, made, asked):
     with pytest.raises(TexstatError, match=f"made with method {made}, not {asked}"):
         scan(smooth(), reference=make_reference([smooth()], method=made), method=asked)
+
+
+@pytest.mark.parametrize(("method", "width"), [("texture", 1500), ("borrowed", 256)])
+def test_the_overview_accepts_a_layer_that_every_good_part_has(smooth, method, width):
+    shape = (256, width)
+
+    def part():
+        return np.where(Y < 100, smooth(shape, sigma=(1, 6)) + 3, smooth(shape))
+
+    def large(result):
+        return [region for region in result.regions if region.area > 0.1 * 256 * width]
+
+    assert large(scan(part(), method=method))
+    reference = make_reference([part() for _ in range(4)], method=method)
+    assert not large(scan(part(), reference=reference))

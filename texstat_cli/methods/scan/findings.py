@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.scan.grids import Box, within
+from texstat_cli.methods.scan.grids import Box, common_box, within
 from texstat_cli.methods.scan.tiles import Picture
 from texstat_cli.results.scan import Phase, Statistic
 
@@ -36,14 +36,14 @@ class Outline:
     def over(self, box: Box) -> Array:
         """Give the mask as it falls on another `box`."""
         mask = np.zeros([side.stop - side.start for side in box], bool)
-        common = _common(self.box, box)
+        common = common_box(self.box, box)
         if common is not None:
             mask[within(common, box)] = self.mask[within(common, self.box)]
         return mask
 
     def shared_area(self, other: Outline) -> int:
         """Count the pixels that it shares with an `other` outline."""
-        common = _common(self.box, other.box)
+        common = common_box(self.box, other.box)
         if common is None:
             return 0
         own = self.mask[within(common, self.box)]
@@ -62,14 +62,6 @@ class Outline:
             for outer, side in zip(self.box, inner, strict=True)
         )
         return replace(self, box=box, mask=self.mask[inner].copy())
-
-
-def _common(first: Box, second: Box) -> Box | None:
-    common = tuple(
-        slice(max(one.start, other.start), min(one.stop, other.stop))
-        for one, other in zip(first, second, strict=True)
-    )
-    return common if all(side.start < side.stop for side in common) else None
 
 
 @dataclass(frozen=True)

@@ -170,6 +170,15 @@ def widened(box: Box, margin: int, shape: Shape) -> Box:
     )
 
 
+def common_box(first: Box, second: Box) -> Box | None:
+    """Give what a `first` and a `second` box share, if anything."""
+    common = tuple(
+        slice(max(one.start, other.start), min(one.stop, other.stop))
+        for one, other in zip(first, second, strict=True)
+    )
+    return common if all(side.start < side.stop for side in common) else None
+
+
 def within(box: Box, outer: Box) -> Box:
     """Count a `box` from the corner of an `outer` one."""
     return tuple(

@@ -15,7 +15,7 @@ from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.findings import Detector, Findings, Outline, Question
-from texstat_cli.methods.scan.grids import shape_of, within
+from texstat_cli.methods.scan.grids import common_box, shape_of, within
 from texstat_cli.methods.scan.overview import enlarged, overview, shrinkage
 from texstat_cli.methods.scan.tiles import Picture, Tile
 from texstat_cli.results.scan import Phase
@@ -96,7 +96,7 @@ def search(
 def _gathered(parts: list[Findings], wide: Findings, large: list[Outline], blur: int) -> Findings:
     """`blur` is how many pixels the overview may add all round an outline."""
     fine = [outline for part in parts for outline in part.outlines]
-    fine = [outline for outline in fine if not any(_share([o], outline) > 0.5 for o in large)]
+    fine = [outline for outline in fine if not any(_is_in(outline, o) for o in large)]
     # The tiles outline more finely than the overview, unless they caught only scraps.
     near = [_box_round(outline, blur) for outline in fine] if wide.outlines else []
     small = [outline for outline in wide.outlines if not any(outline is o for o in large)]
@@ -119,9 +119,18 @@ def _box_round(outline: Outline, margin: int) -> Outline:
     return replace(outline, box=box, mask=np.broadcast_to(True, shape_of(box)))
 
 
+def _is_in(outline: Outline, other: Outline) -> bool:
+    return 2 * outline.shared_area(other) > outline.area
+
+
 def _share(others: list[Outline], outline: Outline) -> float:
     """How much of an outline the others cover."""
-    return sum(outline.shared_area(other) for other in others) / outline.area
+    uncovered = outline.mask.copy()
+    for other in others:
+        common = common_box(outline.box, other.box)
+        if common is not None:
+            uncovered[within(common, outline.box)] &= ~other.over(common)
+    return 1 - np.count_nonzero(uncovered) / outline.area
 
 
 @dataclass(frozen=True)

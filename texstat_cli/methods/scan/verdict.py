@@ -22,7 +22,7 @@ from texstat_cli.methods.scan.findings import Detector, Outline
 from texstat_cli.methods.scan.priebe import regional
 from texstat_cli.methods.scan.priebe.detector import WindowDetector
 from texstat_cli.methods.scan.reference.make import require_match
-from texstat_cli.methods.scan.reference.pixels import refitted
+from texstat_cli.methods.scan.reference.pixels import refitted, shows_parts
 from texstat_cli.methods.scan.reference.whole import judge_whole
 from texstat_cli.methods.scan.regions import Maps, joined, result_of
 from texstat_cli.methods.scan.search import search
@@ -104,13 +104,17 @@ def _detectors(
     field: Field, settings: ScanSettings, reference: Reference | None
 ) -> tuple[Detector, Detector | None]:
     """The detector for tiles, and any for the overview."""
+    pixels = reference.pixels if reference else None
+    # An overview knows no reference, so it would report the parts that good images have too.
+    seeks_parts = not (pixels and shows_parts(pixels, settings))
     if settings.is_priebe:
         windows = window_detector(field, settings, reference.mixture if reference else None)
-        return replace(windows, good=reference.peaks if reference else None), PartDetector()
+        windows = replace(windows, good=reference.peaks if reference else None)
+        return windows, PartDetector() if seeks_parts else None
     detector = texture_detector(settings)
-    coarse = detector if max(field.shape) > tiles.TILE else None
-    if reference and reference.pixels:
-        return replace(detector, known=refitted(reference.pixels, settings)), coarse
+    coarse = detector if max(field.shape) > tiles.TILE and seeks_parts else None
+    if pixels:
+        return replace(detector, known=refitted(pixels, settings)), coarse
     return detector, coarse
 
 

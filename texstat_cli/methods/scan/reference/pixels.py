@@ -14,9 +14,13 @@ from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import whole
 from texstat_cli.methods.scan.detectors import evenly_lit, feature_field, texture_detector
+from texstat_cli.methods.scan.texture.features import features_of
+from texstat_cli.methods.scan.texture.flatten import flatten
 from texstat_cli.methods.scan.texture.known import Known
+from texstat_cli.methods.scan.texture.parts import large_parts
 from texstat_cli.methods.scan.tiles import NARROWEST, Picture
 from texstat_cli.settings.scan import ScanSettings
+from texstat_cli.settings.shared import ALPHA
 
 # So many bytes of pixels are kept, and of them at most a quarter from one image.
 MOST_BYTES = 3 * 2**20
@@ -101,9 +105,26 @@ def refitted(archive: bytes, settings: ScanSettings) -> Known | None:
     Known or None
         None if no image in it has any texture.
     """
+    pictures = _pictures(archive, settings)
+    return texture_detector(settings).learn(pictures, has_parts=shows_parts(archive, settings))
+
+
+@functools.lru_cache(2)
+def shows_parts(archive: bytes, settings: ScanSettings) -> bool:
+    """Say whether an image of an `archive`, seen with these `settings`, has a large part."""
+    flats = (
+        flatten(picture, levelled=not settings.keep_shading)
+        for picture in _pictures(archive, settings)
+        if min(picture.values.shape) >= NARROWEST
+    )
+    return any(large_parts(features_of(flat), ALPHA) for flat in flats)
+
+
+@functools.lru_cache(1)
+def _pictures(archive: bytes, settings: ScanSettings) -> list[Picture]:
     pictures = []
     for field in unpacked(archive):
         lit = evenly_lit(feature_field(field, replace(settings, window=None)), settings)
         colour = None if lit.colour is None else whole(lit.colour)
         pictures.append(Picture(*lit.band(0, lit.shape[0]), colour))
-    return texture_detector(settings).learn([p for p in pictures if p.has_texture()])
+    return [picture for picture in pictures if picture.has_texture()]

@@ -21,7 +21,6 @@ from texstat_cli.methods.scan.texture.outline import Kind, outlined, sharpened
 from texstat_cli.methods.scan.texture.parts import large_parts
 from texstat_cli.methods.scan.tiles import NARROWEST, Picture
 from texstat_cli.results.scan import SIGNIFICANT_SCORE
-from texstat_cli.settings.shared import ALPHA
 
 
 @dataclass(frozen=True)
@@ -76,8 +75,21 @@ class TextureDetector:
         least = min([judgement.count, *(part.count for part in parts)])
         return Findings(outlines, least * question.trials, phase=judgement.phase), score
 
-    def learn(self, pictures: list[Picture]) -> Known | None:
-        """Fit the norm to known-good `pictures`, and find their peaks; None if they have none."""
+    def learn(self, pictures: list[Picture], *, has_parts: bool) -> Known | None:
+        """Fit the norm to known-good images, and find their peaks.
+
+        Parameters
+        ----------
+        pictures
+            Evenly lit, and with some texture.
+        has_parts
+            Whether any of them has a large part.
+
+        Returns
+        -------
+        Known or None
+            None if they have no peaks.
+        """
         if not pictures:
             return None
         channels = 3 if all(picture.colour is not None for picture in pictures) else 1
@@ -95,7 +107,6 @@ class TextureDetector:
             return None
         level = evidence.level()
         clusters = highest(evidence.clusters(level), evidence.area)
-        has_parts = any(large_parts(features_of(one), ALPHA) for one in flats)
         return Known(norm, channels, features.means, peaks, clusters, level, has_parts)
 
     def _features(self, picture: Picture, settled: Array | None) -> Features:
