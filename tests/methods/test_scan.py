@@ -42,6 +42,12 @@ def test_a_period_that_the_edge_cuts_off_is_no_defect(rng):
     assert alarms(wave + 0.35 * rng.normal(size=SHAPE) for wave in waves) <= 1
 
 
+def test_upright_stripes_leave_no_ridge_along_the_edge(rng):
+    # Cut where they cross their mean, stripes leave the most behind in a coarse level.
+    waves = (np.sin(2 * np.pi * X / period) for period in np.linspace(11, 21, 12))
+    assert alarms(wave + 0.35 * rng.normal(size=SHAPE) for wave in waves) <= 1
+
+
 def test_a_band_of_stripes_is_no_large_part(rng):
     stripes = (rng.normal(size=384) * np.sin(0.55 * Y) for _ in range(12))
     assert alarms(image + 0.25 * rng.normal(size=SHAPE) for image in stripes) <= 2

@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from texstat_cli.methods.scan.calibration import clearest_gap, own_tail, reference_tail
 from texstat_cli.methods.scan.peaks import find_peaks
+from texstat_cli.methods.scan.texture.lines import line_strengths
 from texstat_cli.methods.scan.texture.norm import fit_normal
 from texstat_cli.results.scan import Peaks
 
@@ -46,3 +47,12 @@ def test_a_mix_of_features_that_hardly_varies_does_not_dominate(rng):
     twins = rng.normal(size=(5000, 1)) + 0.01 * rng.normal(size=(5000, 2))
     apart, together = fit_normal(twins).distances(np.array([[0.2, -0.2], [2, 2]]))
     assert apart < together
+
+
+def test_a_period_that_cancels_along_a_line_does_not_shrink_its_spread():
+    # Points 3 apart sum a period of 6 to nothing, in every direction near the horizontal.
+    rows, columns = np.ogrid[:96, :96]
+    wave = np.float32(np.sin(2 * np.pi * columns / 6) * np.sin(rows / 2))
+    sample = np.ravel_multi_index(np.mgrid[30:66, 30:66].reshape(2, -1), wave.shape)
+    _, spreads = line_strengths(wave, np.ones_like(wave), sample, None, 0)
+    assert spreads[0] > 0.1 * np.median(spreads)

@@ -23,6 +23,8 @@ FILTERED = 4
 ENERGY_LEVEL = 2
 # Filters near an edge see the padding. Their responses fade in over this many of a level's points.
 FADE = 3.0
+# A line along an edge gathers the padding's effect from all its length, so lines fade in later.
+LINE_FADE = 5.0
 # Added to each energy as a share of its mean: a plain patch must not go to minus infinity.
 ENERGY_FLOOR = 0.3
 # The least divisor of a filter's response, in standard deviations: a level may have none at all.
@@ -33,11 +35,12 @@ LEAST_ENERGY = 0.01
 class Level:
     """The picture with a point every `step` pixels.
 
-    `trust` rises from 0 outside the specimen to 1 well within it.
+    `trust` rises from 0 outside the specimen to 1 well within it, and `line_trust` more slowly.
     """
 
     channels: Array
     trust: Array
+    line_trust: Array
     step: int
 
     @cached_property
@@ -85,9 +88,9 @@ def features_of(flat: Flat, means: list[float] | None = None) -> Features:
     channels *= SOFT_LIMIT
     levels = []
     for step in (2**index for index in range(LEVELS)):
-        trust = depth[::step, ::step] - step
-        trust *= 1 / (FADE * step)
-        levels.append(Level(channels, np.clip(trust, 0, 1, out=trust), step))
+        depths = depth[::step, ::step]
+        trusts = (_faded(depths, step, fade) for fade in (FADE, LINE_FADE))
+        levels.append(Level(channels, *trusts, step))
         channels = halved(channels)
     grid = levels[ENERGY_LEVEL]
     seen = [_regridded(level.trust, grid) for level in levels[:FILTERED]]
@@ -134,6 +137,12 @@ def _depth(valid: Array) -> Array:
     # Scattered missing pixels are no edge.
     inside = cv2.morphologyEx(valid.astype(np.uint8), cv2.MORPH_CLOSE, NEIGHBOURS)
     return np.asarray(cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_C, 3)[1:-1, 1:-1])
+
+
+def _faded(depths: Array, step: int, fade: float) -> Array:
+    trust = depths - step
+    trust *= 1 / (fade * step)
+    return np.asarray(np.clip(trust, 0, 1, out=trust))
 
 
 def _responses(level: Level) -> Iterator[Array]:

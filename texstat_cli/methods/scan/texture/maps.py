@@ -55,7 +55,7 @@ class Norm:
         """Give the squared strength of the lines in a `level`, fitting to `sample` if need be."""
         luminance = np.ascontiguousarray(smooth[..., 0])
         strength, self.line_spreads[key] = line_strengths(
-            luminance, level.trust, sample, self.line_spreads.get(key), sign
+            luminance, level.line_trust, sample, self.line_spreads.get(key), sign
         )
         return self.in_units(key, np.square(strength), sample)
 
