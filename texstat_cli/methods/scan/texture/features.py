@@ -89,8 +89,8 @@ def features_of(flat: Flat, means: list[float] | None = None) -> Features:
     levels = []
     for step in (2**index for index in range(LEVELS)):
         depths = depth[::step, ::step]
-        trusts = (_faded(depths, step, fade) for fade in (FADE, LINE_FADE))
-        levels.append(Level(channels, *trusts, step))
+        trust = _faded(depths, step, FADE)
+        levels.append(Level(channels, trust, _faded(depths, step, LINE_FADE), step))
         channels = halved(channels)
     grid = levels[ENERGY_LEVEL]
     seen = [_regridded(level.trust, grid) for level in levels[:FILTERED]]
