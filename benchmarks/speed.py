@@ -163,7 +163,8 @@ def command_column(inputs: Inputs, size: Size) -> list[str]:
     @functools.cache
     def floor(kinds: str) -> float:
         paths = [str(path) for kind in kinds.split() for path in inputs.paths(kind)]
-        return time_process(inputs.folder, "-c", FLOOR, *paths).seconds
+        # Twice, as one slow run just after the files were written would flatter every command.
+        return min(time_process(inputs.folder, "-c", FLOOR, *paths) for _ in range(2)).seconds
 
     def cell(command: Command) -> str:
         if (size.main_only and not command.main) or (size.copies > 1 and command.kinds == "slices"):
