@@ -48,6 +48,12 @@ def test_upright_stripes_leave_no_ridge_along_the_edge(rng):
     assert alarms(wave + 0.35 * rng.normal(size=SHAPE) for wave in waves) <= 1
 
 
+def test_priebes_scan_expects_stripes_to_vary_but_finds_a_lone_one(smooth):
+    stripes = (synth("evanescent", SHAPE, seed=seed, noise=0.3).image for seed in range(16))
+    assert alarms(stripes, method="borrowed") <= 3
+    assert scan(smooth(SHAPE) + 3 * (abs(Y - 100) < 10), method="borrowed").labels[100, 200]
+
+
 def test_a_band_of_stripes_is_no_large_part(rng):
     stripes = (rng.normal(size=384) * np.sin(0.55 * Y) for _ in range(12))
     assert alarms(image + 0.25 * rng.normal(size=SHAPE) for image in stripes) <= 2

@@ -13,7 +13,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.scan.calibration import highest, own_tail, reference_tail
 from texstat_cli.methods.scan.findings import Findings, Outline, Question
-from texstat_cli.methods.scan.grids import at_pixels, blurred, whole_box
+from texstat_cli.methods.scan.grids import at_pixels, blurred, quantile, scattered, whole_box
 from texstat_cli.methods.scan.peaks import Peak, find_peaks
 from texstat_cli.methods.scan.priebe import regional
 from texstat_cli.methods.scan.priebe.local import local_errors
@@ -35,6 +35,9 @@ MOST_SKEWED = 6.0
 # On clean textures, the scale of the peaks' tail is this share of its foot, times the root of
 # that skewness.
 USUAL_SCALE = 0.2
+# Stripes that cross this share of the picture give one peak each, and so few peaks have a low
+# foot. Their scale is at least the map's upper quartile.
+CROSSING = 0.9
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ class ErrorMap:
         """Find its peaks. It is a square, so their ground is taken from its square root."""
         found = find_peaks(np.sqrt(self.values), self.searched)
         return [replace(peak, height=peak.height**2) for peak in found]
+
+    def is_crossed_by(self, peak: Peak) -> bool:
+        """Say whether the ground of a `peak` runs from side to side."""
+        return bool(np.any(np.divide(peak.ground.shape, self.values.shape) >= CROSSING))
 
 
 @dataclass(frozen=True)
@@ -164,11 +171,16 @@ class WindowDetector:
         heights = np.array([peak.height for peak in peaks])
         foot = own_tail(heights, 1.0).foot
         usual = USUAL_SCALE * math.sqrt(self._sparsity) * foot
-        if good and good.heights:
-            tail = reference_tail(good, errors.area, usual)
-        else:
-            tail = own_tail(heights, usual)
-        return list(zip(peaks, tail.count(heights).tolist(), strict=True))
+        quartile = quantile(errors.values.ravel()[scattered(errors.searched)], 0.75)
+
+        def counts(scale: float) -> Array:
+            if good and good.heights:
+                return reference_tail(good, errors.area, scale).count(heights)
+            return own_tail(heights, scale).count(heights)
+
+        is_stripe = [errors.is_crossed_by(peak) for peak in peaks]
+        judged = np.where(is_stripe, counts(max(usual, quartile)), counts(usual))
+        return list(zip(peaks, judged.tolist(), strict=True))
 
     def _diameter(self, points: Array, full: Array, trials: float) -> Statistic | None:
         """T is the highest peak of the map of each window's ISE to the more ordinary end of T."""
