@@ -41,6 +41,15 @@ class Outline:
             mask[within(common, box)] = self.mask[within(common, self.box)]
         return mask
 
+    def without(self, others: list[Outline]) -> Array:
+        """Give the part of its mask that none of the `others` covers."""
+        rest = self.mask.copy()
+        for other in others:
+            common = common_box(self.box, other.box)
+            if common is not None:
+                rest[within(common, self.box)] &= ~other.mask[within(common, other.box)]
+        return rest
+
     def shared_area(self, other: Outline) -> int:
         """Count the pixels that it shares with an `other` outline."""
         common = common_box(self.box, other.box)

@@ -15,7 +15,7 @@ from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.findings import Detector, Findings, Outline, Question
-from texstat_cli.methods.scan.grids import common_box, shape_of, within
+from texstat_cli.methods.scan.grids import shape_of, within
 from texstat_cli.methods.scan.overview import enlarged, overview, shrinkage
 from texstat_cli.methods.scan.tiles import Picture, Tile
 from texstat_cli.results.scan import Phase
@@ -125,12 +125,7 @@ def _is_in(outline: Outline, other: Outline) -> bool:
 
 def _share(others: list[Outline], outline: Outline) -> float:
     """How much of an outline the others cover."""
-    uncovered = outline.mask.copy()
-    for other in others:
-        common = common_box(outline.box, other.box)
-        if common is not None:
-            uncovered[within(common, outline.box)] &= ~other.over(common)
-    return 1 - np.count_nonzero(uncovered) / outline.area
+    return 1 - np.count_nonzero(outline.without(others)) / outline.area
 
 
 @dataclass(frozen=True)

@@ -137,9 +137,7 @@ def _significant(
 
 
 def _is_explained(cluster: Outline, grounds: list[Outline], score: Array) -> bool:
-    rest = cluster.mask.copy()
-    for ground in grounds:
-        rest &= ~ground.over(cluster.box)
+    rest = cluster.without(grounds)
     squares = np.square(score[cluster.box])
     return bool(2 * squares[rest].sum() < squares[cluster.mask].sum())
 
