@@ -20,35 +20,11 @@ SHOWN = (("m", 1.0), ("mm", 1e-3), ("µm", 1e-6), ("nm", 1e-9))
 
 
 def in_metres(value: float, unit: str) -> float | None:
-    """Convert a length.
-
-    Parameters
-    ----------
-    value, unit
-        The length, and its unit in any case.
-
-    Returns
-    -------
-    float or None
-        Metres; None if the unit is not known, or the value is not positive and finite.
-    """
+    """Convert a length."""
     factor = METRES.get(unit.strip().lower())
     return float(value * factor) if factor and 0 < value < math.inf else None
 
 
 def unit_for(metres: float) -> tuple[str, float]:
-    """Choose the largest unit in which a length rounds to at least 1.
-
-    Parameters
-    ----------
-    metres
-        The length.
-
-    Returns
-    -------
-    name : str
-        From `m` down to `nm`.
-    size : float
-        That unit, in metres.
-    """
+    """Choose the largest unit in which a length rounds to at least 1."""
     return next((shown for shown in SHOWN if metres >= 0.9995 * shown[1]), SHOWN[-1])

@@ -32,32 +32,7 @@ def as_field(
     no_crop: bool = False,
     grey: bool = False,
 ) -> Field:
-    """Make a field of an image, and outline the specimen in it.
-
-    Parameters
-    ----------
-    image
-        A series, an image or a volume, or what `read` returned. A last axis of 3 or 4 is RGB or
-        RGBA. NaN, transparent and masked pixels are left out.
-    mask
-        Non-zero where pixels count. With a mask, no surround is sought.
-    pixel_size
-        In metres: one number, or one for each axis. Or text with a unit, such as "0.5um".
-    no_crop
-        Seek no surround, frame or scale bar.
-    grey
-        Take an array's flat colours or numbered objects as they are, and not as phases.
-
-    Returns
-    -------
-    Field
-        Outlined, with what was `left_out`. The caller's arrays are not changed.
-
-    Raises
-    ------
-    TexstatError
-        If the array cannot be an image, or the mask or the pixel size does not fit it.
-    """
+    """Make a field of an image, and outline the specimen in it."""
     if isinstance(image, str | os.PathLike):
         raise InputError("is a path, not an array. Open it with texstat_cli.read.")
     field = image if isinstance(image, Field) else _from_array(image)
@@ -80,13 +55,7 @@ def as_fields(
     pixel_size: PixelSize = None,
     no_crop: bool = False,
 ) -> Iterable[Field]:
-    """Apply `as_field` to each of several images, one at a time.
-
-    Raises
-    ------
-    TexstatError
-        If `images` is one image, and as `as_field` does.
-    """
+    """Apply `as_field` to each of several images, one at a time."""
     is_one_image = isinstance(images, Field) or (
         isinstance(images, np.ndarray) and images.ndim - is_colour(images) <= 2
     )

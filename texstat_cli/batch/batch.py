@@ -34,22 +34,7 @@ Value = TypeVar("Value")
 def open_batch(
     request: Request, layout: Layout, others: OtherFiles | None = None
 ) -> Iterator[Batch]:
-    """Find the inputs, refuse any clash of files, and hold `--out` until the run ends.
-
-    Parameters
-    ----------
-    request
-        What the command line said.
-    layout
-        The command's.
-    others
-        What else it reads and writes.
-
-    Raises
-    ------
-    SettingsError
-        If there are no inputs, or a file would be lost.
-    """
+    """Find the inputs, refuse any clash of files, and hold `--out` until the run ends."""
     plan = Plan(request, layout, others or OtherFiles())
     plan.refuse_clashes()
     with ExitStack() as stack:
@@ -84,20 +69,7 @@ class Batch:
     def measure(
         self, measure: Callable[[Field], Value], inputs: Sequence[Input] | None = None
     ) -> Iterator[tuple[Input, Value | Failure]]:
-        """Measure every picture, for work that needs them all before any can be answered.
-
-        Parameters
-        ----------
-        measure
-            Takes an outlined field. It goes to other processes, so it cannot be a lambda.
-        inputs
-            By default, the batch's own.
-
-        Yields
-        ------
-        tuple
-            A picture's input, and its measurement or the reason that it has none.
-        """
+        """Measure every picture, for work that needs them all before any can be answered."""
         inputs = self.inputs if inputs is None else inputs
         workers, threads = self._workers(inputs)
         calls = [(measure, item, self.read, self.wanted.base, threads) for item in inputs]
@@ -117,24 +89,7 @@ class Batch:
         allow_inconclusive: bool = False,
         conclude: Conclude | None = None,
     ) -> int:
-        """Run a task on every picture, and deliver the results.
-
-        Parameters
-        ----------
-        task
-            What to do with each picture.
-        settings
-            Those to show in the JSON and the report. The reading options are added.
-        false_alarms, allow_inconclusive
-            As in `Run`.
-        conclude
-            Draws a conclusion from the digests that the task leaves in its `Outputs`.
-
-        Returns
-        -------
-        int
-            The exit status.
-        """
+        """Run a task on every picture, and deliver the results."""
         plan = self.plan
         shown = plain(settings) | plain(self.read)
         workers, threads = self._workers(self.inputs)

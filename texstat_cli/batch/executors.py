@@ -37,15 +37,7 @@ def default_jobs(paths: Iterable[str]) -> int:
 
 @contextmanager
 def processes(workers: int, out: str | None = None) -> Iterator[Executor]:
-    """Start a pool of processes, and stop them however the block ends.
-
-    Parameters
-    ----------
-    workers
-        How many.
-    out
-        Where they write. What a killed worker left half-written there is removed.
-    """
+    """Start a pool of processes, and stop them however the block ends."""
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
@@ -85,18 +77,7 @@ def _remove_partial_files(out: str, process_ids: set[str]) -> None:
 
 @contextmanager
 def cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
-    """Connect to a Dask scheduler.
-
-    Yields
-    ------
-    tuple
-        The executor, and a way to ask how many jobs it can run now: a cluster may grow.
-
-    Raises
-    ------
-    SettingsError
-        If Dask is not installed, or no scheduler answers.
-    """
+    """Connect to a Dask scheduler."""
     try:
         from distributed import Client
     except ImportError as error:

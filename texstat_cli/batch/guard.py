@@ -64,19 +64,6 @@ def locked(out: str, command: str, only_stem: str | None = None) -> Iterator[Non
     """Keep other runs of a command from writing the same names in `out`.
 
     The lock is the operating system's, so it ends with the process, however that ends.
-
-    Parameters
-    ----------
-    out, command
-        The folder, and the command that writes there.
-    only_stem
-        The stem of a run that writes under no other name. It locks one byte of the lock file,
-        so that runs on other single files may go on beside it. A batch locks them all.
-
-    Raises
-    ------
-    SettingsError
-        If another run holds the lock.
     """
     start = 0
     length = LOCK_BYTES

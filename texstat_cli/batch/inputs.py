@@ -31,20 +31,7 @@ class Found:
 
 
 def find_inputs(request: Request, passed_over: Sequence[str] = ()) -> Found:
-    """Find the inputs of a request.
-
-    Parameters
-    ----------
-    request
-        Among its paths, "-" reads more from standard input, one a line or ended by NULs.
-    passed_over
-        Files and folders of other things, such as masks and outputs.
-
-    Raises
-    ------
-    SettingsError
-        If there are none.
-    """
+    """Find the inputs of a request."""
     require(
         request.paths,
         "Give at least one file or folder, or - to read their paths from standard input.",

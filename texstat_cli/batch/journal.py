@@ -30,17 +30,7 @@ def stamp(path: Path | None) -> str:
 
 
 class Journal:
-    """The record of one input's outputs.
-
-    Parameters
-    ----------
-    out
-        The folder of outputs.
-    command, stem
-        The command, and the start of the outputs' names.
-    source
-        The input. The record of another input with the same stem is ignored.
-    """
+    """The record of one input's outputs."""
 
     def __init__(self, out: Path, command: str, stem: str, source: Path) -> None:
         self.path = out / FOLDER / f"{stem}.{command}.jsonl"

@@ -46,11 +46,6 @@ class Plan:
         About files that are not among the inputs.
     reports, summary
         The reports' paths, and that of the table in `--out`, if there is one.
-
-    Raises
-    ------
-    SettingsError
-        If there are no inputs, or a companion is missing.
     """
 
     def __init__(self, request: Request, layout: Layout, others: OtherFiles) -> None:

@@ -34,24 +34,7 @@ def run_all(
     workers: Workers,
     lost: Callable[[Call, str], Value],
 ) -> Generator[Value, None, None]:
-    """Make each call on a worker. A lone local call is made in this process.
-
-    Parameters
-    ----------
-    work
-        A function that can be pickled.
-    calls
-        The arguments of each call.
-    workers
-        Where to run them.
-    lost
-        Makes the result of a call whose worker died, from the call and the reason.
-
-    Yields
-    ------
-    Value
-        The results, in the order of the calls.
-    """
+    """Make each call on a worker. A lone local call is made in this process."""
     if workers.scheduler:
         with cluster(workers.scheduler) as (executor, width):
             for call, future in _submitted(executor, work, deque(calls), width):

@@ -88,18 +88,7 @@ def texstat() -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Run a command line.
-
-    Parameters
-    ----------
-    arguments
-        The words after "texstat". By default, the process's own.
-
-    Returns
-    -------
-    int
-        The exit status. Every error has become one line on standard error.
-    """
+    """Run a command line."""
     try:
         status = texstat.main(arguments, "texstat", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -108,13 +108,7 @@ def analysis_options(*kinds: type[Settings]) -> list[click.Parameter]:
 
 
 def build(kind: type[Built], given: Mapping[str, Any], **others: Any) -> Built:
-    """Build a settings object from click's values, and from `others` that are not options.
-
-    Raises
-    ------
-    SettingsError
-        If the values fail its checks.
-    """
+    """Build a settings object from click's values, and from `others` that are not options."""
     return kind(**{name: given[name] for name in kind.options()}, **others)
 
 

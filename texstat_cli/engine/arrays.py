@@ -75,20 +75,7 @@ def padded(values: Array, cell: Sequence[int]) -> Array:
 
 
 def pool(values: Array, cell: Sequence[int]) -> Array:
-    """Sum the values in each cell of a regular grid.
-
-    Parameters
-    ----------
-    values
-        Floats or booleans. Integers could overflow.
-    cell
-        A cell's side along each axis.
-
-    Returns
-    -------
-    Array
-        Of `grid_shape`.
-    """
+    """Sum the values in each cell of a regular grid."""
     values = padded(values, cell)
     if values.dtype == bool:
         values = values.astype(np.float32)
@@ -120,20 +107,7 @@ def cell_overlaps(length: int, side: int, low: int, high: int) -> Array:
 
 
 def transform(values: Array, matrices: Sequence[Array]) -> Array:
-    """Apply a separable transform.
-
-    Parameters
-    ----------
-    values
-        The array.
-    matrices
-        One for each of its last axes, with a column for each position along that axis.
-
-    Returns
-    -------
-    Array
-        Those axes now have an entry for each row of their matrix.
-    """
+    """Apply a separable transform."""
     for behind, matrix in enumerate(reversed(matrices)):
         axis = values.ndim - 1 - behind
         shape = (*values.shape[:axis], len(matrix), *values.shape[axis + 1 :])

@@ -33,24 +33,7 @@ def chains(sides: Iterable[int]) -> list[list[int]]:
 def tally(
     field: Field, chain: list[int], most_cells: int
 ) -> tuple[dict[int, BlockScatter], Cells | None]:
-    """Measure the disjoint blocks of several sides, in one pass over the pixels.
-
-    Parameters
-    ----------
-    field
-        The pixels.
-    chain
-        Sides, each of which divides the next.
-    most_cells
-        The sums in the largest blocks are kept if there are no more than this.
-
-    Returns
-    -------
-    scatter : dict
-        By side.
-    cells : Cells or None
-        The sums that were kept, from which still larger blocks can be made.
-    """
+    """Measure the disjoint blocks of several sides, in one pass over the pixels."""
     largest = chain[-1]
     keep = field.size / largest**field.ndim <= most_cells
     measure = functools.partial(_tally_band, field, chain, keep)

@@ -39,22 +39,7 @@ class Blocks:
 def block_scatter(
     field: Field, sizes: Sequence[Blocks], cells: Cells | None = None
 ) -> dict[int, BlockScatter]:
-    """Measure how the mean and the variance scatter from block to block.
-
-    Parameters
-    ----------
-    field
-        The pixels.
-    sizes
-        The blocks of each side.
-    cells
-        Sums that are known already. Blocks made of whole cells need no pass over the pixels.
-
-    Returns
-    -------
-    dict
-        By side.
-    """
+    """Measure how the mean and the variance scatter from block to block."""
     numerous = [
         blocks.side for blocks in sizes if blocks.disjoint and blocks.count > MOST_TABULATED
     ]

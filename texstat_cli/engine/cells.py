@@ -75,18 +75,7 @@ class Cells:
 
 
 def cell_side(shape: Shape) -> Shape:
-    """Choose the cells of a field: powers of two, so that binning nests.
-
-    Parameters
-    ----------
-    shape
-        Of the field.
-
-    Returns
-    -------
-    Shape
-        Pixels in a cell along each axis.
-    """
+    """Choose the cells of a field: powers of two, so that binning nests."""
     most = MOST_CELLS[len(shape)]
     sides = [2 ** max(0, math.ceil(math.log2(length / most))) for length in shape]
     return tuple(map(_image_side, sides, shape) if len(shape) == 2 else sides)
@@ -99,19 +88,7 @@ def _image_side(side: int, length: int) -> int:
 
 
 def band_sums(band: Band, side: Sequence[int]) -> Sums:
-    """Sum a band in cells.
-
-    Parameters
-    ----------
-    band
-        Centred rows, with 0 where they are not valid.
-    side
-        Of a cell.
-
-    Returns
-    -------
-    Sums
-    """
+    """Sum a band in cells."""
     values, valid = band
     if valid is None:
         axes = zip(values.shape, side, strict=True)
@@ -124,28 +101,7 @@ def band_sums(band: Band, side: Sequence[int]) -> Sums:
 def summarise(
     field: Field, side: Shape | None = None, *, gradients: bool = False, constant: bool = False
 ) -> Cells:
-    """Read a field once, and reduce it to cells.
-
-    Parameters
-    ----------
-    field
-        Of any size.
-    side
-        Of a cell. By default, that of `cell_side`.
-    gradients
-        Whether to measure its differences too, at up to three scales.
-    constant
-        Whether a field of one value is allowed.
-
-    Returns
-    -------
-    Cells
-
-    Raises
-    ------
-    InputError
-        If the field is constant, and that is not allowed.
-    """
+    """Read a field once, and reduce it to cells."""
     side = side or cell_side(field.shape)
     scales = _scales(side) if gradients else []
     # A tall cell is summed in slabs, so that a band stays small however large the field.

@@ -8,18 +8,7 @@ from texstat_cli.engine.arrays import LUMINANCE, Array
 
 
 def luminance(colour: Array) -> Array:
-    """Weigh the channels as Rec. 601 does: Y = 0.299 R + 0.587 G + 0.114 B.
-
-    Parameters
-    ----------
-    colour
-        Red, green and blue along the last axis.
-
-    Returns
-    -------
-    Array
-        Floats on the samples' own scale. A grey pixel of integers keeps its exact level.
-    """
+    """Weigh the channels as Rec. 601 does: Y = 0.299 R + 0.587 G + 0.114 B."""
     weights = np.array(LUMINANCE, np.result_type(colour, np.float32))
     red = colour[..., 0]
     green = colour[..., 1]
@@ -31,18 +20,7 @@ def luminance(colour: Array) -> Array:
 
 
 def chroma(colour: Array) -> tuple[Array, Array]:
-    """Take the two opponent differences, which are 0 for grey.
-
-    Parameters
-    ----------
-    colour
-        Red, green and blue along the last axis.
-
-    Returns
-    -------
-    red_green, yellow_blue : Array
-        (R - G) / 2 and (R + G - 2 B) / 4, as floats.
-    """
+    """Take the two opponent differences, which are 0 for grey."""
     red, green, blue = (
         colour[..., channel].astype(np.result_type(colour, np.float32)) for channel in range(3)
     )

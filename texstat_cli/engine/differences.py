@@ -22,18 +22,7 @@ from texstat_cli.engine.field import Band, Field
 
 
 def axis_pairs(ndim: int) -> list[tuple[int, int]]:
-    """List the entries of a symmetric tensor.
-
-    Parameters
-    ----------
-    ndim
-        The number of axes.
-
-    Returns
-    -------
-    list of tuple
-        Each pair of axes once, such as (0, 0), (0, 1), (1, 1).
-    """
+    """List the entries of a symmetric tensor."""
     return list(itertools.combinations_with_replacement(range(ndim), 2))
 
 

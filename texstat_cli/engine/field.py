@@ -62,11 +62,6 @@ class Field:
         Whether the values are known to be labels, however they lie.
     phase_names
         The colour of labels 0, 1, 2 and so on, if the file drew them as colours.
-
-    Raises
-    ------
-    InputError
-        If the values are not a real array of one to three axes, or the rest does not fit them.
     """
 
     values: Pixels
@@ -126,23 +121,7 @@ class Field:
         return tuple(slice(start, start + length) for start, length in sides)
 
     def band(self, start: int, stop: int) -> Band:
-        """Read some rows.
-
-        Parameters
-        ----------
-        start, stop
-            The first row, and the one after the last.
-
-        Returns
-        -------
-        Band
-            Their values, and which are neither masked nor NaN.
-
-        Raises
-        ------
-        InputError
-            If a valid value is infinite or vast.
-        """
+        """Read some rows."""
         values = self.values[start:stop]
         valid = None if self.mask is None else self.mask[start:stop]
         if values.dtype.kind == "f" and not _is_moderate(values):
@@ -154,52 +133,17 @@ class Field:
         return Band(values, None if valid is None or valid.all() else valid)
 
     def spans(self, height: int | None = None) -> list[tuple[int, int]]:
-        """Divide the rows into bands.
-
-        Parameters
-        ----------
-        height
-            Rows in a band; by default as many as suit the processor's cache.
-
-        Returns
-        -------
-        list of (int, int)
-            The start and the stop of each band.
-        """
+        """Divide the rows into bands."""
         return spans(self.shape[0], height or band_height(self.shape))
 
     def sweep(
         self, work: Callable[[int, int], Value], height: int | None = None
     ) -> Iterator[Value]:
-        """Do some work on each band of rows, in threads.
-
-        Parameters
-        ----------
-        work
-            Called with the start and the stop of a band.
-        height
-            As for `spans`.
-
-        Returns
-        -------
-        Iterator
-            The results, from the top down.
-        """
+        """Do some work on each band of rows, in threads."""
         return in_threads(lambda span: work(*span), self.spans(height))
 
     def crop(self, box: tuple[slice, ...]) -> Field:
-        """Cut out a part, which remembers where it lies.
-
-        Parameters
-        ----------
-        box
-            A slice along each axis, with an explicit start and stop.
-
-        Returns
-        -------
-        Field
-            The part. No pixels are read.
-        """
+        """Cut out a part, which remembers where it lies."""
         sides = zip(self.origin, box, strict=True)
         return replace(
             self,
@@ -211,13 +155,7 @@ class Field:
         )
 
     def validity(self) -> Pixels | None:
-        """Join the mask and the NaNs, for a field made from this one.
-
-        Returns
-        -------
-        Pixels or None
-            True where a pixel counts; None if all must.
-        """
+        """Join the mask and the NaNs, for a field made from this one."""
         if self.values.dtype.kind != "f":
             return self.mask
 
@@ -228,18 +166,7 @@ class Field:
         return Rows(self.shape, np.dtype(bool), read)
 
     def trimmed(self) -> Field:
-        """Crop to the box around the valid pixels.
-
-        Returns
-        -------
-        Field
-            The smallest crop that loses no valid pixel.
-
-        Raises
-        ------
-        InputError
-            If no pixel is valid.
-        """
+        """Crop to the box around the valid pixels."""
         validity = self.validity()
         if validity is None:
             return self
@@ -272,25 +199,7 @@ class Field:
         return values[:: 1 + values.size // 4096]
 
     def sample(self, count: int, seed: int = 0) -> Array:
-        """Draw valid values from the whole field, in one pass.
-
-        Parameters
-        ----------
-        count
-            About how many to draw.
-        seed
-            Of the random draws.
-
-        Returns
-        -------
-        Array
-            The values; all of them if there are no more than `count`.
-
-        Raises
-        ------
-        InputError
-            If no pixel is valid.
-        """
+        """Draw valid values from the whole field, in one pass."""
 
         def draw(start: int, stop: int) -> tuple[Array, int]:
             kept = self.band(start, stop).kept()
@@ -325,20 +234,7 @@ class Field:
         return np.float32 if dtype.kind != "f" and dtype.itemsize <= 2 else np.float64
 
     def centred(self, start: int, stop: int, dtype: type[np.floating[Any]] | None = None) -> Band:
-        """Read some rows, less the centre.
-
-        Parameters
-        ----------
-        start, stop
-            As for `band`.
-        dtype
-            Of the result; by default `working_type`.
-
-        Returns
-        -------
-        Band
-            Floats, which are 0 where the pixels are not valid.
-        """
+        """Read some rows, less the centre."""
         values, valid = self.band(start, stop)
         dtype = dtype or self.working_type
         centred = values.astype(np.result_type(dtype, self.working_type))
@@ -355,16 +251,5 @@ def _is_moderate(values: Array) -> bool:
 
 
 def describe_shape(shape: Shape) -> str:
-    """Spell a shape width first, as microscopes and image viewers do.
-
-    Parameters
-    ----------
-    shape
-        In NumPy's order.
-
-    Returns
-    -------
-    str
-        Such as `640 × 480`.
-    """
+    """Spell a shape width first, as microscopes and image viewers do."""
     return " × ".join(map(str, reversed(shape)))

@@ -35,16 +35,6 @@ def labels_of(field: Field) -> Array | None:
     One or two values are always labels. Three to `MOST_LABELS` are labels if they lie in patches,
     unlike counts, and do not climb rank by rank, unlike a coarse grey scale. A series is segmented
     only if it is binary. A field marked as `segmented` is not questioned.
-
-    Parameters
-    ----------
-    field
-        Any field. Of a grey one, only a few rows are read.
-
-    Returns
-    -------
-    Array or None
-        The distinct valid values in rising order, or None if they are grey levels.
     """
     most = 2 if field.ndim == 1 else MOST_LABELS
     seen = len(distinct(field.glimpse))
@@ -62,34 +52,12 @@ def labels_of(field: Field) -> Array | None:
 
 
 def distinct(values: Array) -> Array:
-    """Sort the values and drop repeats, as `np.unique`, whose first call takes 10 ms to import.
-
-    Parameters
-    ----------
-    values
-        A flat array without NaN.
-
-    Returns
-    -------
-    Array
-        Each value once, in rising order.
-    """
+    """Sort the values and drop repeats, as `np.unique`, whose first call takes 10 ms to import."""
     return _without_runs(np.sort(_without_runs(values)))
 
 
 def neighbours_in(strips: list[Band]) -> Neighbours:
-    """Pair each valid pixel with the valid ones after it along each axis.
-
-    Parameters
-    ----------
-    strips
-        Bands of one field.
-
-    Returns
-    -------
-    Neighbours
-        The pairs from all the strips.
-    """
+    """Pair each valid pixel with the valid ones after it along each axis."""
     firsts = []
     seconds = []
     for values, valid in strips:
@@ -103,18 +71,7 @@ def neighbours_in(strips: list[Band]) -> Neighbours:
 
 
 def strips_of(field: Field) -> list[Band]:
-    """Read a few strips, spread over an image or a volume.
-
-    Parameters
-    ----------
-    field
-        A field of two or three dimensions.
-
-    Returns
-    -------
-    list of Band
-        Some rows of an image, or the middle rows of a volume's slice, as flat strips.
-    """
+    """Read a few strips, spread over an image or a volume."""
     height = max(2, STRIP_PIXELS // field.shape[-1])
     if field.ndim == 2:
         height = min(height, max(2, field.shape[0] // 10))  # so that the strips lie apart

@@ -27,37 +27,14 @@ COLOURED_REGION = 2**24
 
 
 def colour_codes(colour: Array) -> Array:
-    """Pack each colour into one whole number, as in #rrggbb.
-
-    Parameters
-    ----------
-    colour
-        Red, green and blue along the last axis, in 8 or 16 unsigned bits.
-
-    Returns
-    -------
-    Array
-        The codes, without that axis.
-    """
+    """Pack each colour into one whole number, as in #rrggbb."""
     bits = 8 * colour.dtype.itemsize
     wide: Array = colour.astype(np.int32 if bits == 8 else np.int64)
     return np.asarray(wide[..., 0] << 2 * bits | wide[..., 1] << bits | wide[..., 2])
 
 
 def colours_as_phases(field: Field) -> Field | None:
-    """Number the colours of a label image from 0, darkest first.
-
-    Parameters
-    ----------
-    field
-        Any field.
-
-    Returns
-    -------
-    Field or None
-        The numbers, with each one's colour in `phase_names`; None unless the field is labels
-        drawn in colour.
-    """
+    """Number the colours of a label image from 0, darkest first."""
     colour = field.colour
     if colour is None or colour.dtype not in (np.uint8, np.uint16):
         return None
@@ -86,18 +63,7 @@ def colours_as_phases(field: Field) -> Field | None:
 
 
 def objects_as_phase(field: Field) -> Field | None:
-    """Merge objects that each have a number of their own, on a background of 0.
-
-    Parameters
-    ----------
-    field
-        Any field. Of a grey one, only a few rows are read.
-
-    Returns
-    -------
-    Field or None
-        1 in the objects and 0 elsewhere; None unless the field is numbered objects.
-    """
+    """Merge objects that each have a number of their own, on a background of 0."""
     if field.ndim == 1 or field.colour is not None or not _may_be_objects(field):
         return None
     heights = _heights(field)

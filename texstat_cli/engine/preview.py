@@ -11,39 +11,13 @@ from texstat_cli.engine.threads import in_threads
 
 
 def block_shape(shape: Shape, longest: int) -> Shape:
-    """Choose the blocks of a preview.
-
-    Parameters
-    ----------
-    shape
-        Of the whole.
-    longest
-        The most blocks along any axis.
-
-    Returns
-    -------
-    Shape
-        Pixels along each axis of a block: a square, unless the whole is narrower than that.
-    """
+    """Choose the blocks of a preview."""
     side = -(-max(shape) // longest)
     return tuple(min(side, length) for length in shape)
 
 
 def preview(field: Field, longest: int) -> Array:
-    """Average a field over blocks.
-
-    Parameters
-    ----------
-    field
-        Of any size. It is read in bands.
-    longest
-        The most blocks along any axis.
-
-    Returns
-    -------
-    Array
-        The mean of each block's valid pixels, or NaN if it has none.
-    """
+    """Average a field over blocks."""
     block = block_shape(field.shape, longest)
 
     def shrink(start: int, stop: int) -> Array:
@@ -60,20 +34,7 @@ def preview(field: Field, longest: int) -> Array:
 
 
 def block_maxima(pixels: Pixels, longest: int) -> Array:
-    """Shrink a map such that its narrow peaks keep their height.
-
-    Parameters
-    ----------
-    pixels
-        Of any size. They are read in bands.
-    longest
-        The most blocks along any axis.
-
-    Returns
-    -------
-    Array
-        The highest value in each of `preview`'s blocks, or NaN if all are NaN.
-    """
+    """Shrink a map such that its narrow peaks keep their height."""
     block = block_shape(pixels.shape, longest)
 
     def shrink(span: tuple[int, int]) -> Array:

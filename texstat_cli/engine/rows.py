@@ -49,20 +49,7 @@ def spans(length: int, height: int) -> list[tuple[int, int]]:
 
 
 def shared_rows(start: int, stop: int, rows: slice) -> tuple[slice, slice] | None:
-    """Find the rows that a band shares with a box.
-
-    Parameters
-    ----------
-    start, stop
-        The band's rows.
-    rows
-        The box's.
-
-    Returns
-    -------
-    tuple or None
-        Those rows counted from the band's top, and from the box's. None if there are none.
-    """
+    """Find the rows that a band shares with a box."""
     first = max(start, rows.start)
     last = min(stop, rows.stop)
     if first >= last:
@@ -102,24 +89,7 @@ def from_chunks(
     dtype: np.dtype[Any],
     kept: int = 3,
 ) -> Rows:
-    """Serve rows from chunks that are costly to make.
-
-    Parameters
-    ----------
-    make
-        Makes the chunk of this number.
-    starts
-        The first row of each chunk.
-    shape, dtype
-        Of the whole.
-    kept
-        How many chunks stay in memory.
-
-    Returns
-    -------
-    Rows
-        Safe to read from several threads.
-    """
+    """Serve rows from chunks that are costly to make."""
     load = functools.lru_cache(kept)(make)
     lock = threading.Lock()
 

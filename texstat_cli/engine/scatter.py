@@ -55,22 +55,7 @@ class BlockScatter(NamedTuple):
 def scatter_from_sums(
     pixels: Array | None, total: Array, squares: Array, full: int
 ) -> BlockScatter:
-    """Summarise blocks by their means, m = Σx / n, and variances, (Σx² - m Σx) / (n - 1).
-
-    Parameters
-    ----------
-    pixels
-        The count n of valid pixels in each block, or None if every block is full.
-    total, squares
-        Each block's Σx and Σx².
-    full
-        The pixels in a full block.
-
-    Returns
-    -------
-    BlockScatter
-        Of the blocks that are valid enough.
-    """
+    """Summarise blocks by their means, m = Σx / n, and variances, (Σx² - m Σx) / (n - 1)."""
     if pixels is not None and pixels.min() < full:
         kept = pixels >= max(2, LEAST_VALID * full)
         pixels = pixels[kept]

@@ -23,22 +23,7 @@ THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
 def in_threads(
     work: Callable[[Item], Value], items: Sequence[Item], fewest: int = FEWEST_FOR_THREADS
 ) -> Iterator[Value]:
-    """Apply a function to each item, on threads.
-
-    Parameters
-    ----------
-    work
-        The function. Whatever it calls runs on that one thread.
-    items
-        What to apply it to.
-    fewest
-        With fewer items than this, no thread is started.
-
-    Yields
-    ------
-    Value
-        The results, in order. Only a few are in memory at a time.
-    """
+    """Apply a function to each item, on threads."""
     threads = THREADS.get() or cores()
     if threads == 1 or len(items) < fewest:
         yield from map(work, items)

@@ -22,22 +22,7 @@ def require_window(shape: Shape, side: int) -> None:
 
 
 def local_moments(field: Field, start: int, stop: int, side: int) -> tuple[Array, Array]:
-    """Take the moments of the valid pixels in the window about each pixel of some rows.
-
-    Parameters
-    ----------
-    field
-        A window is cut off at its border.
-    start, stop
-        The rows.
-    side
-        Of the window, in pixels.
-
-    Returns
-    -------
-    mean, variance : Array
-        sum(x) / n, and sum(x^2) / n - mean^2.
-    """
+    """Take the moments of the valid pixels in the window about each pixel of some rows."""
     top = max(0, start - side // 2)
     values, valid = field.centred(top, min(stop + side // 2, field.shape[0]))
     own = slice(start - top, stop - top)
@@ -76,15 +61,7 @@ def _shares(length: int, side: int, dtype: np.dtype[Any]) -> Array:
 
 
 class Stretched:
-    """A grid of nodes, interpolated linearly so that its corners meet those of a field.
-
-    Parameters
-    ----------
-    nodes
-        Two or more along each axis. The bands have their type.
-    shape
-        The field's.
-    """
+    """A grid of nodes, interpolated linearly so that its corners meet those of a field."""
 
     def __init__(self, nodes: Array, shape: Shape) -> None:
         self.nodes = nodes

@@ -15,27 +15,7 @@ OPACITY = "alpha"
 
 
 def choose(samples: Pixels, stored: Stored, wanted: str | None) -> tuple[int, ...]:
-    """Choose the channels that make the grey level.
-
-    Parameters
-    ----------
-    samples
-        The picture, with its channels along the last axis.
-    stored
-        Its file.
-    wanted
-        A channel's name or its number from 1, if the user gave one.
-
-    Returns
-    -------
-    tuple of int
-        One channel, the three colours, or several that are the same.
-
-    Raises
-    ------
-    InputError
-        If there is no such channel, or the user must choose.
-    """
+    """Choose the channels that make the grey level."""
     count = 3 if stored.colour else samples.shape[-1] - stored.alpha
     numbers = tuple(str(number + 1) for number in range(count))
     names = COLOURS if stored.colour else stored.channels[:count]
@@ -55,20 +35,7 @@ def choose(samples: Pixels, stored: Stored, wanted: str | None) -> tuple[int, ..
 
 
 def grey_levels(samples: Pixels, chosen: tuple[int, ...]) -> Pixels:
-    """Make one value of each pixel.
-
-    Parameters
-    ----------
-    samples
-        The picture, with its channels along the last axis.
-    chosen
-        From `choose`.
-
-    Returns
-    -------
-    Pixels
-        The luminance of colours that differ; otherwise the first channel chosen, in its own type.
-    """
+    """Make one value of each pixel."""
     if not _alike(samples, len(chosen)):
         return mapped(samples, luminance)
     if isinstance(samples, np.ndarray):
@@ -77,18 +44,7 @@ def grey_levels(samples: Pixels, chosen: tuple[int, ...]) -> Pixels:
 
 
 def colour_of(samples: Pixels, stored: Stored, chosen: tuple[int, ...]) -> Pixels | None:
-    """Take the colour that goes with the grey levels.
-
-    Parameters
-    ----------
-    samples, stored, chosen
-        The picture, its file, and the result of `choose`.
-
-    Returns
-    -------
-    Pixels or None
-        Red, green and blue; None if the picture is grey, or if one channel was chosen.
-    """
+    """Take the colour that goes with the grey levels."""
     if not stored.colour or _alike(samples, len(chosen)):
         return None
     if isinstance(samples, np.ndarray):

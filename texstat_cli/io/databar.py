@@ -34,18 +34,7 @@ MARGIN = 4
 
 
 def rows_above_bar(grey: Pixels) -> int | None:
-    """Look for a data bar along the bottom of a picture.
-
-    Parameters
-    ----------
-    grey
-        The picture's grey levels. If its last rows are noisy, no others are read.
-
-    Returns
-    -------
-    int or None
-        The rows above the bar; None if there is none.
-    """
+    """Look for a data bar along the bottom of a picture."""
     height, width = grey.shape
     if height < 8 * FEWEST_ROWS or width < 64 or height * width > LARGEST:
         return None

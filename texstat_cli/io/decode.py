@@ -42,25 +42,7 @@ WITH_SIDECARS = ("tiff", "png", "jpeg", "bmp")
 
 @contextmanager
 def open_stored(path: Path, settings: ReadSettings) -> Iterator[Stored]:
-    """Open a file of any format that is read.
-
-    Parameters
-    ----------
-    path
-        The file, which stays open while its rows are in use.
-    settings
-        The choice of a dataset, a column and a decimal mark.
-
-    Yields
-    ------
-    Stored
-        Its pictures.
-
-    Raises
-    ------
-    InputError
-        If the file cannot be opened, is of another format, or is damaged; also when rows are read.
-    """
+    """Open a file of any format that is read."""
     try:
         if path.exists() and not path.is_file():
             raise InputError("is not a regular file.")

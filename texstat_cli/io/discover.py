@@ -73,18 +73,6 @@ def discover(paths: Iterable[str], selection: Selection) -> list[Input]:
 
     An image of a format that is not read is listed too, so that it gets an error, unless a copy
     in a format that is read lies beside it.
-
-    Parameters
-    ----------
-    paths
-        Files and folders.
-    selection
-        Which of the folders' files to take.
-
-    Returns
-    -------
-    list of Input
-        Each file once, in the order given, and a folder's in the order of their names.
     """
     found: dict[str, Input] = {}
     skipped = {os.path.realpath(folder) for folder in selection.passed_over}
@@ -99,19 +87,7 @@ def discover(paths: Iterable[str], selection: Selection) -> list[Input]:
 
 
 def as_stacks(inputs: Iterable[Input]) -> list[Input]:
-    """Gather the files of each folder into one input.
-
-    Parameters
-    ----------
-    inputs
-        Single files.
-
-    Returns
-    -------
-    list of Input
-        A stack for each folder, in natural order: `2.tif` comes before `10.tif`. What can be no
-        slice stays as it is, to be reported.
-    """
+    """Gather the files of each folder into one input."""
     stacks: dict[str, list[Input]] = {}
     others = []
     for item in inputs:
@@ -123,44 +99,13 @@ def as_stacks(inputs: Iterable[Input]) -> list[Input]:
 
 
 def slices_in(folder: Path) -> list[Path]:
-    """List a folder's images.
-
-    Parameters
-    ----------
-    folder
-        Of the slices of a mask or a label image.
-
-    Returns
-    -------
-    list of Path
-        In natural order.
-    """
+    """List a folder's images."""
     paths = [item.path for item in discover([str(folder)], Selection()) if is_image(item.name)]
     return [Path(path) for path in sorted(paths, key=_natural)]
 
 
 def companion(given: str, item: Input, role: str) -> Path:
-    """Find the mask or the label image of an input.
-
-    Parameters
-    ----------
-    given
-        One file for all inputs, or a folder of files that are named as the inputs.
-    item
-        The input.
-    role
-        What to call the file in a message.
-
-    Returns
-    -------
-    Path
-        A file; for a stack, perhaps a folder of slices.
-
-    Raises
-    ------
-    InputError
-        If the folder has no such file, or several.
-    """
+    """Find the mask or the label image of an input."""
     if not os.path.isdir(given):
         return Path(given)
     name = Path(item.name)

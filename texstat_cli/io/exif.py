@@ -11,18 +11,7 @@ ENTRY_BYTES = 12
 
 
 def orientation_warnings(exif: bytes) -> tuple[str, ...]:
-    """Warn of an orientation tag. Pillow's parser would warn the host of every other oddity.
-
-    Parameters
-    ----------
-    exif
-        A picture's EXIF block, which is laid out as a TIFF; empty if it has none.
-
-    Returns
-    -------
-    tuple of str
-        One warning if the picture is meant to be turned or mirrored.
-    """
+    """Warn of an orientation tag. Pillow's parser would warn the host of every other oddity."""
     exif = exif.removeprefix(b"Exif\0\0")
     order = "<" if exif.startswith(b"II") else ">"
     try:

@@ -14,22 +14,7 @@ EVERYDAY_FORMATS = ("png", "jpeg", "gif", "bmp", "pnm")
 
 
 def picture_writer(samples: Pixels, picture: Picture) -> tuple[str, Callable[[Path], None]]:
-    """Choose the input's own kind of format where that loses nothing, and otherwise TIFF.
-
-    Parameters
-    ----------
-    samples
-        The new values, with their channels along a last axis.
-    picture
-        What they were made from.
-
-    Returns
-    -------
-    suffix : str
-        `.npy`, `.png` or `.tif`.
-    write : callable
-        Writes them to a path.
-    """
+    """Choose the input's own kind of format where that loses nothing, and otherwise TIFF."""
     stored = picture.stored
     field = picture.field
     several = samples.shape[-1] > 1

@@ -32,34 +32,12 @@ CONVERSIONS = {
 
 
 def is_image(name: str) -> bool:
-    """Tell whether a file is named as an image that is read.
-
-    Parameters
-    ----------
-    name
-        The file's name or path.
-
-    Returns
-    -------
-    bool
-        Whether it ends in one of `IMAGE_SUFFIXES`, in any case.
-    """
+    """Tell whether a file is named as an image that is read."""
     return name.lower().endswith(IMAGE_SUFFIXES)
 
 
 def conversion_for(name: str) -> str | None:
-    """Say how to convert an image of a format that is not read.
-
-    Parameters
-    ----------
-    name
-        The file's name or path.
-
-    Returns
-    -------
-    str or None
-        One sentence; None if the name is not that of such an image.
-    """
+    """Say how to convert an image of a format that is not read."""
     for suffixes, advice in CONVERSIONS.items():
         if name.lower().endswith(suffixes):
             return advice

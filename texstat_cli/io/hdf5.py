@@ -24,25 +24,7 @@ MOST_LISTED = 8
 
 
 def read_hdf5(source: Source, name: str | None) -> Stored:
-    """Open a dataset.
-
-    Parameters
-    ----------
-    source
-        The open file.
-    name
-        The dataset's path in the file. It is needed only if several could be the picture.
-
-    Returns
-    -------
-    Stored
-        A picture for each time point, read in bands.
-
-    Raises
-    ------
-    InputError
-        If no one dataset is meant, or its values are not in this file.
-    """
+    """Open a dataset."""
     import h5py
 
     dataset = _dataset(h5py.File(source.file, "r"), name)

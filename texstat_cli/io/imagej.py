@@ -32,20 +32,7 @@ UNKNOWN_FUNCTION = "its ImageJ calibration is of a kind that is not applied: val
 
 
 def calibration(tiff: Any, key: Any) -> tuple[Array | None, tuple[str, ...]]:
-    """Tabulate the calibration of 8 or 16 bits, by which ImageJ also keeps signed values.
-
-    Parameters
-    ----------
-    tiff, key
-        The file, and the picture's first page.
-
-    Returns
-    -------
-    table : Array or None
-        The value of each stored level; None if the levels are the values.
-    warnings : tuple of str
-        One, if the function is not known.
-    """
+    """Tabulate the calibration of 8 or 16 bits, by which ImageJ also keeps signed values."""
     tags = tiff.imagej_metadata or {}
     code = tags.get("cf", UNCALIBRATED)
     if code == UNCALIBRATED or key.dtype not in (np.uint8, np.uint16) or key.samplesperpixel > 1:
@@ -62,18 +49,7 @@ def calibration(tiff: Any, key: Any) -> tuple[Array | None, tuple[str, ...]]:
 
 
 def lookup(tiff: Any, key: Any) -> Lookup:
-    """Keep the lookup tables, so that a corrected picture can be shown as this one is.
-
-    Parameters
-    ----------
-    tiff, key
-        The file, and the picture's first page.
-
-    Returns
-    -------
-    Lookup
-        Empty unless the file is ImageJ's.
-    """
+    """Keep the lookup tables, so that a corrected picture can be shown as this one is."""
     if not tiff.is_imagej:
         return Lookup()
     tables = (tiff.imagej_metadata or {}).get("LUTs", [])
@@ -85,23 +61,7 @@ def lookup(tiff: Any, key: Any) -> Lookup:
 
 
 def pixel_size(tiff: Any, key: Any) -> tuple[float | None, float | None, float | None]:
-    """Read the scale of Analyze > Set Scale.
-
-    Parameters
-    ----------
-    tiff, key
-        The file, and the picture's first page.
-
-    Returns
-    -------
-    tuple
-        Metres along z, y and x; None where the unit is no length, or the scale a printer's.
-
-    Raises
-    ------
-    KeyError, TypeError
-        If the file has no scale from ImageJ.
-    """
+    """Read the scale of Analyze > Set Scale."""
     tags = tiff.imagej_metadata
     unit = tags["unit"]
     across, down = key.resolution

@@ -38,20 +38,7 @@ UNREADABLE = (
 
 
 def pixel_size(tiff: Any, key: Any, *, volume: bool) -> tuple[float, ...] | None:
-    """Find the pixel size in any maker's tags.
-
-    Parameters
-    ----------
-    tiff, key
-        The file, and the picture's first page.
-    volume
-        Whether the spacing of the slices is wanted too.
-
-    Returns
-    -------
-    tuple of float or None
-        Metres along each axis, if the tags give them all.
-    """
+    """Find the pixel size in any maker's tags."""
     for read in (_fei, _zeiss, _tescan, _phenom, _olympus, _gatan, _ome, imagej.pixel_size):
         with suppress(*UNREADABLE):
             sizes = all_known(read(tiff, key)[0 if volume else 1 :])
@@ -61,18 +48,7 @@ def pixel_size(tiff: Any, key: Any, *, volume: bool) -> tuple[float, ...] | None
 
 
 def texture_rows(tiff: Any, key: Any) -> int | None:
-    """Find where the data bar starts.
-
-    Parameters
-    ----------
-    tiff, key
-        The file, and the picture's first page.
-
-    Returns
-    -------
-    int or None
-        The rows above the bar, if the tags say.
-    """
+    """Find where the data bar starts."""
     for read in (_fei_rows, _tescan_rows, _phenom_rows):
         with suppress(*UNREADABLE):
             rows = read(tiff, key)
@@ -82,18 +58,7 @@ def texture_rows(tiff: Any, key: Any) -> int | None:
 
 
 def channel_names(tiff: Any, key: Any) -> tuple[str, ...]:
-    """Find the channels' names, in OME's description or ImageJ's labels.
-
-    Parameters
-    ----------
-    tiff, key
-        The file, and the picture's first page.
-
-    Returns
-    -------
-    tuple of str
-        Empty if they have none.
-    """
+    """Find the channels' names, in OME's description or ImageJ's labels."""
     with suppress(*UNREADABLE):
         if tiff.is_ome:
             channels = _ome_pixels(tiff, key).iterfind("{*}Channel")
@@ -103,18 +68,7 @@ def channel_names(tiff: Any, key: Any) -> tuple[str, ...]:
 
 
 def require_measured(key: Any) -> None:
-    """Refuse a picture that only illustrates what the instrument measured.
-
-    Parameters
-    ----------
-    key
-        The picture's first page.
-
-    Raises
-    ------
-    InputError
-        If it is the preview in a Park Systems AFM file.
-    """
+    """Refuse a picture that only illustrates what the instrument measured."""
     if PARK_HEIGHTS_TAG in key.tags:
         raise InputError(f"is a Park AFM file, whose picture is only a preview. {GWYDDION}")
 

@@ -22,23 +22,7 @@ CMYK = 4
 
 
 def read_jpeg(source: Source) -> Stored:
-    """Decode a JPEG whole.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        Grey levels, or red, green and blue.
-
-    Raises
-    ------
-    InputError
-        If it is cut short or too large.
-    """
+    """Decode a JPEG whole."""
     import imagecodecs
 
     content = source.file.read()

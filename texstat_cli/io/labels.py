@@ -20,23 +20,7 @@ MOST_EDGES_OF_SURROUND = 4
 
 
 def as_phases(field: Field, stored: Stored, picture: int) -> tuple[Field, tuple[str, ...]]:
-    """Give each phase of a label image one number.
-
-    Parameters
-    ----------
-    field
-        As it is displayed.
-    stored, picture
-        Its file, and its number there.
-
-    Returns
-    -------
-    field : Field
-        A palette's indices, colours numbered from the darkest, or objects as 1. Any other field
-        is returned as it is.
-    warnings : tuple of str
-        One, if objects were merged.
-    """
+    """Give each phase of a label image one number."""
     numbered = colours_as_phases(field)
     if numbered is not None and stored.indices is not None:
         return _by_index(numbered, cropped(stored.indices(picture), field.box)), ()
@@ -47,20 +31,7 @@ def as_phases(field: Field, stored: Stored, picture: int) -> tuple[Field, tuple[
 
 
 def with_transparent(opaque: Field, everything: Field) -> tuple[Field, tuple[str, ...]]:
-    """Count transparent pixels as a phase where they are one: viewers show label 0 so.
-
-    Parameters
-    ----------
-    opaque, everything
-        The same field from `as_phases`, without its transparent pixels and with them.
-
-    Returns
-    -------
-    field : Field
-        `everything` if the transparent pixels add one label, and are no mere surround.
-    warnings : tuple of str
-        Which was done, if the field is segmented.
-    """
+    """Count transparent pixels as a phase where they are one: viewers show label 0 so."""
     labels = labels_of(opaque)
     if labels is None:
         return opaque, ()

@@ -28,18 +28,7 @@ RAREST = 0.001
 
 
 def level_warnings(field: Field) -> tuple[str, ...]:
-    """Look for grey levels that would mislead.
-
-    Parameters
-    ----------
-    field
-        Any field. Unless it looks clipped, only a few rows are read.
-
-    Returns
-    -------
-    tuple of str
-        That it seems to be a blurred segmentation, or that it is saturated.
-    """
+    """Look for grey levels that would mislead."""
     if field.segmented:
         return ()
     phases = _phase_levels(field) if field.ndim > 1 else None

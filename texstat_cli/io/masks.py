@@ -26,28 +26,7 @@ MID_GREY = 127
 
 
 def read_labels(path: Path, files: ExitStack, role: str) -> Pixels:
-    """Read a label image.
-
-    Parameters
-    ----------
-    path
-        A file, or a folder of slices.
-    files
-        Keeps it open.
-    role
-        What to call it in a message.
-
-    Returns
-    -------
-    Pixels
-        A palette's indices, or else the values, with `COLOURED_REGION` added to a colour's code.
-        Transparent and NaN pixels are 0.
-
-    Raises
-    ------
-    InputError
-        If it cannot be read.
-    """
+    """Read a label image."""
     try:
         stored = _open(path, files)
         if stored.indices is not None and stored.colour and not stored.alpha:
@@ -58,23 +37,7 @@ def read_labels(path: Path, files: ExitStack, role: str) -> Pixels:
 
 
 def read_mask(path: Path, files: ExitStack) -> Pixels:
-    """Read a mask.
-
-    Parameters
-    ----------
-    path, files
-        As for `read_labels`.
-
-    Returns
-    -------
-    Pixels
-        True where it is not 0, black or transparent.
-
-    Raises
-    ------
-    InputError
-        If it cannot be read, or if it marks classes of which none is 0.
-    """
+    """Read a mask."""
     try:
         values = _displayed(_open(path, files))
         _require_outside(values)
@@ -84,20 +47,7 @@ def read_mask(path: Path, files: ExitStack) -> Pixels:
 
 
 def not_ignored(grey: Pixels, settings: ReadSettings) -> Pixels | None:
-    """Apply `--ignore-value` and `--ignore-below`.
-
-    Parameters
-    ----------
-    grey
-        The picture's grey levels.
-    settings
-        The user's choices.
-
-    Returns
-    -------
-    Pixels or None
-        True where a pixel counts; None if neither option was given.
-    """
+    """Apply `--ignore-value` and `--ignore-below`."""
     parts: list[Pixels] = []
     if settings.ignore_value is not None:
         parts.append(mapped(grey, lambda band: band != settings.ignore_value))
@@ -108,27 +58,7 @@ def not_ignored(grey: Pixels, settings: ReadSettings) -> Pixels | None:
 
 
 def fitted(image: Pixels, field: Field, role: str) -> Pixels:
-    """Take the part of a mask or a label image that lies on a field.
-
-    Parameters
-    ----------
-    image
-        Drawn on the whole picture or on what is analysed; for a volume, perhaps on one slice.
-    field
-        The part that is analysed.
-    role
-        What to call the image in a message.
-
-    Returns
-    -------
-    Pixels
-        Of the field's shape.
-
-    Raises
-    ------
-    InputError
-        If the image has none of those shapes.
-    """
+    """Take the part of a mask or a label image that lies on a field."""
     if field.ndim == 3 and image.shape in (field.frame[1:], field.shape[1:]):
         plane = image[:] if image.shape == field.shape[1:] else image[:][field.box[1:]]
 
@@ -146,25 +76,7 @@ def fitted(image: Pixels, field: Field, role: str) -> Pixels:
 
 
 def applied(field: Field, mask: Pixels) -> Field:
-    """Leave more out of a field.
-
-    Parameters
-    ----------
-    field
-        Which may have a mask already.
-    mask
-        True where a pixel counts, in any shape that `fitted` takes.
-
-    Returns
-    -------
-    Field
-        With both masks.
-
-    Raises
-    ------
-    InputError
-        If the mask does not fit.
-    """
+    """Leave more out of a field."""
     mask = fitted(mask, field, "mask")
     return replace(field, mask=mask if field.mask is None else _both(field.mask, mask))
 

@@ -20,23 +20,7 @@ PIECE_BYTES = 2**22
 
 
 def read_npy(source: Source) -> Stored:
-    """Open an array, less its axes of length 1.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        One picture, read in bands.
-
-    Raises
-    ------
-    InputError
-        If it is cut short, or holds no real numbers.
-    """
+    """Open an array, less its axes of length 1."""
     if np.lib.format.read_magic(source.file)[0] == 1:
         shape, fortran, dtype = np.lib.format.read_array_header_1_0(source.file)
     else:
@@ -54,18 +38,7 @@ def read_npy(source: Source) -> Stored:
 
 
 def require_real(shape: Shape, dtype: np.dtype[Any]) -> None:
-    """Refuse an array that could be no picture.
-
-    Parameters
-    ----------
-    shape, dtype
-        As its header gives them.
-
-    Raises
-    ------
-    InputError
-        If it is empty, or does not hold real numbers.
-    """
+    """Refuse an array that could be no picture."""
     if dtype.kind not in "buif":
         content = "pickled objects" if dtype.hasobject else f"{dtype} values"
         raise InputError(f"holds {content}, not real numbers.")
@@ -74,18 +47,7 @@ def require_real(shape: Shape, dtype: np.dtype[Any]) -> None:
 
 
 def ends_in_colour(shape: Shape) -> bool:
-    """Tell whether the last of some unlabelled axes is RGB or RGBA.
-
-    Parameters
-    ----------
-    shape
-        Without axes of length 1.
-
-    Returns
-    -------
-    bool
-        Whether there are three axes or more, and the last has length 3 or 4.
-    """
+    """Tell whether the last of some unlabelled axes is RGB or RGBA."""
     return len(shape) > 2 and shape[-1] in (3, 4)
 
 

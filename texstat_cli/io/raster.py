@@ -32,23 +32,7 @@ PNM_HEADER = re.compile(rb"P(?:[14]" + 2 * PNM_NUMBER + rb"|[2356]" + 3 * PNM_NU
 
 
 def read_png(source: Source) -> Stored:
-    """Decode a PNG by libpng, as Pillow cuts 16-bit colour to 8 bits.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        Its first frame, with a palette applied.
-
-    Raises
-    ------
-    InputError
-        If it is cut short or too large.
-    """
+    """Decode a PNG by libpng, as Pillow cuts 16-bit colour to 8 bits."""
     import imagecodecs
 
     content = source.file.read()
@@ -72,23 +56,7 @@ def read_png(source: Source) -> Stored:
 
 
 def read_gif(source: Source) -> Stored:
-    """Open a GIF.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        Its frames, as displayed.
-
-    Raises
-    ------
-    InputError
-        If it is cut short or too large.
-    """
+    """Open a GIF."""
     from PIL.GifImagePlugin import GifImageFile
 
     content = source.file.read()
@@ -98,23 +66,7 @@ def read_gif(source: Source) -> Stored:
 
 
 def read_bmp(source: Source) -> Stored:
-    """Open a BMP.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        Its picture, as displayed.
-
-    Raises
-    ------
-    InputError
-        If it is too large.
-    """
+    """Open a BMP."""
     from PIL.BmpImagePlugin import BmpImageFile
 
     content = source.file.read()
@@ -122,23 +74,7 @@ def read_bmp(source: Source) -> Stored:
 
 
 def read_pnm(source: Source) -> Stored:
-    """Read a PGM, PPM or PBM, whose 12-bit values Pillow would stretch to 16 bits.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        Its stored values. In a PBM, black is 0.
-
-    Raises
-    ------
-    InputError
-        If it is damaged, cut short or too large.
-    """
+    """Read a PGM, PPM or PBM, whose 12-bit values Pillow would stretch to 16 bits."""
     content = source.file.read()
     header = PNM_HEADER.match(content)
     if not header:
@@ -167,22 +103,7 @@ def read_pnm(source: Source) -> Stored:
 
 
 def single_picture(kind: Format, samples: Array, warnings: tuple[str, ...] = ()) -> Stored:
-    """Hand over one decoded picture.
-
-    Parameters
-    ----------
-    kind
-        The file's format.
-    samples
-        Grey or RGB along a last axis, and then perhaps opacity.
-    warnings
-        What the user should know.
-
-    Returns
-    -------
-    Stored
-        The picture.
-    """
+    """Hand over one decoded picture."""
     count = samples.shape[-1]
     return Stored(
         kind, lambda _: samples, colour=count >= 3, alpha=count in (2, 4), warnings=warnings
@@ -190,22 +111,7 @@ def single_picture(kind: Format, samples: Array, warnings: tuple[str, ...] = ())
 
 
 def require_possible(shape: Shape, source: Source, what: str) -> None:
-    """Refuse a picture that its decoder would slowly pad out to the size claimed.
-
-    Parameters
-    ----------
-    shape
-        As the header claims it.
-    source
-        The open file.
-    what
-        The kind of file, for the message.
-
-    Raises
-    ------
-    InputError
-        If it is too large to decode, or to fit in the file.
-    """
+    """Refuse a picture that its decoder would slowly pad out to the size claimed."""
     require_decodable(shape, what)
     if math.prod(shape) > MOST_PIXELS_PER_BYTE * source.size:
         raise InputError(OVERSTATED)

@@ -15,13 +15,7 @@ from texstat_cli.io.stored import TRUNCATED
 
 
 class Source:
-    """An open file that several threads can read from.
-
-    Parameters
-    ----------
-    file
-        Open for reading bytes. It is rewound.
-    """
+    """An open file that several threads can read from."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self.file = file
@@ -30,25 +24,7 @@ class Source:
         file.seek(0)
 
     def read(self, offset: int, shape: Shape, dtype: np.dtype[Any]) -> Array:
-        """Read an array now.
-
-        Parameters
-        ----------
-        offset
-            Its first byte.
-        shape, dtype
-            As it is stored, in C order.
-
-        Returns
-        -------
-        Array
-            In this machine's byte order.
-
-        Raises
-        ------
-        InputError
-            If the file ends first.
-        """
+        """Read an array now."""
         values = np.empty(shape, dtype)
         target = values.reshape(-1).view(np.uint8)
         with self.lock:
@@ -58,23 +34,7 @@ class Source:
         return values.astype(dtype.newbyteorder("="), copy=False)
 
     def rows(self, offset: int, shape: Shape, dtype: np.dtype[Any]) -> Rows:
-        """Stand in for an array, whose rows are read when asked for.
-
-        Parameters
-        ----------
-        offset, shape, dtype
-            As for `read`.
-
-        Returns
-        -------
-        Rows
-            In this machine's byte order.
-
-        Raises
-        ------
-        InputError
-            If the file is too short to hold the array.
-        """
+        """Stand in for an array, whose rows are read when asked for."""
         row_bytes = math.prod(shape[1:]) * dtype.itemsize
         if offset + shape[0] * row_bytes > self.size:
             raise InputError(TRUNCATED)

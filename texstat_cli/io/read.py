@@ -53,27 +53,7 @@ Loader = Callable[[], Picture]
 def open_pictures(
     path: Path | Sequence[Path], settings: ReadSettings, mask: Path | None = None
 ) -> Iterator[dict[int | None, Loader]]:
-    """Open a file, or a stack of files.
-
-    Parameters
-    ----------
-    path
-        The file, or the slices in order.
-    settings
-        How to read it.
-    mask
-        This input's mask, if it has one.
-
-    Yields
-    ------
-    dict
-        A loader for each picture, by its slice number; under None if there is only one.
-
-    Raises
-    ------
-    InputError
-        If the file or its mask cannot be read; also when a picture is loaded.
-    """
+    """Open a file, or a stack of files."""
     with ExitStack() as files:
         if isinstance(path, Path):
             stored = files.enter_context(open_stored(path, settings))

@@ -14,13 +14,7 @@ _lock = threading.Lock()
 
 @contextmanager
 def caught_remarks() -> Iterator[list[str]]:
-    """Keep this thread's remarks off the terminal. Other threads' are logged as usual.
-
-    Yields
-    ------
-    list of str
-        The remarks so far. Of nested calls, the innermost gets them.
-    """
+    """Keep this thread's remarks off the terminal. Other threads' are logged as usual."""
     remarks: list[str] = []
     thread = threading.get_ident()
     loggers = [logging.getLogger(library) for library in LIBRARIES]

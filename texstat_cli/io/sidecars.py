@@ -25,20 +25,7 @@ class Record(NamedTuple):
 
 
 def with_sidecar(stored: Stored, path: Path) -> Stored:
-    """Add what the file beside a picture says. The picture's own tags come first.
-
-    Parameters
-    ----------
-    stored
-        The picture's file, opened.
-    path
-        Where it is.
-
-    Returns
-    -------
-    Stored
-        With the pixel size and the data bar of a record that fits the picture.
-    """
+    """Add what the file beside a picture says. The picture's own tags come first."""
     notes, *headers = map(_text, sidecar_paths(path))
     header = next(filter(None, headers), "")
     if not notes and not header:
@@ -56,37 +43,13 @@ def with_sidecar(stored: Stored, path: Path) -> Stored:
 
 
 def sidecar_paths(path: Path) -> list[Path]:
-    """List where a picture's record may be.
-
-    Parameters
-    ----------
-    path
-        The picture.
-
-    Returns
-    -------
-    list of Path
-        Hitachi's and JEOL's text file, then the two names of Tescan's header. They need not exist.
-    """
+    """List where a picture's record may be."""
     names = (f"{path.stem}.txt", f"{path.stem}-{path.suffix[1:]}.hdr", f"{path.stem}.hdr")
     return [path.parent / name for name in names]
 
 
 def tescan_record(text: str, shape: Shape) -> Record:
-    """Read Tescan's header, which is also kept in a tag of its TIFFs.
-
-    Parameters
-    ----------
-    text
-        Lines of `key=value`.
-    shape
-        Of the picture, with its bar.
-
-    Returns
-    -------
-    Record
-        Empty if the text says nothing.
-    """
+    """Read Tescan's header, which is also kept in a tag of its TIFFs."""
     sizes = [in_metres(_number(text, f"PixelSize{axis}="), "m") for axis in "YX"]
     bar = int(min(_number(text, "ImageStripSize="), shape[0]))
     return Record(all_known(sizes), shape[0] - bar if 0 < bar < shape[0] else None)

@@ -23,25 +23,7 @@ NO_SPACING = "the spacing of its slices is not known. Give --pixel-size Z,Y,X fo
 
 
 def read_stack(paths: Sequence[Path], settings: ReadSettings) -> Stored:
-    """Stack some pictures. Each file is opened only while its slice is read.
-
-    Parameters
-    ----------
-    paths
-        The slices, in order.
-    settings
-        As for each file alone.
-
-    Returns
-    -------
-    Stored
-        One volume, with the channels and the data bar of the first slice.
-
-    Raises
-    ------
-    InputError
-        If there is only one slice; or, when it is read, if one is damaged or unlike the first.
-    """
+    """Stack some pictures. Each file is opened only while its slice is read."""
     if len(paths) < 2:
         raise InputError("has fewer than two images, so it is no stack.")
     stored, first = _slice(paths[0], settings)

@@ -101,20 +101,7 @@ class Stored:
 
 
 def require_decodable(shape: Shape, what: str, way_out: str = "Save it as a tiled TIFF.") -> None:
-    """Refuse a picture that is too large to decode whole.
-
-    Parameters
-    ----------
-    shape
-        As the header claims it.
-    what, way_out
-        For the message: the kind of file, and what the user can do.
-
-    Raises
-    ------
-    InputError
-        If it has more than `MOST_DECODED` pixels.
-    """
+    """Refuse a picture that is too large to decode whole."""
     if math.prod(shape) > MOST_DECODED:
         raise InputError(
             f"claims {describe_shape(shape)} pixels, over the limit of {MOST_DECODED:,} "
@@ -123,34 +110,12 @@ def require_decodable(shape: Shape, what: str, way_out: str = "Save it as a tile
 
 
 def require_plausible(claimed: int, held: int) -> None:
-    """Refuse a header that claims more than any compression could pack into the file.
-
-    Parameters
-    ----------
-    claimed, held
-        Bytes of pixels when decoded, and as stored.
-
-    Raises
-    ------
-    InputError
-        If the claim is absurd.
-    """
+    """Refuse a header that claims more than any compression could pack into the file."""
     if claimed > max(IN_MEMORY, BEST_COMPRESSION * held):
         raise InputError(OVERSTATED)
 
 
 def all_known(sizes: Sequence[float | None]) -> tuple[float, ...] | None:
-    """Make a pixel size of the lengths along the axes.
-
-    Parameters
-    ----------
-    sizes
-        Metres along each axis, or None where unknown.
-
-    Returns
-    -------
-    tuple of float or None
-        The lengths, if every one is known.
-    """
+    """Make a pixel size of the lengths along the axes."""
     known = tuple(size for size in sizes if size)
     return known if known and len(known) == len(sizes) else None

@@ -25,23 +25,7 @@ Interpreter = Callable[[Pixels, Any], Pixels]
 
 
 def read_tiff(source: Source) -> Stored:
-    """Open a TIFF.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        Its pictures as they are displayed or, if the file is ImageJ's, as ImageJ measures them.
-
-    Raises
-    ------
-    InputError
-        If it is damaged, or of a kind that is not read.
-    """
+    """Open a TIFF."""
     series = open_series(source)
     tiff = series.tiff
     key = series.pages.keyframe

@@ -19,25 +19,7 @@ JPEG = (6, 7, 33007, 34892)
 
 
 def displayed(samples: Pixels, page: Any, key: Any) -> Pixels:
-    """Turn indices into their colours, inks into light, and a MinIsWhite page into its negative.
-
-    Parameters
-    ----------
-    samples
-        As the page stores them.
-    page, key
-        The page, and the first of its series.
-
-    Returns
-    -------
-    Pixels
-        Grey or RGB, and then any extra samples.
-
-    Raises
-    ------
-    InputError
-        If the page's palette is coloured and the first's is grey.
-    """
+    """Turn indices into their colours, inks into light, and a MinIsWhite page into its negative."""
     bits = key.bitspersample
     if key.photometric == PHOTOMETRIC.PALETTE:
         colours = _own_palette(page, key)[:, : 3 if is_colour(key) else 1]
@@ -52,18 +34,7 @@ def displayed(samples: Pixels, page: Any, key: Any) -> Pixels:
 
 
 def is_colour(key: Any) -> bool:
-    """Tell whether `displayed` gives red, green and blue.
-
-    Parameters
-    ----------
-    key
-        A page.
-
-    Returns
-    -------
-    bool
-        False for a grey palette.
-    """
+    """Tell whether `displayed` gives red, green and blue."""
     if key.photometric == PHOTOMETRIC.PALETTE:
         return bool(np.ptp(_palette(key), axis=1).any())
     if key.photometric == PHOTOMETRIC.YCBCR:
@@ -72,18 +43,7 @@ def is_colour(key: Any) -> bool:
 
 
 def has_alpha(key: Any) -> bool:
-    """Tell whether the last sample is opacity.
-
-    Parameters
-    ----------
-    key
-        A page.
-
-    Returns
-    -------
-    bool
-        False for an extra sample of no stated meaning.
-    """
+    """Tell whether the last sample is opacity."""
     return bool(0 < len(key.extrasamples) < key.samplesperpixel and key.extrasamples[-1] != 0)
 
 

@@ -42,16 +42,6 @@ def tiff_layout(
 
     ImageJ reads interleaved samples only as 8-bit RGB or RGBA, or as one page of 16-bit RGB.
     Other channels become a composite, whose labels say what they are.
-
-    Parameters
-    ----------
-    pixels, pixel_size, channels, lookup
-        As for `write_tiff`.
-
-    Returns
-    -------
-    Layout
-        Of uncompressed pages whose pixels follow each other without gaps.
     """
     dtype = np.dtype(WIDER.get(pixels.dtype.name, pixels.dtype))
     count = pixels.shape[-1] if channels else 1

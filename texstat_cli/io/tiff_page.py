@@ -21,27 +21,7 @@ CHUNK_PIXELS = 2**21
 
 
 def page_samples(page: Any, source: Source, offset: int | None = None) -> Pixels:
-    """Read a page's samples as they are stored.
-
-    Parameters
-    ----------
-    page
-        One of tifffile's pages or frames.
-    source
-        The open file.
-    offset
-        Where another plane starts, if it is laid out like this uncompressed page.
-
-    Returns
-    -------
-    Pixels
-        Rows, columns and samples. A large page is read in bands.
-
-    Raises
-    ------
-    InputError
-        If the page is incomplete, or of a kind that is not read.
-    """
+    """Read a page's samples as they are stored."""
     key = page.keyframe
     planes, depth, height, width, interleaved = key.shaped
     if depth > 1:
@@ -66,18 +46,7 @@ def page_samples(page: Any, source: Source, offset: int | None = None) -> Pixels
 
 
 def side_by_side(channels: Sequence[Pixels]) -> Pixels:
-    """Join channels along their last axis.
-
-    Parameters
-    ----------
-    channels
-        Alike in all other axes.
-
-    Returns
-    -------
-    Pixels
-        Read when asked for.
-    """
+    """Join channels along their last axis."""
     if len(channels) == 1:
         return channels[0]
 

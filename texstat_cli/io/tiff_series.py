@@ -56,23 +56,7 @@ class Series(NamedTuple):
 
 
 def open_series(source: Source) -> Series:
-    """Choose the series with the largest pages, and among equals the deepest.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Series
-        Its pages, sorted into pictures, slices and channels.
-
-    Raises
-    ------
-    InputError
-        If pages or tags are lost, or a page is not a picture.
-    """
+    """Choose the series with the largest pages, and among equals the deepest."""
     tiff = _open(source)
     pages = max(tiff.series, key=_rank)
     if pages.kind == "shaped" and _is_written_page_by_page(pages, tiff.series):

@@ -41,23 +41,7 @@ NIFTI_2_BYTES = 540
 
 
 def read_mrc(source: Source) -> Stored:
-    """Open an MRC or CCP4 map.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        Its sections, rows and columns, read in bands.
-
-    Raises
-    ------
-    InputError
-        If it is cut short, or holds no real numbers.
-    """
+    """Open an MRC or CCP4 map."""
     from mrcfile import dtypes, utils
 
     block = source.file.read(dtypes.HEADER_DTYPE.itemsize)
@@ -76,23 +60,7 @@ def read_mrc(source: Source) -> Stored:
 
 
 def read_nrrd(source: Source) -> Stored:
-    """Open an NRRD whose values follow its header.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        Read in bands if it is raw, and otherwise decoded whole.
-
-    Raises
-    ------
-    InputError
-        If it is cut short or too large, or its values are in another file.
-    """
+    """Open an NRRD whose values follow its header."""
     import nrrd  # type: ignore[import-untyped, unused-ignore]
 
     header = nrrd.read_header(source.file)
@@ -123,23 +91,7 @@ def read_nrrd(source: Source) -> Stored:
 
 
 def read_nifti(source: Source) -> Stored:
-    """Open a NIfTI-1 or NIfTI-2 file, which may be gzipped.
-
-    Parameters
-    ----------
-    source
-        The open file.
-
-    Returns
-    -------
-    Stored
-        The values times `scl_slope` plus `scl_inter`, not turned by the affine transform.
-
-    Raises
-    ------
-    InputError
-        If it is cut short or too large, or holds no real numbers.
-    """
+    """Open a NIfTI-1 or NIfTI-2 file, which may be gzipped."""
     from nibabel.nifti1 import Nifti1Header
     from nibabel.nifti2 import Nifti2Header
 

@@ -21,23 +21,7 @@ from texstat_cli.io.tiff_layout import Channels, tiff_layout
 
 @contextmanager
 def atomic(path: Path) -> Iterator[IO[bytes]]:
-    """Write beside the target, then rename. A link at the target is replaced, never followed.
-
-    Parameters
-    ----------
-    path
-        The target. Its folders are made.
-
-    Yields
-    ------
-    IO
-        The file to write to.
-
-    Raises
-    ------
-    InputError
-        If it cannot be written.
-    """
+    """Write beside the target, then rename. A link at the target is replaced, never followed."""
     partial = path.with_name(f".texstat-{os.getpid()}-{os.urandom(6).hex()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -54,35 +38,13 @@ def atomic(path: Path) -> Iterator[IO[bytes]]:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Write UTF-8 text.
-
-    Parameters
-    ----------
-    path, text
-        The target, and its content.
-
-    Raises
-    ------
-    InputError
-        If it cannot be written.
-    """
+    """Write UTF-8 text."""
     with atomic(path) as file:
         file.write(text.encode())
 
 
 def write_npy(path: Path, pixels: Pixels) -> None:
-    """Write an array for NumPy.
-
-    Parameters
-    ----------
-    path, pixels
-        The target, and its content.
-
-    Raises
-    ------
-    InputError
-        If it cannot be written.
-    """
+    """Write an array for NumPy."""
     header = {
         "descr": np.lib.format.dtype_to_descr(pixels.dtype),
         "fortran_order": False,
@@ -95,20 +57,7 @@ def write_npy(path: Path, pixels: Pixels) -> None:
 
 
 def write_png(path: Path, pixels: Pixels) -> None:
-    """Write a PNG, which is encoded whole.
-
-    Parameters
-    ----------
-    path
-        The target.
-    pixels
-        An image of 8 or 16 unsigned bits, perhaps with channels along a last axis.
-
-    Raises
-    ------
-    InputError
-        If it cannot be written.
-    """
+    """Write a PNG, which is encoded whole."""
     import imagecodecs
 
     with atomic(path) as file:
@@ -126,28 +75,7 @@ def write_tiff(
     names: tuple[str, ...] = (),
     lookup: Lookup | None = None,
 ) -> None:
-    """Write an uncompressed TIFF that ImageJ opens, with its scale.
-
-    Parameters
-    ----------
-    path
-        The target.
-    pixels
-        An image or a volume.
-    pixel_size
-        Metres along each axis.
-    channels
-        Whether the last axis holds channels.
-    colour, alpha, names
-        What those channels are, as in `Stored`.
-    lookup
-        The tables through which ImageJ should show it.
-
-    Raises
-    ------
-    InputError
-        If it cannot be written.
-    """
+    """Write an uncompressed TIFF that ImageJ opens, with its scale."""
     import tifffile
 
     roles = Channels(colour, alpha, names) if channels else None

@@ -20,25 +20,7 @@ FEWEST_PAIRS = 1e-5
 
 
 def predicted_variances(field: Field, sides: Sequence[int]) -> list[float | None]:
-    """Predict the variance of a block's mean: the sum of C(h) Π (s - |h_i|) / s² over lags h.
-
-    Parameters
-    ----------
-    field
-        Its pixels count only where they are valid.
-    sides
-        The sides s of the blocks.
-
-    Returns
-    -------
-    list of float
-        One for each side.
-
-    Raises
-    ------
-    InputError
-        If the field has over `MOST_PIXELS`.
-    """
+    """Predict the variance of a block's mean: the sum of C(h) Π (s - |h_i|) / s² over lags h."""
     reach = max(sides) - 1
     covariance = autocovariance(field, reach)
     distance = np.abs(np.arange(-reach, reach + 1))
@@ -54,26 +36,7 @@ def predicted_variances(field: Field, sides: Sequence[int]) -> list[float | None
 
 
 def autocovariance(field: Field, reach: int) -> Array:
-    """Estimate C(h), the mean of (x(p) - m) (x(p + h) - m) over all pairs of valid pixels.
-
-    Parameters
-    ----------
-    field
-        Whose mean is m.
-    reach
-        The longest lag along each axis. It is less than the field's shortest side.
-
-    Returns
-    -------
-    Array
-        At lags from 0 to `reach` along the first axis, and from `-reach` along the others. It is
-        0 where there are no pairs.
-
-    Raises
-    ------
-    InputError
-        If the field has over `MOST_PIXELS`.
-    """
+    """Estimate C(h), the mean of (x(p) - m) (x(p + h) - m) over all pairs of valid pixels."""
     if field.size > MOST_PIXELS:
         raise InputError(
             f"has over {MOST_PIXELS:,} pixels: too many for --predict. Choose a part with --crop."

@@ -33,23 +33,7 @@ FINEST_PART = 1024
 
 
 def measure_curve(field: Field, settings: CurveSettings) -> CurveResult:
-    """Measure the curves at the sides that were asked for, or else at the default ones.
-
-    Parameters
-    ----------
-    field, settings
-        The pixels, and how the blocks are laid.
-
-    Returns
-    -------
-    CurveResult
-        See `curve_at`.
-
-    Raises
-    ------
-    InputError
-        If the field is constant, or has no two blocks of any side.
-    """
+    """Measure the curves at the sides that were asked for, or else at the default ones."""
     fit = fit_range(field.shape, settings)
     sides = settings.sides
     if not sides:
@@ -69,29 +53,7 @@ def curve_at(
     settings: CurveSettings,
     cells: Cells | None = None,
 ) -> CurveResult:
-    """Measure Var(block mean) and Var(block variance) at each side: equations 19 to 21.
-
-    Parameters
-    ----------
-    field, settings
-        The pixels, and how the blocks are laid.
-    sides
-        In rising order.
-    fit
-        The lowest and highest side that the slopes are fitted over.
-    cells
-        The field's sums, if they are known already.
-
-    Returns
-    -------
-    CurveResult
-        A point for each side, and the slopes against the pixels in a block.
-
-    Raises
-    ------
-    InputError
-        If a block is larger than the field.
-    """
+    """Measure Var(block mean) and Var(block variance) at each side: equations 19 to 21."""
     shape = field.shape
     if max(sides) > min(shape):
         raise InputError(f"is {describe_shape(shape)}: too small for blocks of side {max(sides)}.")

@@ -9,19 +9,7 @@ NORMAL = NormalDist()
 
 
 def f_tail(f: float, numerator: float, denominator: float) -> float:
-    """Find the chance that an F variate exceeds f: the incomplete beta function I_x(d/2, n/2).
-
-    Parameters
-    ----------
-    f
-        The statistic, which gives x = d / (d + n f).
-    numerator, denominator
-        The degrees of freedom, n and d.
-
-    Returns
-    -------
-    float
-    """
+    """Find the chance that an F variate exceeds f: the incomplete beta function I_x(d/2, n/2)."""
     if f <= 0:
         return 1.0
     x = denominator / (denominator + numerator * f)
@@ -33,20 +21,7 @@ def f_tail(f: float, numerator: float, denominator: float) -> float:
 
 
 def f_critical(tail: float, numerator: float, denominator: float) -> float:
-    """Invert `f_tail`, by secants on the logarithms.
-
-    Parameters
-    ----------
-    tail
-        The chance.
-    numerator, denominator
-        The degrees of freedom.
-
-    Returns
-    -------
-    float
-        The value that an F variate exceeds with that chance.
-    """
+    """Invert `f_tail`, by secants on the logarithms."""
 
     def error_at(log_f: float) -> float:
         return math.log(max(f_tail(math.exp(log_f), numerator, denominator), 1e-300) / tail)
@@ -71,36 +46,12 @@ def f_critical(tail: float, numerator: float, denominator: float) -> float:
 
 
 def t_critical(tail: float, degrees_of_freedom: float) -> float:
-    """Find the value that a t variate exceeds in size, as the root of F's.
-
-    Parameters
-    ----------
-    tail
-        The chance, of both sides together.
-    degrees_of_freedom
-        Of t.
-
-    Returns
-    -------
-    float
-    """
+    """Find the value that a t variate exceeds in size, as the root of F's."""
     return math.sqrt(f_critical(tail, 1, degrees_of_freedom))
 
 
 def any_of(p_value: float, trials: float) -> float:
-    """Find the chance of so small a p-value in any of n trials: 1 - (1 - p)^n (Šidák).
-
-    Parameters
-    ----------
-    p_value
-        The smallest that was found.
-    trials
-        How many independent tests were made.
-
-    Returns
-    -------
-    float
-    """
+    """Find the chance of so small a p-value in any of n trials: 1 - (1 - p)^n (Šidák)."""
     return 1.0 if p_value >= 1 else -math.expm1(trials * math.log1p(-p_value))
 
 

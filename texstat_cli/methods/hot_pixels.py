@@ -20,20 +20,7 @@ MOST_SHARE = 0.001
 
 
 def without_hot_pixels(field: Field, extremes: tuple[float, float] = (-np.inf, np.inf)) -> Field:
-    """Mask the pixels that are far out while most of their neighbours are not.
-
-    Parameters
-    ----------
-    field
-        An image or a volume of grey levels. A series is left as it is.
-    extremes
-        Its lowest and highest values, if known: they spare a clean field the search.
-
-    Returns
-    -------
-    Field
-        With them masked and listed in `left_out`; the same object if there are none.
-    """
+    """Mask the pixels that are far out while most of their neighbours are not."""
     ordered = np.sort(field.glimpse)
     spare = int(USUAL_QUANTILE * ordered.size)
     low = float(ordered[spare])

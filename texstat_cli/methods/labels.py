@@ -14,65 +14,21 @@ __all__ = ["find_phase", "labels_of", "phase_name", "region_name"]
 
 
 def phase_name(field: Field, label: float) -> str:
-    """Name a phase as its file does.
-
-    Parameters
-    ----------
-    field
-        A segmented field.
-    label
-        One of its labels.
-
-    Returns
-    -------
-    str
-        The colour, as `#rrggbb`, if the labels were colours; otherwise the label's number.
-    """
+    """Name a phase as its file does."""
     if field.phase_names:
         return field.phase_names[int(label)]
     return _spelt(label)
 
 
 def region_name(label: float) -> str:
-    """Name a region of a `--regions` image as its file does.
-
-    Parameters
-    ----------
-    label
-        The region's value, as the reader gives it.
-
-    Returns
-    -------
-    str
-        Its colour, as `#rrggbb`, or else its number.
-    """
+    """Name a region of a `--regions` image as its file does."""
     if COLOURED_REGION <= label < 2 * COLOURED_REGION:
         return f"#{int(label) - COLOURED_REGION:06x}"
     return f"{label:.10g}"
 
 
 def find_phase(field: Field, labels: Array, wanted: float | str) -> float:
-    """Find the label that `--phase` means.
-
-    Parameters
-    ----------
-    field
-        A segmented field.
-    labels
-        Its labels, from `labels_of`.
-    wanted
-        A label's number or its name, as `phase_name` gives it.
-
-    Returns
-    -------
-    float
-        The label.
-
-    Raises
-    ------
-    InputError
-        If the field has no such phase.
-    """
+    """Find the label that `--phase` means."""
     names = [phase_name(field, label) for label in labels]
     spelling = wanted.lower() if isinstance(wanted, str) else _spelt(wanted)
     if not isinstance(wanted, str) and np.any(labels == wanted):

@@ -17,22 +17,6 @@ def fit_slope(
 
     The slope is a weighted sum, w·y. Its variance is w'Cw for the covariance C that the points
     have by chance, plus s² w·w for their scatter s about the line.
-
-    Parameters
-    ----------
-    sides, variances
-        The points. Those with no positive variance are left out.
-    limit
-        The slowest stationary decay, which is only passed on.
-    shape
-        The field's.
-    disjoint
-        Whether the blocks of one side do not overlap.
-
-    Returns
-    -------
-    Slope
-        Without values, if fewer than two points are left.
     """
     positive = variances > 0
     sides = sides[positive]

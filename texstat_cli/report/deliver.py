@@ -31,26 +31,7 @@ def deliver(
     files: Sequence[Path] = (),
     conclude: Conclude | None = None,
 ) -> int:
-    """Render results as they arrive.
-
-    Parameters
-    ----------
-    run
-        What is known before the first result.
-    results
-        The outcomes of each input.
-    output
-        What goes to standard output.
-    files
-        Reports and tables to write, whose extensions say which they are.
-    conclude
-        Draws a conclusion from all the inputs.
-
-    Returns
-    -------
-    int
-        The exit status.
-    """
+    """Render results as they arrive."""
     verdicts = Counter[str]()
     statuses = Counter[Status]()
     digested = []

@@ -12,13 +12,7 @@ from texstat_cli.settings.batch import OutputSettings
 
 @contextmanager
 def progress(run: Run, output: OutputSettings) -> Iterator[Callable[[], None]]:
-    """Show a bar, but only on a terminal, and not between the lines of streamed results.
-
-    Yields
-    ------
-    Callable
-        Call it after each input.
-    """
+    """Show a bar, but only on a terminal, and not between the lines of streamed results."""
     streams_to_terminal = output.format != "table" and sys.stdout.isatty()
     if output.quiet or streams_to_terminal or not sys.stderr.isatty():
         yield lambda: None

@@ -29,18 +29,7 @@ STROKES = {
 
 
 def chart_svg(chart: Chart) -> str:
-    """Draw a chart's axes and lines.
-
-    Parameters
-    ----------
-    chart
-        Its title and legend are left to the page.
-
-    Returns
-    -------
-    str
-        A whole document.
-    """
+    """Draw a chart's axes and lines."""
     x, y = scales_of(chart)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '

@@ -26,36 +26,14 @@ JPEG = "data:image/jpeg;base64,"
 
 
 def thumbnails(sheet: Sheet, known: Collection[str] = ()) -> list[Thumbnail]:
-    """Encode each panel of a sheet.
-
-    Parameters
-    ----------
-    sheet
-        What to show.
-    known
-        The titles of panels to pass over.
-
-    Returns
-    -------
-    list of Thumbnail
-    """
+    """Encode each panel of a sheet."""
     shown = [_encoded(panel) for panel in sheet.panels if panel.title not in known]
     folded: list[Thumbnail] = [{**_encoded(panel), "role": "more"} for panel in sheet.more]
     return shown + folded
 
 
 def stamp(thumbnail: Thumbnail) -> Thumbnail:
-    """Shrink a thumbnail to a few kilobytes, for a page that has no room for more.
-
-    Parameters
-    ----------
-    thumbnail
-        A chart is small already.
-
-    Returns
-    -------
-    Thumbnail
-    """
+    """Shrink a thumbnail to a few kilobytes, for a page that has no room for more."""
     if not thumbnail["source"].startswith(JPEG):
         return thumbnail
     with Image.open(io.BytesIO(base64.b64decode(thumbnail["source"].removeprefix(JPEG)))) as image:

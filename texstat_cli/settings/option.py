@@ -73,26 +73,7 @@ def option(
     check: Check | None = None,
     **details: Unpack[Details],
 ) -> Value:
-    """Declare an option that takes a value.
-
-    Parameters
-    ----------
-    default
-        Its value when it is not given.
-    parser
-        Reads its value from text.
-    help
-        Its line in `--help`.
-    check
-        What any value but None must satisfy.
-    **details
-        See `Details`.
-
-    Returns
-    -------
-    Value
-        A dataclass field, typed as its default.
-    """
+    """Declare an option that takes a value."""
     return _as_field(default, Option(default, help, details, parser, check))
 
 
@@ -115,11 +96,6 @@ class Settings:
     """Options, checked as they are set.
 
     A subclass extends `__post_init__` with the checks that involve several options.
-
-    Raises
-    ------
-    SettingsError
-        If a value fails its option's check, or is not among its choices.
     """
 
     @classmethod
@@ -130,13 +106,7 @@ class Settings:
 
     @classmethod
     def parse(cls, name: str, text: str) -> Any:
-        """Read the value of an option that has a parser, as the command line would.
-
-        Raises
-        ------
-        SettingsError
-            If the text is not such a value.
-        """
+        """Read the value of an option that has a parser, as the command line would."""
         parser = cls.options()[name].parser
         assert parser is not None
         try:

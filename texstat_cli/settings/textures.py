@@ -109,20 +109,7 @@ MODELS = {
 
 @dataclass(frozen=True)
 class Texture:
-    """A model with all its parameters.
-
-    Parameters
-    ----------
-    model
-        A name that `texstat synth --help` lists.
-    parameters
-        By name. Those not given take their defaults.
-
-    Raises
-    ------
-    SettingsError
-        If the model or a parameter is unknown, or a value is out of range.
-    """
+    """A model with all its parameters."""
 
     model: str
     parameters: Mapping[str, Any] = field(default_factory=dict)

@@ -48,13 +48,7 @@ LAYOUT = Layout(
 
 
 def run(settings: SynthSettings, files: SynthBatchSettings, output: OutputSettings) -> int:
-    """Make and write the images, and return the exit status.
-
-    Raises
-    ------
-    SettingsError
-        If the file type cannot hold them, or an earlier output is in the way.
-    """
+    """Make and write the images, and return the exit status."""
     if not output.out:
         raise SettingsError("synth needs --out, the folder for the images.")
     file_type = _file_type(settings, files)

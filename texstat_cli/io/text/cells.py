@@ -50,18 +50,7 @@ class Grid:
         return Grid(self.cells[rows], self.lines[rows], self.delimiter)
 
     def row(self, index: int) -> list[str]:
-        """Take one row.
-
-        Parameters
-        ----------
-        index
-            Its place in the grid.
-
-        Returns
-        -------
-        list of str
-            Its cells, up to the last that is not empty.
-        """
+        """Take one row."""
         cells: list[str] = self.cells[index].tolist()
         while cells and not cells[-1]:
             cells.pop()
@@ -69,23 +58,7 @@ class Grid:
 
 
 def split(content: bytes) -> Grid:
-    """Part UTF-8 text into cells.
-
-    Parameters
-    ----------
-    content
-        The whole file.
-
-    Returns
-    -------
-    Grid
-        Every row, empty ones too.
-
-    Raises
-    ------
-    InputError
-        If it is not UTF-8, or is no table.
-    """
+    """Part UTF-8 text into cells."""
     if b"\0" in content:
         raise InputError("is not UTF-8 text. Save it as CSV UTF-8.")
     text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace")

@@ -22,18 +22,7 @@ COORDINATES = "its first {} is evenly spaced, so it was taken for coordinates."
 
 
 def is_matrix(table: Table) -> bool:
-    """Tell whether a table is an image.
-
-    Parameters
-    ----------
-    table
-        The header and the rows of data.
-
-    Returns
-    -------
-    bool
-        Whether it is large both ways, holds numbers, and has no names for its columns.
-    """
+    """Tell whether a table is an image."""
     names, body, _ = table
     middle = body.row(len(body) // 2)
     if min(len(body), len(middle)) < SMALLEST_SIDE or not any(map(is_number, middle)):
@@ -43,27 +32,7 @@ def is_matrix(table: Table) -> bool:
 
 
 def read_matrix(table: Table, content: bytes, decimal: str | None) -> Stored:
-    """Take a table as an image, without a first row or column of coordinates.
-
-    Parameters
-    ----------
-    table
-        For which `is_matrix` holds.
-    content
-        The file, whose comments may give its size.
-    decimal
-        The decimal mark, if the user gave it.
-
-    Returns
-    -------
-    Stored
-        Floats, with NaN in the empty cells.
-
-    Raises
-    ------
-    InputError
-        If a cell is no number.
-    """
+    """Take a table as an image, without a first row or column of coordinates."""
     _, body, warnings = table
     filled = body.cells != ""
     used = filled.any(0).nonzero()[0]

@@ -35,45 +35,12 @@ SPELLINGS = {decimal: _cells_with(decimal, group) for decimal, group in GROUP_MA
 
 
 def is_number(cell: str) -> bool:
-    """Tell whether a cell looks like a number, with any decimal mark.
-
-    Parameters
-    ----------
-    cell
-        Without space around it.
-
-    Returns
-    -------
-    bool
-        False for a gap such as `NaN`.
-    """
+    """Tell whether a cell looks like a number, with any decimal mark."""
     return bool(NUMBER.fullmatch(_tidy(cell)))
 
 
 def parse(cells: Array, lines: Array, delimiter: str, decimal: str | None) -> Array:
-    """Convert cells, all of which one decimal mark must fit.
-
-    Parameters
-    ----------
-    cells
-        A column of strings, or several.
-    lines
-        The line of each row, for messages.
-    delimiter
-        What parted the cells. A semicolon suggests decimal commas.
-    decimal
-        The decimal mark, if the user gave it.
-
-    Returns
-    -------
-    Array
-        Floats of the same shape, and NaN in the gaps.
-
-    Raises
-    ------
-    InputError
-        If a cell is no number, or if the decimal mark is in doubt.
-    """
+    """Convert cells, all of which one decimal mark must fit."""
     flat = cells.reshape(-1)
     present = np.empty(flat.size, bool)
     pieces = []

@@ -61,20 +61,7 @@ class Column(Sequence[str]):
 
 
 def read_plain(content: bytes, settings: ReadSettings) -> Stored | None:
-    """Try the quick way.
-
-    Parameters
-    ----------
-    content
-        The whole file.
-    settings
-        The column and the decimal mark, if the user gave them.
-
-    Returns
-    -------
-    Stored or None
-        What `read_series` would give; None if the file is short, or is not so plain.
-    """
+    """Try the quick way."""
     head = content[: content.find(b"\n", HEAD_BYTES) + 1]
     if not head or settings.decimal == ",":
         return None

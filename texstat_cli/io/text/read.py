@@ -16,25 +16,7 @@ LARGEST = 2**28
 
 
 def read_text(source: Source, settings: ReadSettings) -> Stored:
-    """Read a table of numbers.
-
-    Parameters
-    ----------
-    source
-        The open file.
-    settings
-        The column and the decimal mark, if the user gave them. A column makes any table a series.
-
-    Returns
-    -------
-    Stored
-        An image if the table is a matrix, and otherwise one column.
-
-    Raises
-    ------
-    InputError
-        If it is too large, holds no numbers, or is ambiguous.
-    """
+    """Read a table of numbers."""
     if source.size > LARGEST:
         raise InputError(f"is over the limit of {LARGEST >> 20} MiB for text. Save it as .npy.")
     content = source.file.read()

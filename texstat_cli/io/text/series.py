@@ -23,25 +23,7 @@ ONE_WAY = 0.95
 
 
 def read_series(table: Table, settings: ReadSettings) -> Stored:
-    """Take a table's column of values, with the column that labels its rows.
-
-    Parameters
-    ----------
-    table
-        The header and the rows of data.
-    settings
-        The column and the decimal mark, if the user gave them.
-
-    Returns
-    -------
-    Stored
-        The values, with NaN in the gaps.
-
-    Raises
-    ------
-    InputError
-        If the column is in doubt, or holds something that is no number.
-    """
+    """Take a table's column of values, with the column that labels its rows."""
     names, body, warnings = table
     if _is_one_column_with_commas(names, body, settings.decimal):
         body = _rejoined(body)
@@ -68,25 +50,7 @@ def read_series(table: Table, settings: ReadSettings) -> Stored:
 
 
 def choose_columns(table: Table, settings: ReadSettings) -> tuple[int | None, int]:
-    """Choose the columns to read.
-
-    Parameters
-    ----------
-    table, settings
-        As for `read_series`.
-
-    Returns
-    -------
-    label : int or None
-        The first column, if the values are not in it; of two columns, the other.
-    column : int
-        That of the values. Both count from 0.
-
-    Raises
-    ------
-    InputError
-        If the column of values is in doubt.
-    """
+    """Choose the columns to read."""
     names, body, _ = table
     used = np.flatnonzero((body.cells != "").any(0)).tolist()
     headings = dict(enumerate(names))
@@ -105,18 +69,7 @@ def choose_columns(table: Table, settings: ReadSettings) -> tuple[int | None, in
 
 
 def is_evenly_spaced(values: Array) -> bool:
-    """Tell whether values rise or fall in equal steps, as an index or a coordinate does.
-
-    Parameters
-    ----------
-    values
-        A column or a row.
-
-    Returns
-    -------
-    bool
-        True within 1% of a step, which allows for rounding.
-    """
+    """Tell whether values rise or fall in equal steps, as an index or a coordinate does."""
     steps = np.diff(values)
     return bool(len(steps) > 1 and steps[0] and np.allclose(steps, steps[0], rtol=0.01, atol=0))
 

@@ -47,23 +47,7 @@ class RowForm(NamedTuple):
 
 
 def find_table(grid: Grid) -> Table:
-    """Find the data in a file.
-
-    Parameters
-    ----------
-    grid
-        Every row of the file.
-
-    Returns
-    -------
-    Table
-        From the first row of data to the last, less comments, totals and repeated headers.
-
-    Raises
-    ------
-    InputError
-        If there are no numbers.
-    """
+    """Find the data in a file."""
     remarks, totals = _remarks_and_totals(grid)
     empty = (grid.cells == "").all(1)
     rows = grid[~(empty | remarks | totals)]

@@ -66,19 +66,7 @@ class Shares:
 
 
 def grey_shares(texture: Texture, whole: Finding) -> Shares:
-    """Estimate the light on a grey or colour channel, and test what it leaves.
-
-    Parameters
-    ----------
-    texture
-        The channel.
-    whole
-        The drift in its mean.
-
-    Returns
-    -------
-    Shares
-    """
+    """Estimate the light on a grey or colour channel, and test what it leaves."""
     modes = texture.modes
     field = with_clear_peaks(texture.channel.field)
     lighting = estimate_lighting(field)
@@ -123,20 +111,7 @@ def _fraction_error(as_lit: Array, evenly_lit: Array, thresholds: Array) -> floa
 
 
 def contrast_under_even_light(texture: Texture, lighting: Lighting) -> Finding | None:
-    """Test the contrast, less what it owes to a light that multiplies the image.
-
-    Parameters
-    ----------
-    texture
-        The grey levels.
-    lighting
-        Their light. Only its brightness counts: a change of contrast alone is not light.
-
-    Returns
-    -------
-    Finding or None
-        None if the grey levels are not positive, so that no gain can be told from them.
-    """
+    """Test the contrast, less what it owes to a light that multiplies the image."""
     offset, gain = _at_cells(lighting, texture.modes)
     brightness = offset + gain * texture.mean
     if brightness.min() <= 0 or texture.mean <= 0:
@@ -147,21 +122,7 @@ def contrast_under_even_light(texture: Texture, lighting: Lighting) -> Finding |
 def threshold_shares(
     source: Thresholded, whole: Finding, labels: Array, settings: AssessSettings, modes: Modes
 ) -> Shares:
-    """Cut the grey field again under even light, to see whether its phases still drift.
-
-    Parameters
-    ----------
-    source
-        The grey field, and the cut.
-    whole
-        The worst drift in a phase's fraction.
-    labels, settings, modes
-        Those that it was found with.
-
-    Returns
-    -------
-    Shares
-    """
+    """Cut the grey field again under even light, to see whether its phases still drift."""
     lighting = estimate_lighting(source.grey)
     again = source.cut(remove_lighting(source.grey, lighting))
     phases = channels_of(again, replace(settings, checks=("mean",)), labels)

@@ -58,27 +58,7 @@ class Channels:
 
 
 def channels_of(field: Field, settings: AssessSettings, labels: Array | None = None) -> Channels:
-    """Reduce a field to the cells of its channels.
-
-    Parameters
-    ----------
-    field
-        Grey or segmented.
-    settings
-        `grey`, `phase`, and whether the structure is checked.
-    labels
-        The phases to report, present or not. By default `labels_of` finds them.
-
-    Returns
-    -------
-    Channels
-        Over the box around the valid pixels.
-
-    Raises
-    ------
-    InputError
-        If the field is constant and has no `labels`, or lacks the chosen phase.
-    """
+    """Reduce a field to the cells of its channels."""
     field = field.trimmed()
     gradients = "structure" in settings.checks and settings.rule == "test"
     if labels is None and not settings.grey:
@@ -103,20 +83,7 @@ def channels_of(field: Field, settings: AssessSettings, labels: Array | None = N
 
 
 def indicator(field: Field, member: Callable[[Array], Array]) -> Field:
-    """Make a field that is 1 where a condition holds, and 0 elsewhere.
-
-    Parameters
-    ----------
-    field
-        Any field.
-    member
-        The condition, on a band of its values.
-
-    Returns
-    -------
-    Field
-        Whose rows are made on demand.
-    """
+    """Make a field that is 1 where a condition holds, and 0 elsewhere."""
     values = mapped(field.values, lambda band: member(band).view(np.uint8))
     return replace(field, values=values, mask=field.validity(), colour=None, phase_names=())
 

@@ -19,24 +19,7 @@ EVEN_LIGHT = 0.05
 
 
 def judge(name: str, evidence: Evidence, alpha: float, tolerance: float | None) -> Check:
-    """Fail a check if its drift is both significant and too large.
-
-    Parameters
-    ----------
-    name
-        Of the check.
-    evidence
-        Its findings.
-    alpha
-        The chance of a false alarm, all checks together.
-    tolerance
-        The most drift that passes, lighting included. If None, the light and the material each
-        fail only where they would change a measurement.
-
-    Returns
-    -------
-    Check
-    """
+    """Fail a check if its drift is both significant and too large."""
     significant = evidence.significant(evidence.findings, alpha)
     likeliest = min(evidence.findings, key=evidence.p_value)
     largest = max(significant, key=lambda finding: finding.drift, default=likeliest)
@@ -64,17 +47,7 @@ def judge(name: str, evidence: Evidence, alpha: float, tolerance: float | None) 
 
 
 def judge_light(mean: Evidence) -> Light:
-    """Say how uneven the light is.
-
-    Parameters
-    ----------
-    mean
-        The evidence of the mean, with its shares.
-
-    Returns
-    -------
-    Light
-    """
+    """Say how uneven the light is."""
     worst = max(mean.shares, key=lambda share: share.light_drift, default=None)
     if worst is None:
         return Light("even", 0.0, separable=False)

@@ -21,18 +21,6 @@ def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ..
     """Find the lag h at which the correlation, 1 - variogram(h) / variance, first falls to 1/e.
 
     A slow trend hardly touches the variogram.
-
-    Parameters
-    ----------
-    field
-        Of any size.
-    variance
-        That of its texture.
-
-    Returns
-    -------
-    tuple
-        Pixels along each axis; None if that is over half the field.
     """
     if not isinstance(field.values, np.ndarray) and field.size > LARGEST:
         rows = max(2, LARGEST * field.shape[0] // field.size)

@@ -43,19 +43,7 @@ class Detrended:
 
 
 def detrend(cells: Cells, modes: Modes) -> Detrended:
-    """Project the cells' means on the trend's basis, and find the squared residuals.
-
-    Parameters
-    ----------
-    cells
-        Of one channel.
-    modes
-        Their modes.
-
-    Returns
-    -------
-    Detrended
-    """
+    """Project the cells' means on the trend's basis, and find the squared residuals."""
     means = cells.sums.means
     within = ratio(cells.sums.deviations, modes.pixels)
     coefficients = modes.split(means[None])

@@ -40,19 +40,7 @@ class FTest:
 
 
 def f_test(trend: Array, spectra: Sequence[Spectrum]) -> FTest:
-    """Test uncorrelated channels together: F is the mean of c² / S over their tested modes.
-
-    Parameters
-    ----------
-    trend
-        The coefficients c on the trend's basis, one row a channel.
-    spectra
-        Each channel's S, whose uncertainty sets the denominator's degrees of freedom.
-
-    Returns
-    -------
-    FTest
-    """
+    """Test uncorrelated channels together: F is the mean of c² / S over their tested modes."""
     count = len(spectra[0].tested)
     expected = np.array([spectrum.tested for spectrum in spectra])
     freedoms = [degrees_of_freedom(each.tested_variance) for each in spectra]
@@ -70,37 +58,12 @@ def _satterthwaite(freedoms: Sequence[float]) -> float:
 
 
 def degrees_of_freedom(log_variance: float) -> float:
-    """Find the chi-square variate whose logarithm varies as much: about 2 / variance + 1/2.
-
-    Parameters
-    ----------
-    log_variance
-        The variance of the logarithm of an estimated power.
-
-    Returns
-    -------
-    float
-        Its degrees of freedom, at least 3.
-    """
+    """Find the chi-square variate whose logarithm varies as much: about 2 / variance + 1/2."""
     return max(3.0, 2 / max(log_variance, 1e-5) + 0.5)
 
 
 def excess_power(trend: Array, spectrum: Spectrum) -> float:
-    """Sum a trend's squared coefficients, less what chance gives them.
-
-    Parameters
-    ----------
-    trend
-        One channel's coefficients on the trend's basis.
-    spectrum
-        Its expected power.
-
-    Returns
-    -------
-    float
-        N times the trend's mean square. It is positive whenever F is over 1: a mode on a ridge
-        may by chance have far less power than expected, and must not cancel the others' excess.
-    """
+    """Sum a trend's squared coefficients, less what chance gives them."""
     squares = trend[1:] ** 2
     plain = squares.sum() - spectrum.tested.mean() * len(squares)
     weights = 1 / spectrum.tested

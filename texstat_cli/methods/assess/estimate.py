@@ -21,20 +21,7 @@ MOST_ALLOWANCE = 6.0
 
 
 def estimate_mean(texture: Texture, precision: float | None) -> Estimate:
-    """Give a channel's mean, with the interval mean ± t sqrt(S(0) / N).
-
-    Parameters
-    ----------
-    texture
-        The channel.
-    precision
-        A relative half-width to find the size for.
-
-    Returns
-    -------
-    Estimate
-        With lengths in metres too, if the field has a pixel size.
-    """
+    """Give a channel's mean, with the interval mean ± t sqrt(S(0) / N)."""
     field = texture.channel.field
     error, freedom = _standard_error(texture)
     half = t_critical(MISS, freedom) * error
@@ -56,21 +43,7 @@ def estimate_mean(texture: Texture, precision: float | None) -> Estimate:
 def estimate_phases(
     labels: tuple[float, ...], textures: list[Texture], precision: float | None
 ) -> tuple[Phase, ...]:
-    """Give each phase's fraction, with its interval.
-
-    Parameters
-    ----------
-    labels
-        The phases.
-    textures
-        Their indicators; of two phases, only the second's.
-    precision
-        A relative half-width to find the size for.
-
-    Returns
-    -------
-    tuple of Phase
-    """
+    """Give each phase's fraction, with its interval."""
     fractions = [texture.mean for texture in textures]
     if len(labels) > len(textures):
         fractions = [1 - fractions[0], fractions[0]]
@@ -98,18 +71,6 @@ def fraction_interval(fraction: float, half: float) -> tuple[float, float]:
     With s = half |1 - 2f| / (f (1 - f)), it reaches half (1 + s) towards 1/2, and half / (1 + s)
     away from it. To second order that is the score interval, if the error is proportional to
     f (1 - f), as it is when fields differ by the size of their features.
-
-    Parameters
-    ----------
-    fraction
-        f, from 0 to 1.
-    half
-        The half-width of the symmetric interval.
-
-    Returns
-    -------
-    tuple of float
-        Within 0 to 1.
     """
     stretch = 1.0
     if 0 < fraction < 1:
@@ -122,22 +83,7 @@ def fraction_interval(fraction: float, half: float) -> tuple[float, float]:
 def requirement(
     value: float, half: float, shape: Shape, precision: float | None
 ) -> Requirement | None:
-    """Find the size for a precision: the interval narrows as the root of the area (equation 11).
-
-    Parameters
-    ----------
-    value, half
-        The estimate, and the half-width of its interval.
-    shape
-        Of the field that gave them.
-    precision
-        The half-width that is wanted, over the value.
-
-    Returns
-    -------
-    Requirement or None
-        None if no precision is asked, or if the value is 0.
-    """
+    """Find the size for a precision: the interval narrows as the root of the area (equation 11)."""
     if precision is None or value == 0:
         return None
     achieved = half / abs(value)

@@ -62,22 +62,7 @@ def find_evidence(
     contrast: Finding | None,
     settings: AssessSettings,
 ) -> dict[str, Evidence]:
-    """Test the mean, the variance and the structure.
-
-    Parameters
-    ----------
-    channels
-        The field.
-    textures, colours, contrast
-        Its grey levels or phases, its colour differences, and the drift in its contrast.
-    settings
-        Which checks to make.
-
-    Returns
-    -------
-    dict
-        By name, the chosen checks that the field allows.
-    """
+    """Test the mean, the variance and the structure."""
     if channels.labels is None:
         # A faint tint is weighed against the whole texture, not against its own small variance.
         variance = sum(texture.variance for texture in (*textures, *colours))
@@ -105,24 +90,7 @@ def find_shares(
     source: Thresholded | None,
     settings: AssessSettings,
 ) -> tuple[Shares, ...]:
-    """Estimate the light, but only on channels whose mean drifts.
-
-    Parameters
-    ----------
-    mean
-        The findings of the mean.
-    channels, textures
-        The field, and the texture behind each finding.
-    source
-        What a segmented field was cut from, if the light may have moved that cut.
-    settings
-        With alpha.
-
-    Returns
-    -------
-    tuple of Shares
-        The grey levels' first, then the most drifting colour's. Labels and series have none.
-    """
+    """Estimate the light, but only on channels whose mean drifts."""
     drifting = [
         (texture, finding)
         for texture, finding in zip(textures, mean.findings, strict=True)
@@ -143,19 +111,7 @@ def find_shares(
 
 
 def evenly_lit_contrast(shares: tuple[Shares, ...], grey: Texture) -> Finding | None:
-    """Test the contrast again without the light's gain, if any light was found.
-
-    Parameters
-    ----------
-    shares
-        From `find_shares`.
-    grey
-        The grey levels.
-
-    Returns
-    -------
-    Finding or None
-    """
+    """Test the contrast again without the light's gain, if any light was found."""
     for share in shares:
         if share.whole.quantity == "brightness" and not share.lighting.shading.is_flat:
             return contrast_under_even_light(grey, share.lighting)

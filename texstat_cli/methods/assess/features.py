@@ -48,20 +48,7 @@ class Shortfall:
 
 
 def shortfall(textures: list[Texture], colours: list[Texture]) -> Shortfall | None:
-    """Count what is in view, both as integral ranges and as features.
-
-    Parameters
-    ----------
-    textures
-        The grey levels, or the phases.
-    colours
-        The colour differences, which may be all that tells a few large grains apart.
-
-    Returns
-    -------
-    Shortfall or None
-        None if there is enough.
-    """
+    """Count what is in view, both as integral ranges and as features."""
     ranges = min(texture.ranges_in_view for texture in textures)
     if ranges < FEWEST_RANGES:
         return Shortfall("integral ranges (independent samples)", ranges, FEWEST_RANGES, False)
@@ -74,17 +61,7 @@ def shortfall(textures: list[Texture], colours: list[Texture]) -> Shortfall | No
 
 
 def is_blind(structure: Check | None) -> bool:
-    """Say whether the structure check of a grey image could have missed even a gross change.
-
-    Parameters
-    ----------
-    structure
-        The check, if it was made.
-
-    Returns
-    -------
-    bool
-    """
+    """Say whether the structure check of a grey image could have missed even a gross change."""
     return structure is not None and (structure.detectable or 0) > BLIND
 
 
@@ -93,16 +70,6 @@ def count_features(textures: list[Texture]) -> float:
 
     For independent patches that is their number. Integral ranges, which look only at S(0),
     overcount features that are evenly spaced or that lie on a fine texture.
-
-    Parameters
-    ----------
-    textures
-        The channels, whose powers are added.
-
-    Returns
-    -------
-    float
-        The least over SHARES; infinite if the comparison modes do not hold even those.
     """
     power = sum(texture.detrended.coefficients.comparison[0] ** 2 for texture in textures)
     variance = sum(texture.detrended.variance for texture in textures)

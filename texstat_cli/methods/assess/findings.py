@@ -81,21 +81,7 @@ def find_drift(
     level: float = 0.0,
     unit: float = 1.0,
 ) -> Finding:
-    """Test one channel, and size its drift as sqrt(sum(c² - S) / N) / unit.
-
-    Parameters
-    ----------
-    quantity
-        What the channel measures.
-    trend, spectrum, modes
-        Its coefficients c on the trend's basis, their expected power S, and their modes.
-    level, unit
-        Its mean, and what a drift of 1 is to mean.
-
-    Returns
-    -------
-    Finding
-    """
+    """Test one channel, and size its drift as sqrt(sum(c² - S) / N) / unit."""
     return Finding(
         quantity=quantity,
         test=f_test(trend[None], [spectrum]),

@@ -27,16 +27,6 @@ def severity(finding: Finding) -> float:
     """Weigh a drift in the material against its limit.
 
     One standard error comes off first: a drift that is only just significant owes much to chance.
-
-    Parameters
-    ----------
-    finding
-        Of any quantity.
-
-    Returns
-    -------
-    float
-        Over 1 if it would change a measurement.
     """
     size = max(0, finding.drift - math.sqrt(finding.chance))
     if finding.is_fraction:

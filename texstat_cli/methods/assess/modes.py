@@ -160,19 +160,7 @@ class Modes:
 
 
 def modes_of(cells: Cells, pixels: Array | None = None) -> Modes:
-    """Make the modes of a grid. A batch of one size and mask shares them.
-
-    Parameters
-    ----------
-    cells
-        The grid.
-    pixels
-        Weights, in place of the cells' own counts of valid pixels.
-
-    Returns
-    -------
-    Modes
-    """
+    """Make the modes of a grid. A batch of one size and mask shares them."""
     weights = cells.sums.pixels if pixels is None else pixels
     return _modes(cells.shape, cells.side, weights.astype(float).tobytes())
 

@@ -32,17 +32,7 @@ STEPPED = 0.85
 
 
 def has_parts(cells: Cells) -> bool:
-    """Say whether a field is a patch, a few layers or a few steps, on a finer texture.
-
-    Parameters
-    ----------
-    cells
-        Of one channel.
-
-    Returns
-    -------
-    bool
-    """
+    """Say whether a field is a patch, a few layers or a few steps, on a finer texture."""
     sums = cells.sums
     side = [math.ceil(length / BLOCKS) for length in sums.pixels.shape]
     pixels = pool(sums.pixels, side)

@@ -25,18 +25,7 @@ PATCH_PIXELS = 30_000
 
 
 def thresholds_between_peaks(values: Array) -> Array | None:
-    """Find where to cut a histogram that has clearly separate peaks.
-
-    Parameters
-    ----------
-    values
-        A sample of evenly lit pixels.
-
-    Returns
-    -------
-    Array or None
-        The thresholds, rising; None if there are no such peaks.
-    """
+    """Find where to cut a histogram that has clearly separate peaks."""
     mixture = separate_phases(values) if values.size else None
     if mixture is None or mixture.separation < SEPARATION:
         return None
@@ -44,18 +33,7 @@ def thresholds_between_peaks(values: Array) -> Array | None:
 
 
 def with_clear_peaks(field: Field) -> Field:
-    """Smooth a field if only its noise merges its phases' peaks.
-
-    Parameters
-    ----------
-    field
-        Of one channel.
-
-    Returns
-    -------
-    Field
-        Smoothed on demand, or else the field itself.
-    """
+    """Smooth a field if only its noise merges its phases' peaks."""
     half = round(PATCH_PIXELS ** (1 / field.ndim) / 2)
     patch = field.crop(
         tuple(slice(max(0, n // 2 - half), min(n, n // 2 + half)) for n in field.shape)
@@ -68,21 +46,7 @@ def with_clear_peaks(field: Field) -> Field:
 
 
 def peak_channels(field: Field, thresholds: Array, ends: tuple[str, str]) -> list[Channel]:
-    """Make an indicator for each peak; of two, only for the higher.
-
-    Parameters
-    ----------
-    field
-        Evenly lit.
-    thresholds
-        Between its peaks.
-    ends
-        The names of its lowest and highest peaks.
-
-    Returns
-    -------
-    list of Channel
-    """
+    """Make an indicator for each peak; of two, only for the higher."""
     if len(thresholds) == 1:
         return [_between(field, thresholds[0], np.inf, ends)]
     names = [ends[0], *["middle"] * (len(thresholds) - 1), ends[1]]

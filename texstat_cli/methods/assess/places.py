@@ -15,17 +15,7 @@ EXTREME = 0.2
 
 
 def locate(trend: Array) -> Place:
-    """Name the places of a trend's extremes, which are never the same.
-
-    Parameters
-    ----------
-    trend
-        A grid, with NaN where the field is not valid.
-
-    Returns
-    -------
-    Place
-    """
+    """Name the places of a trend's extremes, which are never the same."""
     low = np.nanmin(trend)
     high = np.nanmax(trend)
     margin = EXTREME * (high - low)

@@ -108,22 +108,7 @@ class Ridges:
 
 
 def strongest_ridges(ratios: Array, inside: Array, modes: Modes) -> list[int | None]:
-    """Find in each channel the direction, if any, along which the power clearly exceeds its fit.
-
-    Parameters
-    ----------
-    ratios
-        Power over its fit, one row a channel.
-    inside
-        1 for the modes that each fit used.
-    modes
-        Their modes.
-
-    Returns
-    -------
-    list of int or None
-        A direction for `Ridges.along`, for each channel.
-    """
+    """Find in each channel the direction, if any, along which the power clearly exceeds its fit."""
     if modes.ndim == 1:
         return [None] * len(ratios)
     shapes = _shapes(modes)

@@ -16,20 +16,7 @@ STEEPEST = -0.8
 
 
 def slope_checks(curve: CurveResult, names: Collection[str]) -> dict[str, Check]:
-    """Fail the mean or the variance if its curve's slope is above the limit.
-
-    Parameters
-    ----------
-    curve
-        With its fitted slopes.
-    names
-        The checks to make.
-
-    Returns
-    -------
-    dict
-        Checks by name, with no p-values.
-    """
+    """Fail the mean or the variance if its curve's slope is above the limit."""
     both = {
         "mean": _check(curve.mean, MEAN_SHARE),
         "variance": _check(curve.variance, VARIANCE_SHARE),

@@ -57,20 +57,7 @@ class Spectrum:
 
 
 def fit_spectra(coefficients: Array, modes: Modes) -> list[Spectrum]:
-    """Predict each channel's power in the slow modes from its power in the comparison modes.
-
-    Parameters
-    ----------
-    coefficients
-        Of the comparison modes, one row a channel.
-    modes
-        Their modes.
-
-    Returns
-    -------
-    list of Spectrum
-        One for each channel.
-    """
+    """Predict each channel's power in the slow modes from its power in the comparison modes."""
     levels = (coefficients**2).mean(1, keepdims=True) + 1e-250
     power = coefficients**2 / levels + 1e-12
 
@@ -95,20 +82,7 @@ def fit_spectra(coefficients: Array, modes: Modes) -> list[Spectrum]:
 
 
 def fine_spectrum(coefficients: Array, modes: Modes) -> Spectrum:
-    """Take the fine texture for white noise, so that any coarse pattern on it counts as drift.
-
-    Parameters
-    ----------
-    coefficients
-        Of one channel's comparison modes.
-    modes
-        Their modes.
-
-    Returns
-    -------
-    Spectrum
-        Level, at the median power of the slower half of the modes.
-    """
+    """Take the fine texture for white noise, so that any coarse pattern on it counts as drift."""
     power = np.sort(coefficients[: len(coefficients) // 2] ** 2)
     level = float(power[len(power) // 2]) / MEDIAN_POWER + 1e-250
     variance = MEDIAN_VARIANCE / (len(power) * modes.independence)

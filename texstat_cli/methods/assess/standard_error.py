@@ -21,20 +21,7 @@ class StandardError:
 
 
 def standard_errors(channels: Array, cells: Cells) -> list[StandardError]:
-    """Find the error of each channel's mean from its spectrum at zero: sqrt(S(0) / N).
-
-    Parameters
-    ----------
-    channels
-        A value in each cell, for each channel along the first axis.
-    cells
-        The grid, whose counts of valid pixels weight the mean.
-
-    Returns
-    -------
-    list of StandardError
-        One for each channel. Slow drift does not widen it.
-    """
+    """Find the error of each channel's mean from its spectrum at zero: sqrt(S(0) / N)."""
     modes = modes_of(cells)
     spectra = fit_spectra(modes.split(channels).comparison, modes)
     return [

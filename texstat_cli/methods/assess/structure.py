@@ -39,22 +39,7 @@ class Scale:
 def structure_findings(
     parts: Sequence[Detrended], whole: Modes, *, contrast_drifts: bool
 ) -> list[Finding]:
-    """Test the features' size and shape, at up to three scales.
-
-    Parameters
-    ----------
-    parts
-        The grey levels; or each phase's indicator, whose sum does not depend on the labels.
-    whole
-        Their modes.
-    contrast_drifts
-        Whether to divide by the variance's trend first, so that the noise is the same everywhere.
-
-    Returns
-    -------
-    list of Finding
-        Empty if too few pixels have neighbours.
-    """
+    """Test the features' size and shape, at up to three scales."""
     gradients = parts[0].cells.gradients
     usable = [
         index

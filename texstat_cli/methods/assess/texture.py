@@ -76,23 +76,7 @@ class Texture:
 def fit_textures(
     channels: list[Channel], modes: Modes, *, contrast: bool = False
 ) -> tuple[list[Texture], Finding | None]:
-    """Detrend channels, and fit all their spectra in one go.
-
-    Parameters
-    ----------
-    channels
-        On one grid.
-    modes
-        That grid's modes.
-    contrast
-        Whether to test the first channel's contrast too.
-
-    Returns
-    -------
-    textures : list of Texture
-        One for each channel.
-    contrast : Finding or None
-    """
+    """Detrend channels, and fit all their spectra in one go."""
     parts = [detrend(channel.cells, modes) for channel in channels]
     rows = [part.coefficients.comparison for part in parts]
     if contrast:

@@ -36,28 +36,7 @@ def assess_field(
     labels: Array | None = None,
     source: Thresholded | None = None,
 ) -> AssessResult:
-    """Judge whether a field is stationary, and estimate its mean or its phases.
-
-    Parameters
-    ----------
-    field
-        The specimen, grey or segmented.
-    settings
-        How to judge it.
-    labels
-        The phases to report, even if absent. By default they are found from the field.
-    source
-        The grey field that this one was cut from, if its lighting was not removed first.
-
-    Returns
-    -------
-    AssessResult
-
-    Raises
-    ------
-    InputError
-        If the field is constant, has too few pixels, or allows none of the chosen checks.
-    """
+    """Judge whether a field is stationary, and estimate its mean or its phases."""
     channels = channels_of(field, settings, labels)
     whole = channels.whole
     modes = modes_of(whole.cells)

@@ -60,23 +60,7 @@ class Fit:
 
 
 def fit_log_spectra(power: Array, modes: Modes, ridges: Ridges, reach: float) -> Fit:
-    """Minimise the sum of log S(k) + c(k)² / S(k), over the modes where a quartic can be trusted.
-
-    Parameters
-    ----------
-    power
-        The squared coefficients c² of the comparison modes, one row a channel, with a mean of 1.
-    modes
-        Their modes.
-    ridges
-        Lines of extra power to fit as well. With any, there must be one channel.
-    reach
-        The radius that the ellipse starts from.
-
-    Returns
-    -------
-    Fit
-    """
+    """Minimise the sum of log S(k) + c(k)² / S(k), where a quartic can be trusted."""
     radii = np.tile(np.minimum(modes.spans, reach, dtype=float), (len(power), 1))
     log_power = np.log(power) - LOG_MEAN
     fit = _fit_inside(power, log_power, radii, modes, ridges)
@@ -92,20 +76,7 @@ def fit_log_spectra(power: Array, modes: Modes, ridges: Ridges, reach: float) ->
 
 
 def smooth_spectrum(polynomial: Array, monomials: Array) -> Array:
-    """Evaluate fitted log spectra as powers, without overflow far outside their ellipses.
-
-    Parameters
-    ----------
-    polynomial
-        Coefficients, one row a channel.
-    monomials
-        The terms, one row a mode.
-
-    Returns
-    -------
-    Array
-        S at each mode, one row a channel.
-    """
+    """Evaluate fitted log spectra as powers, without overflow far outside their ellipses."""
     return np.asarray(np.exp(np.clip(polynomial @ monomials.T, -40, 20)))
 
 

@@ -36,18 +36,7 @@ LEAST_LINE_SHARE = 0.02
 
 
 def diagnose(field: Field) -> tuple[Component, ...]:
-    """Find the points and the lines of a field's periodogram.
-
-    Parameters
-    ----------
-    field
-        Of any size. Its centre is examined, and only an image has lines.
-
-    Returns
-    -------
-    tuple of Component
-        The stochastic part, then the others by falling share of the variance.
-    """
+    """Find the points and the lines of a field's periodogram."""
     power = _periodogram(field)
     background = _background(power)
     frequencies = np.array(np.meshgrid(*map(np.fft.fftfreq, power.shape), indexing="ij"))

@@ -17,18 +17,7 @@ SMOOTHING = 1.4
 
 
 def grain_of(field: Field) -> PhaseDigest | None:
-    """Measure the mean distance between crossings of the middle grey level, in even light.
-
-    Parameters
-    ----------
-    field
-        Of grey levels.
-
-    Returns
-    -------
-    PhaseDigest or None
-        With that distance as its intercept. None for a series, or too small a field.
-    """
+    """Measure the mean distance between crossings of the middle grey level, in even light."""
     if field.ndim == 1:
         return None
     even = remove_lighting(field, estimate_lighting(field)).trimmed()

@@ -40,26 +40,6 @@ def compare_fields(
     """Test each quantity by Welch's t = (b - a) / sqrt(var a + var b).
 
     The variances come from the fields' own errors or from their scatter, whichever says less.
-
-    Parameters
-    ----------
-    first, second
-        The fields of specimens A and B.
-    alpha
-        The chance of calling like specimens different, over all quantities (Bonferroni).
-        With a margin, that of calling them equivalent when they are not (two one-sided tests).
-    margin
-        The difference that does not matter, as a share of A's value.
-
-    Returns
-    -------
-    CompareResult
-        A quantity is `different` if its interval excludes 0, or lies wholly beyond the margin.
-
-    Raises
-    ------
-    InputError
-        If a side has no field or cannot be pooled, or the two sides cannot be compared.
     """
     _require_comparable(first, second)
     pairs = list(_pairs(first, second))

@@ -48,30 +48,7 @@ def flatten(
     settings: CorrectSettings,
     shading: Shading | None = None,
 ) -> tuple[CorrectResult, Pixels]:
-    """Correct the picture that a field came from. What lies outside the field stays as it is.
-
-    Parameters
-    ----------
-    field
-        The pixels on which the shading is found.
-    samples, chosen
-        The whole picture with its channels last, and the channels to correct.
-    settings
-        The method and the output's type.
-    shading
-        One to undo, in place of the field's own.
-
-    Returns
-    -------
-    result : CorrectResult
-    corrected : Pixels
-        The picture in the output's type; if it is large, made on demand.
-
-    Raises
-    ------
-    InputError
-        If the field is segmented or constant, or the shading is for another size or type.
-    """
+    """Correct the picture that a field came from. What lies outside the field stays as it is."""
     _require_grey(field)
     before = _drift(field)
     plan = _plan(field, settings, shading)

@@ -54,22 +54,7 @@ class Profile:
         return cls(ratio(pool(values * known, (step,)), counts), 2 * counts > step, step)
 
     def fit(self, frequency: float, count: int, memory: float) -> tuple[Array, Array]:
-        """Fit harmonics and a trend, by least squares under first-order autoregressive noise.
-
-        Parameters
-        ----------
-        frequency, count
-            The fundamental, in cycles a pixel, and the number of harmonics.
-        memory
-            The noise's correlation from one point to the next.
-
-        Returns
-        -------
-        waves : Array
-            Each harmonic's complex amplitude c, in Re(c exp(2 pi i h f x)).
-        left : Array
-            The residuals, less `memory` times the one before; 0 where they are not known.
-        """
+        """Fit harmonics and a trend, by least squares under first-order autoregressive noise."""
         places = np.arange(len(self.values)) * self.step + (self.step - 1) / 2
         angles = np.outer(places, 2 * np.pi * frequency * np.arange(1, count + 1))
         trend = np.vander(np.linspace(-1, 1, len(places)), TREND_TERMS)
@@ -139,16 +124,6 @@ def fold_profile(values: Array, known: Array) -> Fold | None:
     """Find the period of a profile, and its shape over one period.
 
     Each harmonic is shrunk by Wiener's rule, 1 - noise / power.
-
-    Parameters
-    ----------
-    values, known
-        The mean of each row or column, and whether it has valid pixels.
-
-    Returns
-    -------
-    Fold or None
-        None if no period stands out from the noise between its harmonics.
     """
     if np.count_nonzero(known) < max(2 * SMALLEST_TILE, LEAST_KNOWN * len(known)):
         return None

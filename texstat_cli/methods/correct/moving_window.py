@@ -30,22 +30,6 @@ def moving_window(field: Field, settings: CorrectSettings) -> Correction:
 
     corrected = (x - local mean) sqrt(mean local variance / local variance) + mean. With
     `rescale`, x - local mean is divided by the local variance mapped on to 0.8-1.2.
-
-    Parameters
-    ----------
-    field
-        The pixels to correct.
-    settings
-        The window's side, and whether to rescale.
-
-    Returns
-    -------
-    Correction
-
-    Raises
-    ------
-    InputError
-        If the window does not fit in the field.
     """
     side = settings.window or WINDOW
     require_window(field.shape, side)

@@ -41,17 +41,7 @@ class Survey(NamedTuple):
 
 
 class CorrectedPicture:
-    """A picture, with some of its channels corrected within a field.
-
-    Parameters
-    ----------
-    field
-        Its box and mask say where.
-    samples, chosen
-        The whole picture with its channels last, and the channels to correct.
-    correction
-        For the field's rows.
-    """
+    """A picture, with some of its channels corrected within a field."""
 
     def __init__(
         self, field: Field, samples: Pixels, chosen: tuple[int, ...], correction: Correction

@@ -22,23 +22,6 @@ def fit_tiles(field: Field) -> tuple[tuple[float | None, ...], Correction | None
 
     The gain is the product over the axes of 1 + k p(x), about a black level of mean - 1 / k,
     where p is the pattern. A lens's vignette is such a product to within a few parts in 1000.
-
-    Parameters
-    ----------
-    field
-        An image or a volume. It is read once.
-
-    Returns
-    -------
-    periods : tuple
-        In pixels along each axis, or None where nothing repeats.
-    correction : Correction or None
-        None if nothing repeats along any axis.
-
-    Raises
-    ------
-    InputError
-        If the field is a series.
     """
     if field.ndim == 1:
         raise InputError("is a series, and only an image or a volume has tiles.")

@@ -30,24 +30,7 @@ class Family(IntEnum):
 
 
 def shapes(blocks: Shape, places: Sequence[Array], last: Family) -> tuple[Array, Array]:
-    """Evaluate the shapes on a lattice.
-
-    Parameters
-    ----------
-    blocks
-        The blocks along each axis, which limit the detail.
-    places
-        The lattice's coordinates along each axis, from 0 to 1.
-    last
-        The last family wanted.
-
-    Returns
-    -------
-    values : Array
-        A row for each point, in C order, and a column for each shape.
-    families : Array
-        The family of each column.
-    """
+    """Evaluate the shapes on a lattice."""
     lattice = np.meshgrid(*(2 * along - 1 for along in places), indexing="ij")
     axes = [
         coordinate.ravel()

@@ -36,18 +36,6 @@ def phase_couplings(scene: Scene, surface: Surface, seen: Array) -> tuple[float,
     Where the commonest phase is at m, the gap is D (1 + c (m - mean m)). It would close at the
     black level b = mean m - 1 / c, and k = -1 / b. If the pixels cannot tell, black is taken to
     be at 0, as under a lamp.
-
-    Parameters
-    ----------
-    scene
-        A sample whose histogram has distinct peaks.
-    surface, seen
-        A light that levels the commonest peak, and the blocks that it was fitted to.
-
-    Returns
-    -------
-    tuple of float
-        The least and the greatest coupling, which are equal unless there is no second phase.
     """
     offset, gain = surface.offset_and_gain(node_places(len(scene.grid.shape)), seen)
     offset = scene.at_pixels(offset)

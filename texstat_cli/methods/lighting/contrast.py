@@ -26,20 +26,7 @@ MOST_DISAGREEMENT = 0.3
 
 
 def find_contrast(scene: Scene, found: Registration, stiff: StiffFit) -> Surface | None:
-    """Fit a quadratic to the stretches that the light's own gain leaves.
-
-    Parameters
-    ----------
-    scene, found
-        The sample, and its shifts and stretches.
-    stiff
-        The light that was fitted to them.
-
-    Returns
-    -------
-    Surface or None
-        The logarithm of the further gain; None if it is slight, or may be the material's.
-    """
+    """Fit a quadratic to the stretches that the light's own gain leaves."""
     noise = stiff.stretch_noise
     if found.share(noise.link_precision > 0) < LEAST_CLEAR or noise.whiteness < LEAST_WHITENESS:
         return None

@@ -58,22 +58,7 @@ class Lighting:
 
 
 def estimate_lighting(field: Field, *, shadows: bool = True, contrast: bool = False) -> Lighting:
-    """Find the smooth light on a field, and leave out layers, large features and gradients.
-
-    Parameters
-    ----------
-    field
-        A sample of its valid pixels is used.
-    shadows
-        Whether to look for local shadows, as well as for ramps and vignettes.
-    contrast
-        Whether a smooth drift in contrast counts as light if the brightness does not share it.
-
-    Returns
-    -------
-    Lighting
-        Even, with a drift of 0, if no light is found or there are too few pixels to tell.
-    """
+    """Find the smooth light on a field, and leave out layers, large features and gradients."""
     even = Lighting(Shading.flat(field.shape, field.depth), 0.0, False)
     scene = standardised(field)
     measured = scene and measure(scene)
@@ -103,18 +88,7 @@ def estimate_lighting(field: Field, *, shadows: bool = True, contrast: bool = Fa
 
 
 def measure(scene: Scene) -> tuple[Registration, StiffFit] | None:
-    """Register the blocks and fit the stiff surface, a second time if light shows.
-
-    Parameters
-    ----------
-    scene
-        The sample.
-
-    Returns
-    -------
-    tuple of Registration and StiffFit, or None
-        None if too few blocks have a neighbour like them.
-    """
+    """Register the blocks and fit the stiff surface, a second time if light shows."""
     found = scene.register()
     if np.count_nonzero(found.known) < FEWEST_LINKS:
         return None

@@ -15,11 +15,6 @@ AHEAD = np.s_[1:]
 class Grid:
     """Blocks are numbered in C order. Links are listed axis by axis.
 
-    Parameters
-    ----------
-    shape
-        The blocks along each axis.
-
     Attributes
     ----------
     first, second : Array

@@ -56,22 +56,7 @@ class Histograms:
 
 
 def block_histograms(values: Array, numbers: Array, blocks: int, quantum: float) -> Histograms:
-    """Count each block's values in bins that all share.
-
-    Parameters
-    ----------
-    values, numbers
-        The pixels, and the block of each.
-    blocks
-        How many blocks there are.
-    quantum
-        The gap between grey levels.
-
-    Returns
-    -------
-    Histograms
-        Values far beyond the 0.1% and 99.9% points, such as hot pixels, are left out.
-    """
+    """Count each block's values in bins that all share."""
     ordered = np.sort(values)
     extreme = int(EXTREME * ordered.size)
     low = float(ordered[extreme])

@@ -41,19 +41,7 @@ class Noise:
     whiteness: float
 
     def products(self, columns: Array) -> Array:
-        """Weigh quantities measured along the links by the inverse of the noise's covariance.
-
-        Parameters
-        ----------
-        columns
-            X: a row for each link.
-
-        Returns
-        -------
-        Array
-            X' (D S D' + W^-1)^-1 X, by Woodbury's identity. D takes differences, S holds the
-            blocks' variances and W the links' precisions.
-        """
+        """Weigh quantities measured along the links by the inverse of the noise's covariance."""
         grid = self.grid
         precision = self.link_precision
         degree = np.bincount(grid.first, precision, grid.size)
@@ -73,25 +61,6 @@ def estimate_noise(
 
     Summed along a run of links, the blocks' errors cancel but for the two at its ends, and the
     links' own errors add up.
-
-    Parameters
-    ----------
-    grid
-        The links.
-    left
-        What a smooth surface leaves along each.
-    variance
-        Of each block, but for a common factor.
-    used
-        The links that count.
-    floor
-        An error that every block has, however sharp its peaks.
-    caution
-        A factor on the links' own variance.
-
-    Returns
-    -------
-    Noise
     """
     scores = used * left / np.sqrt(grid.sums(variance))
     single = float(scores @ scores) / max(int(used.sum()), 1) or 1e-12

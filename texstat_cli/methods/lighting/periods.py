@@ -32,18 +32,6 @@ def tile_periods(means: Array, side: Sequence[int]) -> tuple[float, ...] | None:
 
     That is a pattern along both axes, with the overtone that seams give it, and with no oblique
     waves. A harmonic texture has no overtone, and a weave or a lattice has oblique waves.
-
-    Parameters
-    ----------
-    means
-        The mean of each cell of a grid; NaN where a cell is empty.
-    side
-        A cell's pixels along each axis.
-
-    Returns
-    -------
-    tuple of float, or None
-        The period along each axis in pixels, to within about 5%; None if there is no such pattern.
     """
     known = np.isfinite(means)
     if means.ndim != 2 or min(means.shape) < FEWEST_TILES * FEWEST_CELLS or not known.any():
@@ -79,20 +67,7 @@ def tile_periods(means: Array, side: Sequence[int]) -> tuple[float, ...] | None:
 
 
 def periodogram(profile: Array) -> tuple[Array, Array]:
-    """Take the spectrum of a profile through its differences, which keeps slow trends out.
-
-    Parameters
-    ----------
-    profile
-        Equally spaced values.
-
-    Returns
-    -------
-    frequencies : Array
-        In cycles a sample, `OVERSAMPLING` times as close as the profile resolves.
-    power : Array
-        A quarter of each wave's squared amplitude.
-    """
+    """Take the spectrum of a profile through its differences, which keeps slow trends out."""
     slopes = np.diff(profile)
     position = np.linspace(-1, 1, len(slopes))
     slopes = slopes - slopes.mean() - position * (slopes @ position) / (position @ position)
@@ -103,20 +78,7 @@ def periodogram(profile: Array) -> tuple[Array, Array]:
 
 
 def fundamentals(frequencies: Array, power: Array, length: int, shortest: float) -> Array:
-    """List the peaks of a periodogram that a tile could give.
-
-    Parameters
-    ----------
-    frequencies, power
-        From `periodogram`.
-    length, shortest
-        The profile's length, and the least period, in samples.
-
-    Returns
-    -------
-    Array
-        Their indices, the strongest first.
-    """
+    """List the peaks of a periodogram that a tile could give."""
     inner = power[1:-1]
     peaks = 1 + np.flatnonzero((inner > power[:-2]) & (inner >= power[2:]))
     peaks = peaks[

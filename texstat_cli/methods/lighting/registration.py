@@ -89,18 +89,6 @@ def register(histograms: Histograms, grid: Grid) -> Registration:
     """Align the histograms of neighbouring blocks, by kernel correlation.
 
     The shift d maximises the integral of f(v) g(v + d), for the kernel densities f and g.
-
-    Parameters
-    ----------
-    histograms
-        Of values in standard deviations of the whole field.
-    grid
-        Their blocks.
-
-    Returns
-    -------
-    Registration
-        At the widest bandwidth that is about as precise as any.
     """
     filled = histograms.filled
     known = filled[grid.first] & filled[grid.second]

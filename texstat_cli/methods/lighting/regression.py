@@ -16,21 +16,7 @@ PARSIMONY = 1.3
 
 
 def relevant_scales(normal: Array, target: Array, families: Array) -> Array:
-    """Choose each family's prior scale by automatic relevance determination (MacKay's updates).
-
-    Parameters
-    ----------
-    normal, target
-        X' P X and X' P y, where P is the inverse of the noise's covariance.
-    families
-        The family of each term.
-
-    Returns
-    -------
-    Array
-        Each term's scale: the root of its family's sum of squared coefficients over its
-        degrees of freedom.
-    """
+    """Choose each family's prior scale by automatic relevance determination (MacKay's updates)."""
     scales = np.full(len(target), FIRST_SCALE)
     for _ in range(UPDATES):
         covariance = posterior_covariance(normal, scales)
@@ -55,20 +41,7 @@ def log_evidence(normal: Array, target: Array, scales: Array) -> float:
 
 
 def added_term(products: Array, scales: Array) -> tuple[float, float]:
-    """Fit one more term, beside others.
-
-    Parameters
-    ----------
-    products
-        The weighted products of the observations, the term and the others, in that order.
-    scales
-        The others' prior scales.
-
-    Returns
-    -------
-    coefficient, precision : float
-        The term's least-squares coefficient, and the inverse of its variance.
-    """
+    """Fit one more term, beside others."""
     shared = products[:2, 2:] @ posterior_covariance(products[2:, 2:], scales) @ products[2:, 1]
     score, precision = products[:2, 1] - shared
     precision = max(float(precision), 1e-12)

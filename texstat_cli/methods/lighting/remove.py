@@ -22,38 +22,14 @@ COLOUR_ROWS = 5
 
 
 def remove_lighting(field: Field, lighting: Lighting) -> Field:
-    """Give the field as it would be under even light: (observed - offset) / gain.
-
-    Parameters
-    ----------
-    field
-        Its colour is corrected too.
-    lighting
-        From `estimate_lighting`.
-
-    Returns
-    -------
-    Field
-        Floats at the same mean level, made on demand; `field` itself if the light is even.
-    """
+    """Give the field as it would be under even light: (observed - offset) / gain."""
     if lighting.shading.is_flat:
         return field
     return corrected(field, undoing(lighting.shading, field))
 
 
 def evenly_lit_sample(field: Field, lighting: Lighting) -> Array:
-    """Sample a field under even light, without correcting the rest of its pixels.
-
-    Parameters
-    ----------
-    field, lighting
-        As for `remove_lighting`.
-
-    Returns
-    -------
-    Array
-        Up to about 65,000 valid values, spread evenly over the field.
-    """
+    """Sample a field under even light, without correcting the rest of its pixels."""
     sample = draw_sample(field)
     shape = sample.values.shape
     offset = Stretched(lighting.shading.offset, shape).band(0, shape[0])
@@ -96,18 +72,7 @@ def corrected(field: Field, correction: Correction) -> Field:
 
 
 def channel_shares(colour: Pixels) -> Array:
-    """Share an addend among red, green and blue as their brightness, so that hues are kept.
-
-    Parameters
-    ----------
-    colour
-        A few of its rows are read.
-
-    Returns
-    -------
-    Array
-        Three shares, whose luminance is 1.
-    """
+    """Share an addend among red, green and blue as their brightness, so that hues are kept."""
     starts = (2 * np.arange(COLOUR_ROWS) + 1) * colour.shape[0] // (2 * COLOUR_ROWS)
     rows = np.concatenate([colour[start : start + 1] for start in starts])
     means = np.nan_to_num(rows.reshape(-1, len(LUMINANCE))).mean(0, dtype=float)

@@ -18,22 +18,7 @@ LEAST_DENSITY = 1e-3
 
 
 def contour_sums(scene: Scene, even: Array, shadow: Array, *, separable: bool) -> Array:
-    """Sum what the corrected pixels say of their level, along each contour of a shadow.
-
-    Parameters
-    ----------
-    scene
-        The pixels' blocks.
-    even, shadow
-        Each pixel as corrected, and the shadow's height at it, from 0 to 1.
-    separable
-        Whether the histogram has distinct peaks.
-
-    Returns
-    -------
-    Array
-        For the black and the white blocks of a chessboard, each contour's pixels and their sum.
-    """
+    """Sum what the corrected pixels say of their level, along each contour of a shadow."""
     shifts = _shifts(even, max(PEAKS_BLUR if separable else ONE_PEAK_BLUR, scene.quantum))
     depth = shadow - shadow.mean()
     shifts -= depth * (shifts @ depth) / (depth @ depth)
@@ -50,16 +35,6 @@ def ringing(sums: list[Array]) -> tuple[float, float]:
     Under a true shadow it does not. Across a step it is too low on one side and too high on the
     other. The product of two estimates leaves the texture's noise out. They come from alternate
     fields or, if there is only one, from alternate blocks.
-
-    Parameters
-    ----------
-    sums
-        Each field's `contour_sums`.
-
-    Returns
-    -------
-    mean_square, error : float
-        The variance of that level over the pixels, and its standard error.
     """
     halves = sums[0] if len(sums) == 1 else [np.sum(sums[first::2], (0, 1)) for first in (0, 1)]
     pixels, totals = np.swapaxes(halves, 0, 1)

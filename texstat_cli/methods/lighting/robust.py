@@ -24,40 +24,14 @@ def robust_spread(deviations: Array) -> float:
 
 
 def residuals(observed: Array, terms: Array, weights: Array) -> Array:
-    """Take away a weighted least-squares fit.
-
-    Parameters
-    ----------
-    observed
-        The values to fit.
-    terms
-        One column for each term. A unit ridge keeps the fit determined.
-    weights
-        The values' precisions.
-
-    Returns
-    -------
-    Array
-        y - X (X' W X + I)^-1 X' W y.
-    """
+    """Take away a weighted least-squares fit."""
     weighted = terms.T * weights
     normal = weighted @ terms + np.eye(terms.shape[1])
     return np.asarray(observed - terms @ np.linalg.solve(normal, weighted @ observed))
 
 
 def robust_residuals(observed: Array, terms: Array, weights: Array) -> Array:
-    """Take away a fit under Cauchy's loss, by iteratively reweighted least squares.
-
-    Parameters
-    ----------
-    observed, terms, weights
-        As for `residuals`.
-
-    Returns
-    -------
-    Array
-        The residuals, the last fit having divided each weight by 1 + (residual / spread)^2.
-    """
+    """Take away a fit under Cauchy's loss, by iteratively reweighted least squares."""
     left = observed
     for _ in range(REWEIGHTINGS):
         scores = left * np.sqrt(weights)

@@ -53,17 +53,7 @@ class Sample:
 
 
 def draw_sample(field: Field) -> Sample:
-    """Take at most about 65,000 pixels, the same ones from a flipped copy.
-
-    Parameters
-    ----------
-    field
-        It is read once, in bands.
-
-    Returns
-    -------
-    Sample
-    """
+    """Take at most about 65,000 pixels, the same ones from a flipped copy."""
     blocks = _share_out(field.shape, min(MOST_BLOCKS, field.size / FEWEST_IN_BLOCK))
     blocks = tuple(min(count, MOST_BLOCKS_ALONG) for count in blocks)
     block = tuple(length // count for length, count in zip(field.shape, blocks, strict=True))

@@ -71,18 +71,7 @@ class Scene:
         return register(histograms, self.grid)
 
     def register_under(self, offset: Array, gain: Array) -> Registration:
-        """Measure with a light taken out, which sharpens the peaks, and add that light back.
-
-        Parameters
-        ----------
-        offset, gain
-            The light, at nodes that span the field.
-
-        Returns
-        -------
-        Registration
-            Of the pixels as they are.
-        """
+        """Measure with a light taken out, which sharpens the peaks, and add that light back."""
         grid = self.grid
         even = (self.values - self.at_pixels(offset)) / self.at_pixels(gain)
         left = replace(self, values=even).register()
@@ -100,18 +89,7 @@ class Scene:
 
 
 def standardised(field: Field) -> Scene | None:
-    """Sample a field, and take out its mean and its standard deviation.
-
-    Parameters
-    ----------
-    field
-        Hot and dead pixels have no say in either.
-
-    Returns
-    -------
-    Scene or None
-        None if the field has too few pixels, or is all but constant.
-    """
+    """Sample a field, and take out its mean and its standard deviation."""
     sample = draw_sample(field)
     # A clipped pixel stays put, whatever the light does.
     valid = sample.valid & ~sample.clipped

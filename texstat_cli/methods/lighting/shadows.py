@@ -48,20 +48,6 @@ def find_shadow(
 
     A shadow lies on an even texture, has a soft edge, and either moves distinct peaks or dims
     the contrast as it dims the level.
-
-    Parameters
-    ----------
-    scenes, found
-        The samples, and their mean shifts and stretches. What many share need only be soft.
-    stiff
-        The stiff fit to them.
-    couplings
-        As for `fit_surface`.
-
-    Returns
-    -------
-    Surface or None
-        All the light, with its shadows; None if there is no shadow.
     """
     shared = len(scenes) >= FEWEST_TO_TRUST
     if not (shared or _may_be_shadow(found, stiff)):

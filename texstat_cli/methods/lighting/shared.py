@@ -58,22 +58,7 @@ class Blocks:
 
 
 def measure_blocks(field: Field) -> Blocks:
-    """Measure one field for `fit_shading`.
-
-    Parameters
-    ----------
-    field
-        A grey field.
-
-    Returns
-    -------
-    Blocks
-
-    Raises
-    ------
-    InputError
-        If it has too few pixels, or is all but constant.
-    """
+    """Measure one field for `fit_shading`."""
     scene = standardised(field)
     measured = scene and measure(scene)
     if not (scene and measured):
@@ -84,22 +69,7 @@ def measure_blocks(field: Field) -> Blocks:
 
 
 def fit_shading(measured: Iterable[Blocks]) -> Shading:
-    """Fit one light to the mean shifts and stretches of many fields.
-
-    Parameters
-    ----------
-    measured
-        From `measure_blocks`. Each field may have its own level and contrast.
-
-    Returns
-    -------
-    Shading
-
-    Raises
-    ------
-    InputError
-        If there are no fields, or they differ in size or type.
-    """
+    """Fit one light to the mean shifts and stretches of many fields."""
     fields = [
         blocks if number < KEPT_SCENES else replace(blocks, scene=None)
         for number, blocks in enumerate(measured)

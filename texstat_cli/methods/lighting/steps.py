@@ -26,30 +26,7 @@ BANDED = 2.2
 def find_steps(
     grid: Grid, changes: Array, terms: Array, variance: Array, floor: float, threshold: float
 ) -> tuple[Array, Array, Array]:
-    """Find lines of links that change by more than a smooth surface does.
-
-    Parameters
-    ----------
-    grid
-        The links.
-    changes
-        What was measured along each.
-    terms
-        The smooth surface's terms, as differences along the links.
-    variance
-        Of each change, but for a common factor; infinite where it is unknown.
-    floor
-        An error that every change has, so that trifling steps are not found.
-    threshold
-        The standard errors by which a line of links must stand out.
-
-    Returns
-    -------
-    left : Array
-        The changes, less the surface.
-    steps, outliers : Array
-        Which links cross a step, and which stand out alone.
-    """
+    """Find lines of links that change by more than a smooth surface does."""
     known = np.isfinite(variance)
     left = robust_residuals(changes, terms, 1 / variance)
     steps = np.zeros_like(known)

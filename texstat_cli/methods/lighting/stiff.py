@@ -52,21 +52,7 @@ class StiffFit:
 def fit_stiff(
     found: Registration, couplings: tuple[float, float], start: Surface | None = None
 ) -> StiffFit:
-    """Cut the links that cross steps, and fit a quartic to the rest.
-
-    Parameters
-    ----------
-    found
-        The shifts and stretches.
-    couplings
-        As for `fit_surface`.
-    start
-        An earlier fit, against which steps show better.
-
-    Returns
-    -------
-    StiffFit
-    """
+    """Cut the links that cross steps, and fit a quartic to the rest."""
     grid = found.grid
     terms, _ = link_terms(grid, Family.QUADRATIC)
     shifts, stretches = start.unexplained(found) if start else (found.shift, found.stretch)

@@ -108,21 +108,6 @@ def fit_surface(
     """Fit the surface to the shifts, and its coupling to the shifts and the stretches.
 
     The two are fitted in turn, the coupling by Gauss-Newton steps.
-
-    Parameters
-    ----------
-    found
-        The shifts and stretches.
-    noises
-        The noise in each of them.
-    last
-        The last family of shapes to use.
-    couplings
-        The least and the greatest coupling that keep the black level outside the histogram.
-
-    Returns
-    -------
-    Surface
     """
     terms, families = link_terms(found.grid, last)
     shifts = noises[0].products(np.column_stack([found.shift, terms, terms * found.level[:, None]]))

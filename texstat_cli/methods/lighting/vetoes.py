@@ -27,18 +27,6 @@ def blurs_histogram(scene: Scene, even: Array, gain: Array) -> bool:
     """Say whether the correction spreads the histogram. Removing light gathers it.
 
     A relief that rises slowly and falls in steps would otherwise add up to a false ramp.
-
-    Parameters
-    ----------
-    scene
-        The pixels as they are.
-    even, gain
-        Each pixel as corrected, and the gain that was taken from it.
-
-    Returns
-    -------
-    bool
-        Whether H(even) + mean(log gain) > H(observed), where H is the entropy.
     """
     blur = max(BLUR, scene.quantum)
     return bool(_entropy(even, blur) + np.log(gain).mean() > _entropy(scene.values, blur))
@@ -51,21 +39,6 @@ def follows_mixing(
 
     More of a bright phase raises the level and lowers the skewness, even if the phases are too
     fine to make two peaks. A decarburised layer does so.
-
-    Parameters
-    ----------
-    scene
-        The pixels' blocks.
-    even
-        Each pixel as corrected.
-    heights, seen
-        The surface at each block, and whether the block counts.
-    used
-        If given, the links that cross no step, along which the shape must change too.
-
-    Returns
-    -------
-    bool
     """
     deviations, spreads = scene.deviations(even)
     scores = np.clip(deviations / spreads[scene.numbers], -MOST_SCORE, MOST_SCORE)

@@ -81,21 +81,7 @@ class Combined:
 
 
 def combine(readings: Sequence[Reading], sizes: Sequence[float]) -> Combined:
-    """Average fields, and find how much more they scatter than their errors allow.
-
-    Parameters
-    ----------
-    readings
-        One for each field. An error of 0 is taken as unknown.
-    sizes
-        How much each field holds. Weights from the estimated errors would favour fields that are
-        poor in a rare phase.
-
-    Returns
-    -------
-    Combined
-        With between = max(0, scatter - within) (n - 1) / (1 - sum w²), by the method of moments.
-    """
+    """Average fields, and find how much more they scatter than their errors allow."""
     values, errors, freedom = np.array(readings, float).T
     weights = np.array(sizes) / sum(sizes)
     mean = float(weights @ values)
@@ -116,55 +102,18 @@ def combine(readings: Sequence[Reading], sizes: Sequence[float]) -> Combined:
 
 
 def combined_mean(fields: Sequence[Digest]) -> Combined:
-    """Average the grey level over fields.
-
-    Parameters
-    ----------
-    fields
-        Of one kind.
-
-    Returns
-    -------
-    Combined
-        Weighted by area.
-    """
+    """Average the grey level over fields."""
     return combine([field.mean for field in fields], [field.area for field in fields])
 
 
 def combined_fraction(fields: Sequence[Digest], name: str) -> Combined:
-    """Average a phase's fraction over fields.
-
-    Parameters
-    ----------
-    fields
-        Of one kind.
-    name
-        The phase's.
-
-    Returns
-    -------
-    Combined
-        Weighted by area. A field that lacks the phase counts as 0.
-    """
+    """Average a phase's fraction over fields."""
     readings = [f.phases[name].fraction if name in f.phases else ABSENT for f in fields]
     return combine(readings, [field.area for field in fields])
 
 
 def combined_doubt(fields: Sequence[Digest], name: str) -> Interval | None:
-    """Average the doubt about a phase. Fields err alike, so it does not shrink.
-
-    Parameters
-    ----------
-    fields
-        Of one kind.
-    name
-        The phase's.
-
-    Returns
-    -------
-    Interval | None
-        What the fraction could lose and gain; None if the user chose the thresholds.
-    """
+    """Average the doubt about a phase. Fields err alike, so it does not shrink."""
     doubting = [
         (field.area, doubt)
         for field in fields
@@ -180,22 +129,7 @@ def combined_doubt(fields: Sequence[Digest], name: str) -> Interval | None:
 
 
 def combined_intercept(fields: Sequence[Digest], name: str, *, physical: bool) -> Combined | None:
-    """Find a phase's mean intercept over fields, weighted by their numbers of intercepts.
-
-    Parameters
-    ----------
-    fields
-        Of one kind.
-    name
-        The phase's. Grey fields give their `grain`, whatever the name.
-    physical
-        In metres, and not in pixels.
-
-    Returns
-    -------
-    Combined or None
-        None if no field has that intercept.
-    """
+    """Find a phase's mean intercept over fields, weighted by their numbers of intercepts."""
     readings = []
     numbers = []
     for field in fields:

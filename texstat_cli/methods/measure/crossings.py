@@ -35,20 +35,7 @@ class Crossings:
 
 
 def count_crossings(field: Field, labels: Sequence[float]) -> Crossings:
-    """Compare each pixel with its neighbours along 4 directions, or 13 in a volume.
-
-    Parameters
-    ----------
-    field
-        A segmented image or volume, which is read once, in bands.
-    labels
-        The phases to count.
-
-    Returns
-    -------
-    Crossings
-        On the grid of `assess`, with cells a whole number of bytes wide.
-    """
+    """Compare each pixel with its neighbours along 4 directions, or 13 in a volume."""
     usual = cell_side(field.shape)
     side = (*usual[:-1], max(usual[-1], BITS))
     steps = [s for s in itertools.product((-1, 0, 1), repeat=field.ndim) if s > (0,) * field.ndim]

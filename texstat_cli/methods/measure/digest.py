@@ -82,18 +82,7 @@ class Digest:
 
 
 def intercept_readings(intercept: Intercept | None) -> tuple[Reading | None, Reading | None]:
-    """Reduce an intercept to its readings.
-
-    Parameters
-    ----------
-    intercept
-        Or None.
-
-    Returns
-    -------
-    tuple[Reading | None, Reading | None]
-        In pixels, and in metres; None where there is none.
-    """
+    """Reduce an intercept to its readings."""
     if intercept is None:
         return None, None
     in_pixels = (intercept.length, intercept.standard_error, intercept.degrees_of_freedom)
@@ -105,53 +94,18 @@ def intercept_readings(intercept: Intercept | None) -> tuple[Reading | None, Rea
 
 
 def phase_names(fields: Sequence[Digest]) -> list[str]:
-    """List the names of the phases.
-
-    Parameters
-    ----------
-    fields
-        Of one kind.
-
-    Returns
-    -------
-    list[str]
-        In the order of the field that has most; empty for grey fields.
-    """
+    """List the names of the phases."""
     return list(max(fields, key=lambda field: len(field.phases)).phases)
 
 
 def one_pixel_size(fields: Sequence[Digest]) -> bool:
-    """Say whether a pixel is as large in all these fields.
-
-    Parameters
-    ----------
-    fields
-        Of one kind.
-
-    Returns
-    -------
-    bool
-        True also if they give no size.
-    """
+    """Say whether a pixel is as large in all these fields."""
     sizes = [field.pixel_size for field in fields if field.pixel_size]
     return all(np.allclose(size, sizes[0], SAME_SIZE, 0) for size in sizes)
 
 
 def require_one_kind(fields: Sequence[Digest], verb: str) -> None:
-    """Refuse fields whose numbers do not mean the same.
-
-    Parameters
-    ----------
-    fields
-        One may lack a rare phase, but some field must have them all.
-    verb
-        What cannot be done, such as `pooled`.
-
-    Raises
-    ------
-    InputError
-        Naming two fields, and how they differ.
-    """
+    """Refuse fields whose numbers do not mean the same."""
     fullest = max(fields, key=lambda field: len(field.phases))
     for field in fields:
         if _kind(field) != _kind(fullest) or not field.phases.keys() <= fullest.phases.keys():
@@ -159,18 +113,7 @@ def require_one_kind(fields: Sequence[Digest], verb: str) -> None:
 
 
 def require_phases_meet(fields: Sequence[Digest]) -> None:
-    """Refuse fractions that point to a wrong threshold or label.
-
-    Parameters
-    ----------
-    fields
-        Of one kind.
-
-    Raises
-    ------
-    InputError
-        If they have phases, and none shows a boundary.
-    """
+    """Refuse fractions that point to a wrong threshold or label."""
     fractions = [phase.fraction[0] for field in fields for phase in field.phases.values()]
     if fractions and not any(0 < fraction < 1 for fraction in fractions):
         raise InputError("every field is all or none of the phase. Check --phase and --threshold.")

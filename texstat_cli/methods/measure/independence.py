@@ -25,18 +25,7 @@ BATCH = 512
 
 
 def fingerprint(cell_means: Array | None) -> str:
-    """Take the signs of a field's slow cosines, which do not depend on its size or grey scale.
-
-    Parameters
-    ----------
-    cell_means
-        On a grid over the field; NaN where it has no pixels.
-
-    Returns
-    -------
-    str
-        `+` or `-` for each cosine, and `0` for one that is too slow, or finer than the grid.
-    """
+    """Take the signs of a field's slow cosines, which do not depend on its size or grey scale."""
     if cell_means is None:
         return ""
     ndim = cell_means.ndim
@@ -61,22 +50,7 @@ def _details(cell_means: Array) -> Array:
 
 
 def require_independent(names: Sequence[str], fingerprints: Sequence[str], ndim: int) -> None:
-    """Refuse fields whose features lie in the same places.
-
-    Parameters
-    ----------
-    names
-        The fields', in the order given.
-    fingerprints
-        From `fingerprint`.
-    ndim
-        The fields' dimension.
-
-    Raises
-    ------
-    InputError
-        If two are copies or near neighbours, or if each resembles the next.
-    """
+    """Refuse fields whose features lie in the same places."""
     if len(names) < 2 or not all(fingerprints):
         return
     codes = np.array([np.frombuffer(code.encode(), np.uint8) for code in fingerprints])

@@ -31,20 +31,6 @@ def mean_intercepts(
 
     The chance of a crossing in a step h is fitted as sqrt(h' M h), with the mean intercept length
     tensor M, and P is the mean of that over all unit steps.
-
-    Parameters
-    ----------
-    field
-        A segmented image or volume, trimmed to its valid pixels.
-    labels
-        The phases to measure.
-    between_crossings
-        Count the passages outside the phase too, which gives L = 1 / P.
-
-    Returns
-    -------
-    list
-        An `Intercept` for each phase; None for one with no boundary, or in too small a field.
     """
     counts = count_crossings(field, labels)
     cells = Cells(field.shape, counts.side, 0.0, Sums(*(counts.pixels,) * 3))

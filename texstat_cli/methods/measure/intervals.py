@@ -8,22 +8,7 @@ from texstat_cli.results.measurement import Interval
 
 
 def with_doubt(fraction: float, sampling: Interval, doubt: Interval | None) -> Interval:
-    """Widen a fraction's interval on each side to sqrt(sampling² + doubt²).
-
-    Parameters
-    ----------
-    fraction
-        The estimate.
-    sampling
-        Its interval for a known threshold.
-    doubt
-        How far another threshold could lower it, and raise it; None if the user chose.
-
-    Returns
-    -------
-    Interval
-        Within 0 to 1.
-    """
+    """Widen a fraction's interval on each side to sqrt(sampling² + doubt²)."""
     if doubt is None:
         return sampling
     low = fraction - math.hypot(fraction - sampling[0], doubt[0])
@@ -34,20 +19,7 @@ def with_doubt(fraction: float, sampling: Interval, doubt: Interval | None) -> I
 def length_with_doubt(
     length: float, sampling: Interval, fraction: float, doubt: Interval | None
 ) -> Interval:
-    """Widen an intercept's interval. It changes as the fraction does, while the boundary stays.
-
-    Parameters
-    ----------
-    length, sampling
-        The intercept, and its interval for a known threshold.
-    fraction, doubt
-        Of its phase, as for `with_doubt`.
-
-    Returns
-    -------
-    Interval
-        Not below 0.
-    """
+    """Widen an intercept's interval. It changes as the fraction does, while the boundary stays."""
     if doubt is None:
         return sampling
     low = length - math.hypot(length - sampling[0], length * doubt[0] / fraction)

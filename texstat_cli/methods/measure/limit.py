@@ -15,27 +15,7 @@ AMBIGUOUS = 0.1
 
 
 def judge_limit(bounds: Bounds, phase: str | None, value: float, interval: Interval) -> Limit:
-    """Say whether an interval lies within limits, outside them, or across one.
-
-    Parameters
-    ----------
-    bounds
-        The limits, of which one may be missing.
-    phase
-        The name of the phase whose fraction is judged; None for the mean.
-    value, interval
-        The measurement.
-
-    Returns
-    -------
-    Limit
-        An end that just touches a limit is within it.
-
-    Raises
-    ------
-    InputError
-        If a percentage is held against a grey level, or a large bare number against a fraction.
-    """
+    """Say whether an interval lies within limits, outside them, or across one."""
     if phase is None and bounds.percent:
         raise InputError(
             "is not segmented, so a limit in % means nothing. Add --threshold auto and --phase."
@@ -55,23 +35,7 @@ def judge_limit(bounds: Bounds, phase: str | None, value: float, interval: Inter
 
 
 def limited_phase(names: Sequence[str]) -> str | None:
-    """Choose what a limit is held against.
-
-    Parameters
-    ----------
-    names
-        Those of the phases that were measured: one after `--phase`, and none for grey levels.
-
-    Returns
-    -------
-    str or None
-        The phase's name, or None for the mean. The mean of labels 0 and 1 is the fraction of 1.
-
-    Raises
-    ------
-    InputError
-        If there are several phases, whose labels' mean would mean nothing.
-    """
+    """Choose what a limit is held against."""
     if len(names) < 2 or list(names) == ["0", "1"]:
         return names[-1] if names else None
     raise InputError(f"has phases {', '.join(names)}. Say with --phase which the limit is for.")

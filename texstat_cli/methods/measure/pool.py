@@ -32,29 +32,7 @@ from texstat_cli.settings.measure import Bounds
 def pool_fields(
     fields: Sequence[Digest], alpha: float, precision: float | None, limit: Bounds | None = None
 ) -> PoolResult:
-    """Combine independent fields of one specimen.
-
-    Parameters
-    ----------
-    fields
-        Two or more.
-    alpha
-        The chance of calling fields that agree inconsistent.
-    precision
-        A relative half-width, for which the number of fields is worked out.
-    limit
-        What the pooled value is held against.
-
-    Returns
-    -------
-    PoolResult
-        Its intervals include any scatter between the fields.
-
-    Raises
-    ------
-    InputError
-        If the fields are too few, of different kinds, or not independent.
-    """
+    """Combine independent fields of one specimen."""
     if len(fields) < 2:
         raise InputError("pooling needs at least two fields that could be analysed.")
     require_poolable(fields)
@@ -82,18 +60,7 @@ def pool_fields(
 
 
 def require_poolable(fields: Sequence[Digest]) -> None:
-    """Refuse fields that cannot be averaged.
-
-    Parameters
-    ----------
-    fields
-        Of one specimen.
-
-    Raises
-    ------
-    InputError
-        If they are of different kinds, or not independent.
-    """
+    """Refuse fields that cannot be averaged."""
     require_one_kind(fields, "pooled")
     names = [field.name for field in fields]
     require_independent(names, [field.fingerprint for field in fields], fields[0].ndim)

@@ -33,27 +33,6 @@ def profile_of(field: Field, axis_name: str, estimate: Estimate, phase: Phase | 
     A strip's error comes from its own spectrum at zero, along its length, so that each layer of a
     coating gets its own. Where it has too little to show that, the whole field's integral range A
     stands in: the variance of a mean over n pixels is σ² A / n.
-
-    Parameters
-    ----------
-    field
-        Trimmed to its valid pixels.
-    axis_name
-        `x`, `y` or `z`.
-    estimate
-        Of the whole field.
-    phase
-        The phase whose fraction is wanted; None for the mean.
-
-    Returns
-    -------
-    Profile
-        Of up to 32 strips. Those with no valid pixel are left out.
-
-    Raises
-    ------
-    InputError
-        If the field has no such axis.
     """
     axis = field.ndim - 1 - "xyz".index(axis_name)
     if axis < 0:

@@ -22,18 +22,7 @@ ALMOST_PERFECT = 0.9
 
 
 def shared_drift(fields: Sequence[Digest]) -> Place | None:
-    """Correlate the fields' trends.
-
-    Parameters
-    ----------
-    fields
-        Two or more, of one dimension.
-
-    Returns
-    -------
-    Place or None
-        Where their mean trend is highest and lowest, if they share one.
-    """
+    """Correlate the fields' trends."""
     points = [field.trend for field in fields if field.trend]
     if len(points) < 2:
         return None

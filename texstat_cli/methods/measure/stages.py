@@ -22,20 +22,7 @@ NO_PHASES = (
 
 
 def with_sizes(result: AssessResult, field: Field) -> AssessResult:
-    """Name the phases, and measure their intercepts.
-
-    Parameters
-    ----------
-    result
-        Of `field`.
-    field
-        Trimmed to its valid pixels.
-
-    Returns
-    -------
-    AssessResult
-        The same, if it has no phases. Those of a series get no intercept.
-    """
+    """Name the phases, and measure their intercepts."""
     if not result.phases:
         return result
     labels = [phase.label for phase in result.phases]
@@ -53,21 +40,7 @@ def with_sizes(result: AssessResult, field: Field) -> AssessResult:
 
 
 def with_segmentation(result: AssessResult, segmented: Segmented) -> AssessResult:
-    """Record how the field was segmented, and widen its intervals by the doubt about that.
-
-    Parameters
-    ----------
-    result
-        From `with_sizes`.
-    segmented
-        What was assessed.
-
-    Returns
-    -------
-    AssessResult
-        Where `estimate` is a phase's fraction, it has that phase's interval. If `auto` found no
-        separate phases, a pass becomes inconclusive.
-    """
+    """Record how the field was segmented, and widen its intervals by the doubt about that."""
     thresholds = segmented.record.thresholds
     threshold = thresholds[0] if len(thresholds) == 1 else None
     result = replace(result, segmentation=segmented.record, threshold=threshold)
@@ -84,51 +57,13 @@ def with_segmentation(result: AssessResult, segmented: Segmented) -> AssessResul
 
 
 def with_profile(result: AssessResult, field: Field, axis: str) -> AssessResult:
-    """Add the profile along an axis: of the rarest phase that was measured, or of the mean.
-
-    Parameters
-    ----------
-    result
-        From `with_sizes`.
-    field
-        Trimmed to its valid pixels.
-    axis
-        `x`, `y` or `z`.
-
-    Returns
-    -------
-    AssessResult
-        With its `profile`.
-
-    Raises
-    ------
-    InputError
-        If the field has no such axis.
-    """
+    """Add the profile along an axis: of the rarest phase that was measured, or of the mean."""
     phase = rarest(result.phases) if result.phases else None
     return replace(result, profile=profile_of(field, axis, result.estimate, phase))
 
 
 def with_limit(result: AssessResult, bounds: Bounds) -> AssessResult:
-    """Add the verdict on a limit.
-
-    Parameters
-    ----------
-    result
-        With its final intervals.
-    bounds
-        The limit.
-
-    Returns
-    -------
-    AssessResult
-        With its `limit`.
-
-    Raises
-    ------
-    InputError
-        If it is not clear what the limit is for, or its units do not suit that.
-    """
+    """Add the verdict on a limit."""
     phases = {phase.name: phase for phase in result.phases or ()}
     name = limited_phase(list(phases))
     if name is None:

@@ -48,22 +48,7 @@ class Tail:
 
 
 def fit_tail(heights: Array, set_aside: int, usual_scale: float) -> Tail:
-    """Fit an exponential tail to the peaks below the highest.
-
-    Parameters
-    ----------
-    heights
-        Of at least one peak, the highest first.
-    set_aside
-        How many of the highest take no part. Fewer than there are.
-    usual_scale
-        The scale on clean textures. It steadies an estimate from few peaks, and is the least
-        that is believed: identical particles give peaks of one height, and a scale of 0.
-
-    Returns
-    -------
-    Tail
-    """
+    """Fit an exponential tail to the peaks below the highest."""
     last = min(set_aside + TRACING, len(heights) - 1)
     ranks = np.arange(set_aside + 1, last + 1)
     total = float(ranks @ (heights[ranks - 1] - heights[ranks])) + PRIOR_GAPS * usual_scale
@@ -72,37 +57,13 @@ def fit_tail(heights: Array, set_aside: int, usual_scale: float) -> Tail:
 
 
 def own_tail(heights: Array, usual_scale: float) -> Tail:
-    """Fit the tail to a picture's own peaks, of which at most a quarter are suspects.
-
-    Parameters
-    ----------
-    heights, usual_scale
-        As for `fit_tail`.
-
-    Returns
-    -------
-    Tail
-    """
+    """Fit the tail to a picture's own peaks, of which at most a quarter are suspects."""
     suspects = min(SUSPECTS, max(len(heights) // 4, 1), len(heights) - 1)
     return fit_tail(heights, suspects, usual_scale)
 
 
 def reference_tail(good: Peaks, area: float, usual_scale: float) -> Tail:
-    """Fit the tail to the peaks of known-good images, of which none is suspect.
-
-    Parameters
-    ----------
-    good
-        Their highest peaks, and the pixels that those were sought in.
-    area
-        The pixels that are searched now.
-    usual_scale
-        As for `fit_tail`.
-
-    Returns
-    -------
-    Tail
-    """
+    """Fit the tail to the peaks of known-good images, of which none is suspect."""
     tail = fit_tail(np.array(good.heights), 0, usual_scale)
     return Tail(tail.foot, tail.above * area / good.area, tail.scale, tail.gaps)
 
@@ -112,18 +73,6 @@ def clearest_gap(heights: Array, usual_scale: float) -> tuple[int, float]:
 
     On a clean picture the gap below the k-th peak is exponential, with a scale of 1/k of the
     tail's. Every gap is tested as if it were the second, which allows for trying all of them.
-
-    Parameters
-    ----------
-    heights, usual_scale
-        As for `fit_tail`.
-
-    Returns
-    -------
-    size : int
-        How many peaks lie above the clearest gap; 0 if there are no more than the suspects.
-    count : float
-        How many gaps as clear a clean picture would have.
     """
     gaps = -np.diff(heights)
     # A gap narrower than the tail's scale cannot be significant.

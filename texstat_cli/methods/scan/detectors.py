@@ -27,24 +27,7 @@ SIGNS = {"dark": -1, "both": 0, "bright": 1}
 
 
 def feature_field(field: Field, settings: ScanSettings) -> Field:
-    """Give the values that are scanned: grey levels, or their coefficient of variation.
-
-    Parameters
-    ----------
-    field
-        As it was read.
-    settings
-        The `feature`, and the `method` and `window` that it must be large enough for.
-
-    Returns
-    -------
-    Field
-
-    Raises
-    ------
-    InputError
-        If the field is too small, or has values below zero and so no coefficient of variation.
-    """
+    """Give the values that are scanned: grey levels, or their coefficient of variation."""
     plane = field.shape[-2:]
     require_window(plane, settings.window or 0)
     least = (settings.window or WINDOW) if settings.is_priebe else NARROWEST

@@ -19,61 +19,20 @@ NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def blurred(values: Array, sigma: float, border: int = cv2.BORDER_REFLECT) -> Array:
-    """Smooth with a Gaussian.
-
-    Parameters
-    ----------
-    values
-        A grid, with any channels along a third axis.
-    sigma
-        The Gaussian's standard deviation, in the grid's points.
-    border
-        OpenCV's rule for what lies beyond the grid.
-
-    Returns
-    -------
-    Array
-        Of the same shape.
-    """
+    """Smooth with a Gaussian."""
     side = 2 * math.ceil(2.6 * sigma) + 1
     smooth = cv2.GaussianBlur(values, (side, side), sigma, borderType=border)
     return np.asarray(smooth).reshape(values.shape)
 
 
 def halved(values: Array) -> Array:
-    """Go one level up a Gaussian pyramid.
-
-    Parameters
-    ----------
-    values
-        A grid, with any channels along a third axis.
-
-    Returns
-    -------
-    Array
-        Every second point each way, after smoothing.
-    """
+    """Go one level up a Gaussian pyramid."""
     coarse = np.asarray(cv2.pyrDown(values))
     return coarse.reshape(*coarse.shape[:2], *values.shape[2:])
 
 
 def at_pixels(grid: Array, step: float, box: Box, offset: float = 0.0) -> Array:
-    """Interpolate a coarse grid over a box of pixels.
-
-    Parameters
-    ----------
-    grid
-        Values whose point i lies on pixel `offset + i * step`.
-    step, offset
-        In pixels.
-    box
-        The rows and columns wanted.
-
-    Returns
-    -------
-    Array
-        Of the box's shape, in float32.
-    """
+    """Interpolate a coarse grid over a box of pixels."""
     rows, columns = box
     to_grid = np.array([[1, 0, columns.start - offset], [0, 1, rows.start - offset]]) / step
     return np.asarray(
@@ -88,18 +47,7 @@ def at_pixels(grid: Array, step: float, box: Box, offset: float = 0.0) -> Array:
 
 
 def scattered(allowed: Array) -> Array:
-    """Choose evenly scattered points, by a golden-ratio walk, which cannot lock on to a period.
-
-    Parameters
-    ----------
-    allowed
-        True where a point may be chosen. If it is true nowhere, any may be.
-
-    Returns
-    -------
-    Array
-        At most `SAMPLED` indices into the flattened grid.
-    """
+    """Choose evenly scattered points, by a golden-ratio walk, which cannot lock on to a period."""
     if allowed.all() or not allowed.any():
         return _walk(allowed.size)
     places = np.flatnonzero(allowed)
@@ -115,38 +63,14 @@ def _walk(size: int) -> Array:
 
 
 def quantile(sample: Array, share: float) -> float:
-    """Average the two nearest order statistics, at a tenth of the cost of `numpy.quantile`.
-
-    Parameters
-    ----------
-    sample
-        Values along one axis.
-    share
-        Of the values, those that lie below the result.
-
-    Returns
-    -------
-    float
-    """
+    """Average the two nearest order statistics, at a tenth of the cost of `numpy.quantile`."""
     ordered = np.sort(sample)
     place = share * (len(sample) - 1)
     return (float(ordered[math.floor(place)]) + float(ordered[math.ceil(place)])) / 2
 
 
 def robust_spread(sample: Array) -> float:
-    """Estimate a standard deviation that outliers do not move.
-
-    Parameters
-    ----------
-    sample
-        Values along one axis.
-
-    Returns
-    -------
-    float
-        Half the range of the middle 68%. Where that is all one value, as in a segmented image,
-        the plain standard deviation; 0 only if all values are equal.
-    """
+    """Estimate a standard deviation that outliers do not move."""
     ordered = np.sort(sample)
     outside = round(0.16 * (len(ordered) - 1))
     return float(ordered[-1 - outside] - ordered[outside]) / 2 or float(ordered.std(dtype=float))

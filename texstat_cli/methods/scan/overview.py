@@ -17,19 +17,7 @@ from texstat_cli.methods.scan.tiles import NARROWEST, Picture
 
 
 def shrinkage(shape: Shape) -> int | None:
-    """Choose how many pixels lie along each of an overview's.
-
-    Parameters
-    ----------
-    shape
-        Of the field.
-
-    Returns
-    -------
-    int or None
-        1 for an image of one tile; for a larger one, enough to leave half a tile each way. None
-        for a volume, or a strip too narrow to be shrunk to the area of a tile.
-    """
+    """Choose how many pixels lie along each of an overview's."""
     if len(shape) != 2:
         return None
     wanted = 1 if max(shape) <= tiles.TILE else math.ceil(2 * max(shape) / tiles.TILE)
@@ -38,20 +26,7 @@ def shrinkage(shape: Shape) -> int | None:
 
 
 def overview(field: Field, factor: int) -> Picture:
-    """Average an image in blocks.
-
-    Parameters
-    ----------
-    field
-        An image.
-    factor
-        The blocks' side.
-
-    Returns
-    -------
-    Picture
-        Its grey levels are less the field's centre. A block counts if half of its pixels do.
-    """
+    """Average an image in blocks."""
     block = (factor, factor)
 
     def shrink(start: int, stop: int) -> Array:

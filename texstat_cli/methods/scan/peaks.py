@@ -56,18 +56,6 @@ def find_peaks(values: Array, searched: Array) -> list[Peak]:
     """Find the summits that a dip parts from every higher one.
 
     A defect is one peak however large it is, so it leaves the others to tell what is usual.
-
-    Parameters
-    ----------
-    values
-        A map in float32. Heights above its median count.
-    searched
-        True where a summit may lie.
-
-    Returns
-    -------
-    list of Peak
-        The highest first.
     """
     base = quantile(values.ravel()[scattered(searched)], 0.5)
     is_summit = (values >= cv2.dilate(values, NEIGHBOURS)) & (values > base) & searched

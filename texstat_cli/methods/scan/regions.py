@@ -23,18 +23,7 @@ class Maps:
 
 
 def joined(outlines: list[Outline]) -> list[Outline]:
-    """Make one region of outlines that overlap, or that touch from one slice to the next.
-
-    Parameters
-    ----------
-    outlines
-        In one field's coordinates.
-
-    Returns
-    -------
-    list of Outline
-        The most significant first. Each has the words of its largest member.
-    """
+    """Make one region of outlines that overlap, or that touch from one slice to the next."""
     groups: list[Outline] = []
     for outline in outlines:
         probes = [
@@ -74,25 +63,7 @@ def _union(outlines: list[Outline]) -> Outline:
 def result_of(
     outlines: list[Outline], p_value: float, score: Pixels, field: Field, min_area: int
 ) -> tuple[ScanResult, Maps]:
-    """Measure and number the regions.
-
-    Parameters
-    ----------
-    outlines
-        The most significant first.
-    p_value
-        Of the whole search.
-    score
-        Of the field's shape.
-    field
-        Gives the origin, the frame and the pixel size.
-    min_area
-        Smaller regions are dropped, and counted.
-
-    Returns
-    -------
-    ScanResult, Maps
-    """
+    """Measure and number the regions."""
     kept = [outline for outline in outlines if outline.area >= min_area]
     regions = tuple(_region(outline, label, field) for label, outline in enumerate(kept, 1))
     maps = Maps(_framed(score, field, math.nan), _framed(label_image(kept, field), field, 0))
@@ -121,20 +92,7 @@ def _region(outline: Outline, label: int, field: Field) -> Region:
 
 
 def label_image(outlines: list[Outline], field: Field) -> Rows:
-    """Draw outlines as labels 1, 2, and so on.
-
-    Parameters
-    ----------
-    outlines
-        Where they overlap, the earlier one shows.
-    field
-        Its pixels that do not count stay 0.
-
-    Returns
-    -------
-    Rows
-        In 16 bits, made on demand.
-    """
+    """Draw outlines as labels 1, 2, and so on."""
     numbered = list(enumerate(outlines[: np.iinfo(np.uint16).max], 1))
 
     def read(start: int, stop: int) -> Array:

@@ -30,31 +30,7 @@ LARGE = 0.1
 def search(
     field: Field, detector: Detector, limit: float, coarse: Detector | None
 ) -> tuple[Findings, Pixels]:
-    """Scan an image or a volume.
-
-    Parameters
-    ----------
-    field
-        Of any size.
-    detector
-        For each tile or slice.
-    limit
-        A count under this, over the whole search, is significant.
-    coarse
-        The detector for an image's overview, if it is to have one.
-
-    Returns
-    -------
-    findings : Findings
-        In the field's own coordinates.
-    score : Pixels
-        Of the field's shape; NaN where it was not scanned.
-
-    Raises
-    ------
-    InputError
-        If no tile has any texture.
-    """
+    """Scan an image or a volume."""
     strips = tiles.strips(field.shape, detector.reach, detector.step)
     factor = shrinkage(field.shape) if coarse else None
     question = Question(limit, sum(map(len, strips)) + bool(factor))

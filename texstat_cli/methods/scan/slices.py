@@ -14,20 +14,7 @@ BLANK = 0.2
 
 
 def blank_slices(field: Field, limit: float) -> list[Outline]:
-    """Find the slices whose contrast is nearly none, and far below that of the others.
-
-    Parameters
-    ----------
-    field
-        A volume.
-    limit
-        A count under this is significant.
-
-    Returns
-    -------
-    list of Outline
-        The count is the p-value of a t test against the other slices, times the number of slices.
-    """
+    """Find the slices whose contrast is nearly none, and far below that of the others."""
 
     def contrast(start: int, stop: int) -> float:
         kept = field.band(start, stop).kept()

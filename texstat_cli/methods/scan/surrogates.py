@@ -11,20 +11,7 @@ SURROGATES = 399
 
 
 def surrogate_p_value(observed: float, surrogates: Array) -> float:
-    """Rank a statistic among its surrogates. Past the last few, their tail is continued.
-
-    Parameters
-    ----------
-    observed
-        The statistic, which is large when something is wrong.
-    surrogates
-        Its values on clean data.
-
-    Returns
-    -------
-    float
-        (1 + the number as large) / (1 + the number of surrogates).
-    """
+    """Rank a statistic among its surrogates. Past the last few, their tail is continued."""
     ordered = np.sort(surrogates)[::-1]
     rank = 1 + float(np.count_nonzero(ordered >= observed))
     if rank <= SUSPECTS:

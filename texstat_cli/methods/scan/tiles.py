@@ -50,22 +50,7 @@ class Tile:
 
 
 def strips(shape: Shape, reach: int, step: int) -> list[list[Tile]]:
-    """Cut a field into tiles, grouped so that each row of a file is read about once.
-
-    Parameters
-    ----------
-    shape
-        Of an image or a volume.
-    reach
-        How far a pixel is felt by the detector: tiles overlap by this much.
-    step
-        Tiles start at multiples of it.
-
-    Returns
-    -------
-    list of list of Tile
-        The tiles of an image that share their rows, or those of one slice.
-    """
+    """Cut a field into tiles, grouped so that each row of a file is read about once."""
     down, across = (_cuts(length, reach, step) for length in shape[-2:])
 
     def tile(rows: Box, columns: Box, plane: int | None = None) -> Tile:
@@ -91,19 +76,7 @@ def _cuts(length: int, reach: int, step: int) -> list[Box]:
 
 
 def read_strip(field: Field, strip: list[Tile]) -> list[Picture]:
-    """Read the pixels of each tile of a strip.
-
-    Parameters
-    ----------
-    field
-        An image or a volume.
-    strip
-        One of its `strips`.
-
-    Returns
-    -------
-    list of Picture
-    """
+    """Read the pixels of each tile of a strip."""
     plane = strip[0].plane
     rows = strip[0].box[0] if plane is None else slice(plane, plane + 1)
     values, valid = field.band(rows.start, rows.stop)

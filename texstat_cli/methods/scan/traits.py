@@ -33,23 +33,7 @@ STEPS = (1, 2, 4)
 
 
 def moments(picture: Picture, valid: Array | None, centre: float, unit: float) -> Array:
-    """Sum, in cells, all that the traits of any part follow from.
-
-    Parameters
-    ----------
-    picture
-        Its own `valid` is not used.
-    valid
-        The pixels that count; None for all.
-    centre, unit
-        A typical value and spread, which keep the sums exact.
-
-    Returns
-    -------
-    Array
-        Along the first axis: the count and two moments; for each step, a count and three
-        products of gradients; and any two colour differences.
-    """
+    """Sum, in cells, all that the traits of any part follow from."""
     counted = np.ones(picture.values.shape, bool) if valid is None else valid
     inside: Array = counted.astype(np.float32)
     level: Array = np.where(counted, (picture.values - centre) / unit, 0).astype(np.float32)
@@ -68,20 +52,7 @@ def moments(picture: Picture, valid: Array | None, centre: float, unit: float) -
 
 
 def traits(sums: Array, centre: float, unit: float) -> Array:
-    """Work out the traits of a part.
-
-    Parameters
-    ----------
-    sums
-        Its `moments`, summed over its cells.
-    centre, unit
-        Those that the moments were taken with.
-
-    Returns
-    -------
-    Array
-        In the order of `TRAITS`; without the last two if the picture is grey.
-    """
+    """Work out the traits of a part."""
     area = max(sums[0], 1)
     mean = sums[1] / area
     variance = max(sums[2] / area - mean**2, 1e-9)
@@ -104,18 +75,7 @@ def clarity(changes: Array, spread: float) -> Array:
 
 
 def words_for(changes: Array) -> tuple[str, ...]:
-    """Name the largest change, and any others that are clear and at least a third as large.
-
-    Parameters
-    ----------
-    changes
-        From `clarity`.
-
-    Returns
-    -------
-    tuple of str
-        The largest first. Where steps disagree, the clearest speaks for them.
-    """
+    """Name the largest change, and any others that are clear and at least a third as large."""
     sizes = np.abs(changes)
     least = min(max(1, sizes.max() / 3), sizes.max())
     words: dict[str, str] = {}

@@ -39,29 +39,7 @@ def scan_field(
     reference: Reference | None = None,
     labels: Pixels | None = None,
 ) -> tuple[ScanResult, Maps]:
-    """Find the regions of a field that differ from the rest, or from known-good images.
-
-    Parameters
-    ----------
-    field
-        A series, an image or a volume, with its specimen outlined.
-    settings
-        Those of the reference, if there is one.
-    reference
-        Known-good images. It adds a test of the field as a whole.
-    labels
-        The user's own regions, to be compared with each other. That too adds a test.
-
-    Returns
-    -------
-    ScanResult, Maps
-        The tests share alpha.
-
-    Raises
-    ------
-    TexstatError
-        If the field is too small or constant, or does not go with the reference or the options.
-    """
+    """Find the regions of a field that differ from the rest, or from known-good images."""
     if reference:
         require_match(field, reference)
     scanned = feature_field(field, settings)

@@ -72,22 +72,7 @@ class _Fit:
 
 
 def calibrate(sample: Field, phases: int) -> Calibration:
-    """Find so many phases in a sample.
-
-    Parameters
-    ----------
-    sample
-        Evenly lit, and in memory. Its colour is used where its grey levels do not suffice.
-    phases
-        Two or more.
-
-    Returns
-    -------
-    Calibration
-        Its thresholds lie about half way between the mixture's levels. Where the histogram shows no
-        such phases, the levels are the means of Otsu's classes. Where it shows more, the brightest
-        are merged, so that phase 0 is always the darkest alone.
-    """
+    """Find so many phases in a sample."""
     fit = _denoised_fit(sample, None, phases)
     if sample.colour is not None and not fit.separate:
         fit = _best_in_colour(sample, phases) or fit
@@ -128,18 +113,7 @@ def calibrate(sample: Field, phases: int) -> Calibration:
 
 
 def histogram_of(band: Band) -> Histogram:
-    """Count the values of a sample.
-
-    Parameters
-    ----------
-    band
-        Its valid values are thinned by an odd step, which does not lock on to a JPEG's blocks.
-
-    Returns
-    -------
-    Histogram
-        Of some 65,000 values.
-    """
+    """Count the values of a sample."""
     values = band.kept()
     return Histogram.of(values[:: (values.size // FITTED_VALUES) | 1])
 

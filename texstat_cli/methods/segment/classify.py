@@ -44,22 +44,7 @@ class Classifier:
 
 
 def signal_of(field: Field, weights: tuple[float, ...] | None, start: int, stop: int) -> Band:
-    """Read some rows of the values that thresholds divide.
-
-    Parameters
-    ----------
-    field
-        Grey or in colour.
-    weights
-        Of red, green and blue; None for the grey levels.
-    start, stop
-        The first row, and the one after the last.
-
-    Returns
-    -------
-    Band
-        Floats, with the valid pixels.
-    """
+    """Read some rows of the values that thresholds divide."""
     values, valid = field.band(start, stop)
     if weights is not None and field.colour is not None:
         values = field.colour[start:stop] @ np.array(weights, np.float32)
@@ -67,20 +52,7 @@ def signal_of(field: Field, weights: tuple[float, ...] | None, start: int, stop:
 
 
 def classify(field: Field, classifier: Classifier) -> Field:
-    """Number the phases, a band at a time.
-
-    Parameters
-    ----------
-    field
-        Grey levels, evenly lit.
-    classifier
-        Values above the k-th threshold, counted from 1, are in phase k or higher.
-
-    Returns
-    -------
-    Field
-        Of 8-bit phase numbers, with the same place and pixel size. Masked pixels are 255.
-    """
+    """Number the phases, a band at a time."""
     has_gaps = field.validity() is not None
     # The filter reaches twice as far where it first fills in gaps from their neighbours.
     margin = radius_of(classifier.smoothing) * (2 if has_gaps else 1)

@@ -14,19 +14,7 @@ FAINTEST = 0.05
 
 
 def colour_axes(sample: Field) -> list[tuple[float, ...]]:
-    """List sums of red, green and blue that might tell phases apart.
-
-    Parameters
-    ----------
-    sample
-        In colour, and in memory.
-
-    Returns
-    -------
-    list of tuple
-        Weights cos(a) Y + sin(a) C, where Y is the luminance and C the principal component of the
-        colour that Y does not explain. Empty if the sample is nearly grey.
-    """
+    """List sums of red, green and blue that might tell phases apart."""
     assert sample.colour is not None
     valid = sample.band(0, sample.shape[0]).valid
     colours = sample.colour[:].reshape(-1, 3) if valid is None else sample.colour[:][valid]
@@ -48,23 +36,7 @@ def colour_axes(sample: Field) -> list[tuple[float, ...]]:
 def numbers_by_luminance(
     sample: Field, signal: Band, thresholds: tuple[float, ...]
 ) -> tuple[int, ...]:
-    """Number classes that were found in colour so that the darkest is 0.
-
-    Parameters
-    ----------
-    sample
-        Its values are the luminance.
-    signal
-        The sum of colours that the thresholds divide.
-    thresholds
-        In rising order.
-
-    Returns
-    -------
-    tuple of int
-        Each class's number. Classes that are about as bright keep the order of their colours, so
-        that chance does not swap them from one field to the next.
-    """
+    """Number classes that were found in colour so that the darkest is 0."""
     classes = np.searchsorted(thresholds, signal.kept())
     luminance = sample.band(0, sample.shape[0]).kept()
     count = len(thresholds) + 1

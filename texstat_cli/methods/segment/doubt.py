@@ -20,24 +20,7 @@ RIM_REACH = 2.0
 
 
 def movable_shares(signal: Band, classifier: Classifier, noise: float) -> Array:
-    """Count the pixels that might belong across each threshold.
-
-    Parameters
-    ----------
-    signal
-        A sample of the values that the thresholds divide.
-    classifier
-        With its levels.
-    noise
-        The standard deviation that noise gives the signal.
-
-    Returns
-    -------
-    Array
-        A row for each threshold: the shares of all pixels that are in doubt below it, and above.
-        A pixel is on an edge if clear members of both sides lie within an edge's width.
-        Phases that are not resolved have no edges.
-    """
+    """Count the pixels that might belong across each threshold."""
     assert classifier.levels is not None
     values, valid = signal
     counted = np.ones(values.shape, bool) if valid is None else valid
@@ -73,20 +56,7 @@ def _under_a_rim(values: Array, bright: Array, threshold: float, level: float, e
 
 
 def phase_doubts(movable: Array, numbers: tuple[int, ...] | None) -> list[tuple[float, float]]:
-    """Turn the doubt at each threshold into that of each phase.
-
-    Parameters
-    ----------
-    movable
-        From `movable_shares`.
-    numbers
-        The phases' numbers in the order of the thresholds, if that is not their own.
-
-    Returns
-    -------
-    list of tuple
-        For each phase by number, what it could lose across its two thresholds, and gain.
-    """
+    """Turn the doubt at each threshold into that of each phase."""
     below, above = np.pad(movable, ((1, 1), (0, 0))).T
     losses = below[1:] + above[:-1]
     gains = above[1:] + below[:-1]

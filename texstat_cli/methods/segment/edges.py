@@ -21,20 +21,7 @@ SHIFTS = np.array(sorted(np.linspace(-0.08, 0.08, 33), key=abs))
 
 
 def classes_of(values: Array, thresholds: Iterable[float]) -> Array:
-    """Count the thresholds that each value exceeds.
-
-    Parameters
-    ----------
-    values
-        Of any real type.
-    thresholds
-        In rising order.
-
-    Returns
-    -------
-    Array
-        8-bit counts.
-    """
+    """Count the thresholds that each value exceeds."""
     # Whole numbers compare several times faster with a whole number.
     first, *others = (float(t) if values.dtype.kind == "f" else math.floor(t) for t in thresholds)
     classes = (values > first).view(np.uint8)
@@ -44,20 +31,7 @@ def classes_of(values: Array, thresholds: Iterable[float]) -> Array:
 
 
 def edge_half_width(band: Band, levels: Array) -> int:
-    """Measure how blurred the edges are, from their slope half way across the widest gap.
-
-    Parameters
-    ----------
-    band
-        A sample, after any filter.
-    levels
-        The phases', in rising order.
-
-    Returns
-    -------
-    int
-        step / (2 slope) in pixels, at its lower quartile over the edges; at least 1.
-    """
+    """Measure how blurred the edges are, from their slope half way across the widest gap."""
     widest = int(np.diff(levels).argmax())
     gap = levels[widest + 1] - levels[widest]
     values = band.values.ravel()
@@ -84,20 +58,6 @@ def conserving_thresholds(band: Band, levels: Array, edge: int) -> Array:
 
     Blur draws the half-way contour into a small pore, but loses none of the pore's darkness.
     So along the edges, count(v <= threshold) should equal sum (high - v) / (high - low).
-
-    Parameters
-    ----------
-    band
-        A sample, after any filter.
-    levels
-        The phases', in rising order.
-    edge
-        From `edge_half_width`.
-
-    Returns
-    -------
-    Array
-        A threshold between each two levels.
     """
     values, valid = band
     thresholds = (levels[1:] + levels[:-1]) / 2
@@ -119,19 +79,7 @@ def conserving_thresholds(band: Band, levels: Array, edge: int) -> Array:
 
 
 def reassign_edges(phases: Array, band: Band, levels: Sequence[float], edge: int) -> None:
-    """Give the edge between a dark and a bright phase to them, and not to those between.
-
-    Parameters
-    ----------
-    phases
-        From `classes_of`. They are changed in place.
-    band
-        Their values.
-    levels
-        The phases', of which there are at most 8.
-    edge
-        From `edge_half_width`. A layer that is thicker than the edge keeps its phase.
-    """
+    """Give the edge between a dark and a bright phase to them, and not to those between."""
     own = _bits(phases, band.valid)
     beside = near(own, edge)
     inner_phases = (1 << (len(levels) - 1)) - 2
@@ -151,18 +99,7 @@ def reassign_edges(phases: Array, band: Band, levels: Sequence[float], edge: int
 
 
 def is_only_edges(band: Band, levels: Array, edge: int) -> bool:
-    """Say whether a supposed middle phase is nearly all too thin to be more than an edge.
-
-    Parameters
-    ----------
-    band, levels, edge
-        As for `conserving_thresholds`.
-
-    Returns
-    -------
-    bool
-        False for two phases.
-    """
+    """Say whether a supposed middle phase is nearly all too thin to be more than an edge."""
     if len(levels) == 2:
         return False
     own = _bits(classes_of(band.values, (levels[1:] + levels[:-1]) / 2), band.valid)

@@ -15,36 +15,12 @@ ROWS_AT_ONCE = 8
 
 
 def radius_of(width: float) -> int:
-    """Find how far `denoised` reaches on each side.
-
-    Parameters
-    ----------
-    width
-        As for `denoised`.
-
-    Returns
-    -------
-    int
-        Three widths, in whole pixels.
-    """
+    """Find how far `denoised` reaches on each side."""
     return math.ceil(3 * width)
 
 
 def noise_gain(width: float, ndim: int) -> float:
-    """Find the share of white noise's standard deviation that `denoised` leaves.
-
-    Parameters
-    ----------
-    width
-        As for `denoised`.
-    ndim
-        The number of axes filtered.
-
-    Returns
-    -------
-    float
-        (sum k²) ** (ndim / 2), for the kernel k.
-    """
+    """Find the share of white noise's standard deviation that `denoised` leaves."""
     return float((_twiced(width) ** 2).sum() ** (ndim / 2)) if width else 1.0
 
 
@@ -52,18 +28,6 @@ def denoised(band: Band, width: float) -> Array:
     """Filter each axis by 2 g - g * g, where g is a Gaussian: Tukey's twicing.
 
     That kernel's second moment is 0, so it shrinks small pores far less than a Gaussian.
-
-    Parameters
-    ----------
-    band
-        Floats. Pixels that are not valid take the mean of their valid neighbours first.
-    width
-        The Gaussian's standard deviation in pixels, or 0 to leave the valid values as they are.
-
-    Returns
-    -------
-    Array
-        Of the same shape.
     """
     values, valid = band
     if valid is not None:
@@ -78,20 +42,7 @@ def denoised(band: Band, width: float) -> Array:
 
 
 def near(chosen: Array, radius: int) -> Array:
-    """Dilate by a square or a cube.
-
-    Parameters
-    ----------
-    chosen
-        Truth values, or sets of bits.
-    radius
-        Pixels along every axis.
-
-    Returns
-    -------
-    Array
-        The OR of each pixel's neighbourhood.
-    """
+    """Dilate by a square or a cube."""
     for axis in range(chosen.ndim):
         grown = chosen.copy()
         for step in range(1, radius + 1):
@@ -104,18 +55,7 @@ def near(chosen: Array, radius: int) -> Array:
 
 
 def noise_of(band: Band) -> float:
-    """Estimate the noise from the median second difference, which edges hardly move.
-
-    Parameters
-    ----------
-    band
-        Floats. Differences span two pixels, as compression and resampling tie neighbours.
-
-    Returns
-    -------
-    float
-        The standard deviation: median |v(x-2) - 2 v(x) + v(x+2)| / (0.6745 sqrt 6).
-    """
+    """Estimate the noise from the median second difference, which edges hardly move."""
     values = band.values.ravel()
     valid = np.ones(values.size, bool) if band.valid is None else band.valid.ravel()
     places = np.arange(2, values.size - 2, 1 + 2 * (values.size // 2**14))

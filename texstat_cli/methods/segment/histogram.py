@@ -59,20 +59,7 @@ class Histogram:
 
 
 def class_means(counts: Array, classes: int) -> Array:
-    """Divide bins so as to maximise the variance between classes, sum(w_k m_k²) (Otsu 1979).
-
-    Parameters
-    ----------
-    counts
-        The weight of each bin. There are at least as many bins as classes.
-    classes
-        How many runs of bins to make. Dynamic programming finds the exact best.
-
-    Returns
-    -------
-    Array
-        The mean of each class, in bins, in rising order.
-    """
+    """Divide bins so as to maximise the variance between classes, sum(w_k m_k²) (Otsu 1979)."""
     counts = counts + 1e-9
     weight = np.concatenate([[0], np.cumsum(counts)])
     moment = np.concatenate([[0], np.cumsum(counts * np.arange(len(counts)))])
@@ -92,18 +79,7 @@ def class_means(counts: Array, classes: int) -> Array:
 
 
 def clear_peaks(histogram: Histogram) -> Array:
-    """Find the peaks that a deep valley parts from every higher one.
-
-    Parameters
-    ----------
-    histogram
-        Of grey levels.
-
-    Returns
-    -------
-    Array
-        The peaks' grey levels, in rising order.
-    """
+    """Find the peaks that a deep valley parts from every higher one."""
     heights = histogram.smoothed
     rises = np.diff(heights, prepend=0, append=0)
     peaks = []

@@ -54,18 +54,7 @@ class Mixture:
 
 
 def separate_phases(values: Array) -> Mixture | None:
-    """Find the phases of a sample, if its histogram shows clearly separate ones.
-
-    Parameters
-    ----------
-    values
-        Finite grey levels of an evenly lit field. Some 30,000 are enough.
-
-    Returns
-    -------
-    Mixture or None
-        A phase for each peak, or for a peak and a shelf; None if no such phases are separate.
-    """
+    """Find the phases of a sample, if its histogram shows clearly separate ones."""
     histogram = Histogram.of(values)
     phases = max(2, len(clear_peaks(histogram)))
     if phases > MOST_PHASES:
@@ -78,19 +67,6 @@ def fit_mixture(histogram: Histogram, phases: int) -> Mixture:
     """Fit p(x) = sum a_k N(x; m_k, s_k) + sum b_k U(x; m_k, m_k+1) by expectation-maximisation.
 
     U is uniform between two levels, with ends as soft as their peaks: the pixels on edges.
-
-    Parameters
-    ----------
-    histogram
-        Of grey levels.
-    phases
-        How many to find.
-
-    Returns
-    -------
-    Mixture
-        Of the fits from several starts, the likeliest whose phases are separate, if any are:
-        likelihood alone would spend a phase on the skew of a large peak, and miss rare pores.
     """
     weights = histogram.counts / histogram.counts.sum()
     bins = np.arange(len(weights), dtype=float)

@@ -14,18 +14,7 @@ SAMPLED = 2**20
 
 
 def otsu(field: Field) -> Classifier:
-    """Part the grey levels in two so as to maximise w0 w1 (m1 - m0)² (Otsu 1979).
-
-    Parameters
-    ----------
-    field
-        Trimmed to its valid pixels, of which about a million are taken.
-
-    Returns
-    -------
-    Classifier
-        Its threshold is the highest value of the darker class, and its levels are the two means.
-    """
+    """Part the grey levels in two so as to maximise w0 w1 (m1 - m0)² (Otsu 1979)."""
     # A step with no factor in common with a row, or a JPEG's blocks, visits every column.
     step = max(1, field.size // SAMPLED)
     while math.gcd(step, 2 * math.prod(field.shape[1:])) > 1:

@@ -19,18 +19,7 @@ MOST_PIXELS = 2**21
 
 
 def tiles_of(field: Field) -> Field:
-    """Cut tiles on an even grid, and lay them end to end along the first axis.
-
-    Parameters
-    ----------
-    field
-        Of any size, trimmed to its valid pixels. Only the rows of the tiles are read.
-
-    Returns
-    -------
-    Field
-        In memory, with its colour and mask. It is the whole field if that is small.
-    """
+    """Cut tiles on an even grid, and lay them end to end along the first axis."""
     wanted = min(max(SHARE * field.size, FEWEST_PIXELS), MOST_PIXELS)
     share = wanted / field.size
     while True:

@@ -21,18 +21,7 @@ SAME_AXIS = 0.05
 
 
 def common_calibration(calibrations: Sequence[Calibration]) -> Calibration | None:
-    """Take the median of several fields' own levels and thresholds.
-
-    Parameters
-    ----------
-    calibrations
-        For one number of phases. Those with separate phases, if any, speak for all.
-
-    Returns
-    -------
-    Calibration or None
-        With the colour axis and the filter of the most typical field. None if none has features.
-    """
+    """Take the median of several fields' own levels and thresholds."""
     usable = [one for one in calibrations if not one.featureless]
     usable = [one for one in usable if one.separate] or usable
     if not usable:
@@ -49,20 +38,7 @@ def common_calibration(calibrations: Sequence[Calibration]) -> Calibration | Non
 
 
 def taken_alike(signal: Band, common: Calibration) -> bool:
-    """Say whether a field was exposed as the others were, whatever its phases' fractions.
-
-    Parameters
-    ----------
-    signal
-        A sample of its values, as the common classifier sees them.
-    common
-        From `common_calibration`.
-
-    Returns
-    -------
-    bool
-        Whether the common thresholds suit it.
-    """
+    """Say whether a field was exposed as the others were, whatever its phases' fractions."""
     histogram = histogram_of(signal)
     levels = np.array(common.classifier.levels)
     gap = np.diff(levels).min()

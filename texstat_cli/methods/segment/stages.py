@@ -82,46 +82,13 @@ class Segmented:
 
 
 def box_within(field: Field, origin: Shape, shape: Shape) -> tuple[slice, ...]:
-    """Turn a box in the whole picture into slices of a field that was cut from it.
-
-    Parameters
-    ----------
-    field
-        A part of the picture.
-    origin, shape
-        The box, which lies inside that part.
-
-    Returns
-    -------
-    tuple[slice, ...]
-        For `Field.crop`.
-    """
+    """Turn a box in the whole picture into slices of a field that was cut from it."""
     sides = zip(origin, field.origin, shape, strict=True)
     return tuple(slice(start - offset, start - offset + n) for start, offset, n in sides)
 
 
 def segment(field: Field, rule: ThresholdRule, common: Calibration | None = None) -> Segmented:
-    """Turn grey levels into phases, numbered from 0, darkest first.
-
-    Parameters
-    ----------
-    field
-        Of any size. Only its valid pixels count.
-    rule
-        The method. Only `auto` takes out the lighting, filters noise, or looks at colour.
-    common
-        What other fields use. This one does too, if it was taken alike.
-
-    Returns
-    -------
-    Segmented
-        Its field has the same shape and mask.
-
-    Raises
-    ------
-    InputError
-        If `auto` finds nothing but noise.
-    """
+    """Turn grey levels into phases, numbered from 0, darkest first."""
     if rule.method == "given":
         classifier = Classifier(rule.given)
         record = Segmentation("given", rule.given)
@@ -164,20 +131,7 @@ def group_of(
     rule: ThresholdRule | None,
     over_fields: Callable[[Callable[[Field], Calibration]], Iterable[Calibration]],
 ) -> Group:
-    """Find the thresholds that several fields are to share.
-
-    Parameters
-    ----------
-    rule
-        Unless texstat chooses the thresholds, no field is read.
-    over_fields
-        Applies a function to each field, perhaps in other processes.
-
-    Returns
-    -------
-    Group
-        To pass on with each field.
-    """
+    """Find the thresholds that several fields are to share."""
     if rule is None or rule.method == "given":
         return Group()
     calibrations = over_fields(functools.partial(_own_calibration, rule))

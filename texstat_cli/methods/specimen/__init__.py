@@ -21,19 +21,7 @@ from texstat_cli.results.specimen import LeftOut
 
 
 def find_specimen(field: Field) -> Field:
-    """Mask what is not specimen.
-
-    Parameters
-    ----------
-    field
-        An image or a volume. A series, or a field that is already outlined, is not searched.
-
-    Returns
-    -------
-    Field
-        The same pixels, outlined. If anything was found, `left_out` lists it, and `mask` is false
-        there as well as wherever it was false before.
-    """
+    """Mask what is not specimen."""
     if field.outlined:
         return field
     if field.ndim == 1 or min(field.shape[-2:]) < NARROWEST:

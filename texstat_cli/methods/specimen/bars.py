@@ -38,22 +38,7 @@ OWN_HUE = 0.7
 
 
 def scale_bar(field: Field, margins: Margins, bar: Rectangle) -> Box | None:
-    """Take a slender rectangle for a scale bar if it has a legend, or lies alone in a corner.
-
-    Parameters
-    ----------
-    field
-        An image.
-    margins
-        The grid on which the rectangle was found.
-    bar
-        The rectangle.
-
-    Returns
-    -------
-    Box or None
-        The bar with its ticks, legend, halo and any box behind them. None for a fibre or a crack.
-    """
+    """Take a slender rectangle for a scale bar if it has a legend, or lies alone in a corner."""
     cut, rare = stroke_cut(margins, bar.colour)
     if bar.free_ends < 1 or not (bar.ruled or (rare and bar.free_ends == 2)):
         return None
@@ -76,20 +61,7 @@ def scale_bar(field: Field, margins: Margins, bar: Rectangle) -> Box | None:
 
 
 def contents(field: Field, box: Rectangle) -> Kind | None:
-    """Say what is drawn in an even box.
-
-    Parameters
-    ----------
-    field
-        An image.
-    box
-        A rectangle with something of another colour in it.
-
-    Returns
-    -------
-    Kind or None
-        A scale bar or a legend. None if it has neither, as in a grain with inclusions.
-    """
+    """Say what is drawn in an even box."""
     offsets = distance(planes_in(field, box.box), box.colour)
     inked = offsets[1:-1, 1:-1] > offsets.max() / 3
     # Lettering keeps clear of its box's edge. What reaches into a pore from outside does not.

@@ -36,17 +36,6 @@ def candidates(probed: Samples) -> list[Candidate]:
 
     A level with share s of a side and share p of the picture has the excess (s - p) / (1 - p)
     there. In a stationary texture that is near 0 on every side.
-
-    Parameters
-    ----------
-    probed
-        An even grid of an image or a volume. Its border is that of its known part.
-
-    Returns
-    -------
-    list of Candidate
-        The commonest level of the border's constant runs, and the level of its darkest corner,
-        each if its excess is large enough.
     """
     everywhere = probed.values[probed.known]
     if not everywhere.size:
@@ -77,18 +66,7 @@ def candidates(probed: Samples) -> list[Candidate]:
 
 
 def outermost(known: Array) -> list[tuple[Array | slice | int, ...]]:
-    """Index the known points that are met first from each side.
-
-    Parameters
-    ----------
-    known
-        Where an image or a volume has values.
-
-    Returns
-    -------
-    list of tuple
-        An index for the near and the far side of each axis in turn.
-    """
+    """Index the known points that are met first from each side."""
     axes = range(known.ndim)
     if known.all():
         return [(*(slice(None),) * axis, end) for axis in axes for end in (0, -1)]

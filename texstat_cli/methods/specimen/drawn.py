@@ -26,19 +26,7 @@ class Drawing:
 
 
 def find_drawing(field: Field) -> Drawing:
-    """Find the frames, scale bars and legends.
-
-    Parameters
-    ----------
-    field
-        An image, or a volume. What is drawn on a volume is drawn on every slice, so it counts
-        only if the first and the middle slice both have it.
-
-    Returns
-    -------
-    Drawing
-        The whole field and no overlays, if nothing is drawn.
-    """
+    """Find the frames, scale bars and legends."""
     if field.ndim == 2:
         return _in_image(field)
     whole = tuple(slice(0, length) for length in field.shape)

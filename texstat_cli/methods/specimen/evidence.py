@@ -78,23 +78,7 @@ def is_cut_off(plane: Samples, found: Outline, blank: Array) -> bool:
 
 
 def is_surround(plane: Samples, found: Outline, blank: Array) -> bool:
-    """Test what every surround shows.
-
-    Parameters
-    ----------
-    plane
-        The picture's samples.
-    found
-        The outline in question.
-    blank
-        Where the picture has the level of what lies outside it.
-
-    Returns
-    -------
-    bool
-        Whether the outside is large and plain, the inside is whole and has a texture, and a
-        sharp edge parts them.
-    """
+    """Test what every surround shows."""
     inside = _inside(plane, found)
     if sum(found.contacts) < LEAST_CONTACT or found.outside.mean() < SMALLEST_SURROUND:
         return False

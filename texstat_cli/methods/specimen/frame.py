@@ -53,18 +53,6 @@ def inside_frame(field: Field, probed: Samples) -> Box:
 
     With f the median of the outermost line and d_i the mean of |z - f| along line i, the frame
     ends at the first line whose d_i is over a quarter of the picture's.
-
-    Parameters
-    ----------
-    field
-        An image.
-    probed
-        Its probe, which decides whether a side is worth reading.
-
-    Returns
-    -------
-    Box
-        The rows and columns inside the frame; all of them if there is none.
     """
     tried = {side: _strip(field, probed, side) for side in SIDES}
     strips = {side: strip for side, strip in tried.items() if strip is not None}

@@ -35,24 +35,7 @@ EVEN_BOX = 0.06
 
 
 def legends_at(field: Field, margins: Margins, mark: Mark, ink: Array) -> list[Box]:
-    """Look for text where a rare ink crowds together.
-
-    Parameters
-    ----------
-    field
-        An image.
-    margins
-        The grid on which the ink was found.
-    mark
-        A row through the crowd.
-    ink
-        Its level in each channel.
-
-    Returns
-    -------
-    list of Box
-        Each legible line that the mark crosses, with its halo and any box behind it.
-    """
+    """Look for text where a rare ink crowds together."""
     reach = min(int(TALLEST_TEXT * field.shape[0]), MOST_ROWS)
     cut, rare = stroke_cut(margins, ink)
     if not rare or not _crosses_strokes(field, mark, ink, cut, reach):

@@ -43,18 +43,7 @@ class Line:
 
 
 def lines_of_text(inked: Array) -> list[Line]:
-    """Group the shapes that could be glyphs into lines.
-
-    Parameters
-    ----------
-    inked
-        Where a window has the ink's colour.
-
-    Returns
-    -------
-    list of Line
-        With boxes in the window's own rows and columns. A lone intricate glyph is a line too.
-    """
+    """Group the shapes that could be glyphs into lines."""
     glyphs = _glyphs(inked)
     if not len(glyphs) or len(glyphs) > MOST_GLYPHS:
         return []

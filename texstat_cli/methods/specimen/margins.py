@@ -91,18 +91,7 @@ def distance(planes: Array, colour: Array) -> Array:
 
 
 def read_margins(field: Field) -> Margins:
-    """Sample the rows in which scale bars and legends are drawn.
-
-    Parameters
-    ----------
-    field
-        An image. If it is streamed, less of it is read.
-
-    Returns
-    -------
-    Margins
-        The grid, with the picture's typical colour and range.
-    """
+    """Sample the rows in which scale bars and legends are drawn."""
     height, width = field.shape
     depth = int(height * (STREAMED_MARGIN if is_streamed(field) else MARGIN))
     step = math.ceil(height / TALLEST_WHOLE)
@@ -118,18 +107,7 @@ def read_margins(field: Field) -> Margins:
 
 
 def ruled_edges(margins: Margins) -> list[Mark]:
-    """Find level edges that are flat on one side, as those of a bar or a box are.
-
-    Parameters
-    ----------
-    margins
-        The grid.
-
-    Returns
-    -------
-    list of Mark
-        The flat sides of the few with the largest sum of steps, the largest first.
-    """
+    """Find level edges that are flat on one side, as those of a bar or a box are."""
     planes = margins.planes
     steps = _largest_change(planes[:, EDGE_ROWS:, 1:], planes[:, :-EDGE_ROWS, 1:])
     allowed = (steps - FAINTEST_EDGE * margins.spread > 0) * (FLAT * steps)
@@ -147,18 +125,7 @@ def ruled_edges(margins: Margins) -> list[Mark]:
 
 
 def inked_blocks(margins: Margins) -> list[tuple[Mark, Array]]:
-    """Find where the picture's most extreme colours crowd together, as they do in lettering.
-
-    Parameters
-    ----------
-    margins
-        The grid.
-
-    Returns
-    -------
-    list of (Mark, Array)
-        The middle row of each such block, and its ink.
-    """
+    """Find where the picture's most extreme colours crowd together, as they do in lettering."""
     planes = margins.planes
     brightness = planes[0] if len(planes) == 1 else planes.sum(0)
     extremes = {int(brightness.argmin()), int(brightness.argmax())}

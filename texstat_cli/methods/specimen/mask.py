@@ -40,24 +40,7 @@ class Cells:
 
 
 def specimen_mask(field: Field, picture: Box, cells: Cells | None, drawn: Sequence[Box]) -> Pixels:
-    """Join what was found to the field's own mask.
-
-    Parameters
-    ----------
-    field
-        The whole field.
-    picture
-        The part inside the frame. The other two are placed within it.
-    cells
-        What is inside the surround; None if there is no surround.
-    drawn
-        The scale bars and legends.
-
-    Returns
-    -------
-    Pixels
-        True on the specimen. An array if the field is in memory, and lazy rows if not.
-    """
+    """Join what was found to the field's own mask."""
     shape = tuple(side.stop - side.start for side in picture)
 
     def read(start: int, stop: int) -> Array:

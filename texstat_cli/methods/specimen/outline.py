@@ -65,22 +65,7 @@ class Outline:
 
 
 def closing_scale(blank: Array, known: Array) -> tuple[float, float]:
-    """Measure the surround and the specimen's pores, before the outline is known.
-
-    Parameters
-    ----------
-    blank
-        Where the picture has the surround's level.
-    known
-        Where it has values.
-
-    Returns
-    -------
-    depth : float
-        How far the blank reaches from the border without meeting anything else.
-    pore : float
-        The radius of the large pores that a disc of half that depth cannot enter.
-    """
+    """Measure the surround and the specimen's pores, before the outline is known."""
     free = blank | ~known
     distance = depth_in(free)
     depth = max(float(distance[side].max()) for side in outermost(known))
@@ -94,24 +79,7 @@ def closing_scale(blank: Array, known: Array) -> tuple[float, float]:
 
 
 def outline(blank: Array, known: Array, pore: float, *, padding: bool = False) -> Outline:
-    """Roll a disc round the specimen, and keep what it covers along the border.
-
-    Parameters
-    ----------
-    blank
-        Where the picture has the surround's level.
-    known
-        Where it has values.
-    pore
-        The radius of the specimen's pores, which the disc must be too large to enter.
-    padding
-        Keep the pieces with straight edges, however little of the border they have.
-
-    Returns
-    -------
-    Outline
-        A pore or a chip that is merely cut by the border is not part of it.
-    """
+    """Roll a disc round the specimen, and keep what it covers along the border."""
     numbers, areas = pieces_of(_rolled(blank | ~known, pore) & known)
     deep = depth_in(blank | ~known) >= max(DEEPER_THAN_PORES * pore, SMALLEST_CLOSING)
     numbers *= (np.bincount(numbers[deep], minlength=len(areas)) > 0)[numbers]
@@ -135,25 +103,7 @@ def outline(blank: Array, known: Array, pore: float, *, padding: bool = False) -
 
 
 def with_margin(outside: Array, known: Array, dent: float, margin: float) -> Array:
-    """Finish an outline, so that where it runs owes nothing to the phases that it cuts.
-
-    Parameters
-    ----------
-    outside
-        The surround.
-    known
-        Where the picture has values.
-    dent
-        If the outline lies no deeper than this in its convex hull on average, its dents are open
-        pores, whose loss would favour the solid, and it becomes that hull.
-    margin
-        The samples by which the surround is widened, to take in the blurred edge.
-
-    Returns
-    -------
-    Array
-        What is to be left out.
-    """
+    """Finish an outline, so that where it runs owes nothing to the phases that it cuts."""
     inside = known & ~outside
     if outside.any() and inside.any():
         beyond_hull = outside & ~convex_hull(inside)

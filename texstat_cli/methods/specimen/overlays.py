@@ -31,18 +31,7 @@ class Overlay:
 
 
 def find_overlays(field: Field) -> list[Overlay]:
-    """Find scale bars and legends, boxed or bare, near the top and the bottom of an image.
-
-    Parameters
-    ----------
-    field
-        An image, without its frame.
-
-    Returns
-    -------
-    list of Overlay
-        Their boxes include a small halo, and do not overlap.
-    """
+    """Find scale bars and legends, boxed or bare, near the top and the bottom of an image."""
     if min(field.shape) < SMALLEST_PICTURE:
         return []
     margins = read_margins(field)

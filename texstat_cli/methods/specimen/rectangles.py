@@ -71,20 +71,7 @@ def leading(flags: Array) -> int:
 
 
 def rectangle_at(field: Field, mark: Mark) -> Rectangle | None:
-    """Follow a ruled edge at full resolution, and see whether it closes into a rectangle.
-
-    Parameters
-    ----------
-    field
-        An image.
-    mark
-        The flat side of the edge.
-
-    Returns
-    -------
-    Rectangle or None
-        None unless it is a slender bar, or a box with something in it.
-    """
+    """Follow a ruled edge at full resolution, and see whether it closes into a rectangle."""
     line = planes_in(field, (mark.box[0], slice(None)))[:, 0]
     colour = np.sort(line[:, mark.start : mark.stop], axis=1)[:, (mark.stop - mark.start) // 2]
     contrast = mark.contrast

@@ -47,20 +47,7 @@ def spaced(start: int, stop: int, count: int) -> Array:
 
 
 def gather(pixels: Pixels, indices: Sequence[Array]) -> Array:
-    """Read the pixels on a grid.
-
-    Parameters
-    ----------
-    pixels
-        In memory or streamed. Axes beyond those of the grid are kept whole.
-    indices
-        The grid's positions along each axis, in rising order.
-
-    Returns
-    -------
-    Array
-        The pixels in their stored type.
-    """
+    """Read the pixels on a grid."""
     if isinstance(pixels, np.ndarray):
         return np.asarray(pixels[np.ix_(*indices)])
     across = np.ix_(*indices[1:])
@@ -68,20 +55,7 @@ def gather(pixels: Pixels, indices: Sequence[Array]) -> Array:
 
 
 def samples_at(field: Field, indices: Sequence[Array]) -> Samples:
-    """Read a field's grey levels and validity on a grid.
-
-    Parameters
-    ----------
-    field
-        An image or a volume.
-    indices
-        The grid's positions along each axis, in rising order.
-
-    Returns
-    -------
-    Samples
-        NaN, vast values and masked pixels are not known.
-    """
+    """Read a field's grey levels and validity on a grid."""
     values = gather(field.values, indices)
     known = np.ones(values.shape, bool) if field.mask is None else gather(field.mask, indices)
     if values.dtype.kind == "f":
@@ -90,19 +64,7 @@ def samples_at(field: Field, indices: Sequence[Array]) -> Samples:
 
 
 def probe(field: Field) -> Samples:
-    """Take the few thousand samples on which the screens work.
-
-    Parameters
-    ----------
-    field
-        An image or a volume.
-
-    Returns
-    -------
-    Samples
-        An even grid that includes the outermost pixels. A streamed field is read only at its
-        top, its middle and its bottom.
-    """
+    """Take the few thousand samples on which the screens work."""
     indices = [spaced(0, length, PROBE_POINTS[field.ndim]) for length in field.shape]
     if is_streamed(field):
         run = STREAMED_RUN if field.ndim == 2 else 1
@@ -112,20 +74,7 @@ def probe(field: Field) -> Samples:
 
 
 def planes_in(field: Field, box: Box) -> Array:
-    """Read part of an image, in colour if it has any.
-
-    Parameters
-    ----------
-    field
-        An image.
-    box
-        Rows and columns, each of which may have a step.
-
-    Returns
-    -------
-    Array
-        Float32, with one or three channels along the first axis. NaN and vast values are 0.
-    """
+    """Read part of an image, in colour if it has any."""
     pixels = field.values if field.colour is None else field.colour
     if isinstance(pixels, np.ndarray):
         part = pixels[box]

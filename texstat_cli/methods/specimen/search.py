@@ -44,22 +44,7 @@ class Region:
 
 
 def find_surrounds(field: Field, suggested: list[Candidate], drawn: list[Box]) -> list[Region]:
-    """Search an overview of the field for what surrounds its specimen.
-
-    Parameters
-    ----------
-    field
-        An image or a volume, without its frame.
-    suggested
-        The levels that passed the screen.
-    drawn
-        The scale bars and legends, which are neither surround nor specimen.
-
-    Returns
-    -------
-    list of Region
-        From the outermost inwards, each with its margin.
-    """
+    """Search an overview of the field for what surrounds its specimen."""
     strides = _strides(field.shape)
     indices = [
         np.append(np.arange(0, length - 1, stride), length - 1)

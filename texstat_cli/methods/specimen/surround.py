@@ -57,20 +57,7 @@ class Surround:
 
 
 def find_surround(plane: Samples, candidate: Candidate) -> Surround | None:
-    """Outline what has a candidate's level, and weigh the evidence that it is no specimen.
-
-    Parameters
-    ----------
-    plane
-        An even grid of an image, or of one section of a volume.
-    candidate
-        The level that the border suggests.
-
-    Returns
-    -------
-    Surround or None
-        None if the level is the specimen's own.
-    """
+    """Outline what has a candidate's level, and weigh the evidence that it is no specimen."""
     for blank in _blanks(plane, candidate):
         where = blank.where(plane.values) & plane.known
         if not where.any():

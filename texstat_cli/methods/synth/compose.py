@@ -35,23 +35,6 @@ def synthesise(settings: SynthSettings, index: int = 0) -> SynthResult:
     """Make an image: level + contrast * (texture, with its anomalies, trend, blur and noise).
 
     Each ingredient has its own random stream, so a trend leaves the texture under it the same.
-
-    Parameters
-    ----------
-    settings
-        What to make.
-    index
-        Picks one of the images that share a seed.
-
-    Returns
-    -------
-    SynthResult
-        The image and its truth.
-
-    Raises
-    ------
-    SettingsError
-        If the texture's features are too large to be drawn.
     """
     first, second, placing, noise = np.random.default_rng((settings.seed, index)).spawn(4)
     sample = _draw(settings.texture, first, settings.shape)

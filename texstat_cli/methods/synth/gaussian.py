@@ -33,27 +33,7 @@ def correlation(distance: Array, covariance: str) -> Array:
 def gaussian(
     rng: Generator, shape: Shape, length: float, covariance: str, anisotropy: float, angle: float
 ) -> Sample:
-    """Filter white noise by the square root of the correlation's spectrum.
-
-    Parameters
-    ----------
-    rng, shape
-        The source of randomness, and the array's shape.
-    length, covariance
-        The lag at which the correlation is 1/e, and the name of its shape.
-    anisotropy, angle
-        Features are so many times longer along this angle.
-
-    Returns
-    -------
-    Sample
-        Of mean 0 and variance 1.
-
-    Raises
-    ------
-    SettingsError
-        If the margin makes the transform too large.
-    """
+    """Filter white noise by the square root of the correlation's spectrum."""
     margin = math.ceil(REACH[covariance] * length * anisotropy)
     size = [fft.next_fast_len(max(n, margin) + margin, real=True) for n in shape]
     require(

@@ -36,24 +36,7 @@ def fibres(
     angle: float,
     scatter: float,
 ) -> Sample:
-    """Draw a Boolean model of straight fibres.
-
-    Parameters
-    ----------
-    rng, shape
-        The source of randomness, and the array's shape.
-    fraction
-        The share that they cover.
-    length, width
-        Of each fibre.
-    angle, scatter
-        The mean and standard deviation of their direction. In a volume they dip by `scatter` too.
-
-    Returns
-    -------
-    Sample
-        1 in a fibre, and -1 elsewhere.
-    """
+    """Draw a Boolean model of straight fibres."""
     offsets = _box((length + width) / 2, len(shape))
     squared_distance = (offsets**2).sum(0)
     particles = []

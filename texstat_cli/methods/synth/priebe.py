@@ -25,22 +25,7 @@ AVERAGED = 5
 def priebe(
     rng: Generator, shape: Shape, background: float, anomaly: float, sweeps: float
 ) -> Sample:
-    """Embed one moving average of two-term normal noise in another.
-
-    Parameters
-    ----------
-    rng, shape
-        The source of randomness, and the array's shape.
-    background, anomaly
-        The weight of the dark term, outside and inside the anomalies.
-    sweeps
-        Of the Gibbs sampler that draws the anomalies.
-
-    Returns
-    -------
-    Sample
-        Whose background has mean 0 and variance 1.
-    """
+    """Embed one moving average of two-term normal noise in another."""
     anomalies = _markov_regions(rng, shape, int(sweeps))
     inside = _moving_average(rng, shape, anomaly)
     outside = _moving_average(rng, shape, background)

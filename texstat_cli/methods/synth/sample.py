@@ -40,20 +40,7 @@ class Sample:
 
 
 def turned(axes: Sequence[Array], angle: float) -> list[Array]:
-    """Turn coordinates in the plane of x and y.
-
-    Parameters
-    ----------
-    axes
-        The coordinates, in array order.
-    angle
-        In degrees anticlockwise from x. Rows run downwards, so that is towards row 0.
-
-    Returns
-    -------
-    list of Array
-        The coordinate along the angle, the one across it, and any depth.
-    """
+    """Turn coordinates in the plane of x and y."""
     if len(axes) == 1:
         return list(axes)
     cos = math.cos(math.radians(angle))

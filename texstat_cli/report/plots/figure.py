@@ -28,22 +28,7 @@ TICK_SPACING = 0.5
 
 
 def encoded(sheet: Sheet, name: str, kind: str) -> bytes:
-    """Draw a sheet.
-
-    Parameters
-    ----------
-    sheet
-        What to draw.
-    name
-        Of what it shows, to head it.
-    kind
-        "png", "pdf" or "svg".
-
-    Returns
-    -------
-    bytes
-        The file.
-    """
+    """Draw a sheet."""
     gc.collect(1)  # an earlier figure is a cycle of few objects, which holds ten megabytes
     figure = draw(sheet, name)
     content = io.BytesIO()

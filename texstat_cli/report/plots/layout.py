@@ -37,19 +37,7 @@ class Slot:
 
 
 def arrange(panels: Sequence[Panel]) -> tuple[list[Slot], float, float]:
-    """Set panels in rows, with the close-ups last.
-
-    Parameters
-    ----------
-    panels
-        In their order.
-
-    Returns
-    -------
-    slots : list of Slot
-    width, height : float
-        Of them all.
-    """
+    """Set panels in rows, with the close-ups last."""
     close_ups = [panel for panel in panels if _is_close_up(panel)]
     others = [panel for panel in panels if not _is_close_up(panel)]
     column = max(map(_room, others))

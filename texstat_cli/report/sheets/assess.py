@@ -76,17 +76,7 @@ class _Trend:
 
 
 def assess_sheet(result: AssessResult, field: Field) -> Sheet:
-    """Show whether a field is uniform, and where it is not.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of. A volume is cut where the worst check's trend shows most.
-
-    Returns
-    -------
-    Sheet
-    """
+    """Show whether a field is uniform, and where it is not."""
     trends = sorted(_trends(result), key=lambda trend: trend.rank, reverse=True)
     panels: list[Panel]
     if field.ndim == 1:

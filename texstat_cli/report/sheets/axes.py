@@ -36,17 +36,7 @@ class Scale:
 
 
 def scales_of(chart: Chart) -> tuple[Scale, Scale]:
-    """Fit the axes to a chart's lines.
-
-    Parameters
-    ----------
-    chart
-        Its values may be NaN, or all alike.
-
-    Returns
-    -------
-    x, y : Scale
-    """
+    """Fit the axes to a chart's lines."""
     heights = (values for line in chart.lines for values in (line.y, line.low, line.high))
     x = _scale((line.x for line in chart.lines), chart.log_x, chart.x_names)
     y = _scale((values for values in heights if values is not None), chart.log_y, None)
@@ -54,18 +44,7 @@ def scales_of(chart: Chart) -> tuple[Scale, Scale]:
 
 
 def round_ticks(low: float, high: float) -> dict[float, str]:
-    """Choose round numbers between two limits.
-
-    Parameters
-    ----------
-    low, high
-        With low < high.
-
-    Returns
-    -------
-    dict
-        Two to seven multiples of 1, 2 or 5 times a power of ten, each with its text.
-    """
+    """Choose round numbers between two limits."""
     least_step = (high - low) / MOST_STEPS
     power = math.floor(math.log10(least_step))
     step = next(size * 10.0**power for size in (1, 2, 5, 10) if size * 10.0**power >= least_step)

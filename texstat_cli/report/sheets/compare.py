@@ -17,18 +17,7 @@ def field_sheet(field: Field) -> Sheet:
 
 
 def comparison_sheet(result: CompareResult) -> Sheet:
-    """Show a comparison.
-
-    Parameters
-    ----------
-    result
-        Of A with B.
-
-    Returns
-    -------
-    Sheet
-        Each quantity's fields and means, then B with the interval of its difference from A.
-    """
+    """Show a comparison."""
     charts = [_chart(quantity, result) for quantity in result.quantities]
     return Sheet(verdict_sentence(result), charts)
 

@@ -16,19 +16,7 @@ from texstat_cli.results.correct import CorrectResult
 
 
 def correct_sheet(result: CorrectResult, before: Field, after: Field) -> Sheet:
-    """Show a correction.
-
-    Parameters
-    ----------
-    result
-        With its maps of brightness and gain.
-    before, after
-        The field, and the corrected one. They are drawn on one grey scale.
-
-    Returns
-    -------
-    Sheet
-    """
+    """Show a correction."""
     if not result.changed:
         return Sheet("unchanged", [picture(before, "No shading was found")])
     removed = {"Brightness": (result.brightness, "grey levels"), "Gain": (result.gain, "a factor")}

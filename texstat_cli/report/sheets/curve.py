@@ -14,33 +14,12 @@ from texstat_cli.results.curve import CurveResult, Slope
 
 
 def curve_sheet(result: CurveResult, field: Field) -> Sheet:
-    """Show a field beside its curves.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of.
-
-    Returns
-    -------
-    Sheet
-    """
+    """Show a field beside its curves."""
     return Sheet("", [picture(field), *curve_charts(result)])
 
 
 def curve_charts(result: CurveResult) -> list[Chart]:
-    """Chart the variances of block means and of block variances against block size.
-
-    Parameters
-    ----------
-    result
-        The curves.
-
-    Returns
-    -------
-    list of Chart
-        Each with its fitted line, and the slowest fall that a stationary texture allows.
-    """
+    """Chart the variances of block means and of block variances against block size."""
     of_means = [
         Line(result.n, result.var_mean, "points", BLUE),
         *_fitted_lines(result, result.mean),

@@ -29,20 +29,7 @@ LEVELS = 256
 
 
 def coloured(places: Array, stops: Stops) -> Array:
-    """Turn a map into colours.
-
-    Parameters
-    ----------
-    places
-        On the scale from 0 to 1. NaN is hatched.
-    stops
-        The scale's colours.
-
-    Returns
-    -------
-    Array
-        Red, green and blue, of 8 bits.
-    """
+    """Turn a map into colours."""
     at = [place for place, _ in stops]
     channels = np.transpose([rgb(colour) for _, colour in stops])
     levels = (np.arange(LEVELS) + 0.5) / LEVELS
@@ -61,25 +48,7 @@ def smooth_map(
     key: Key,
     box: tuple[slice, ...] | None = None,
 ) -> Raster:
-    """Stretch a coarse map over an image, or over a plane of a volume.
-
-    Parameters
-    ----------
-    section
-        What it lies on.
-    title
-        Of the panel.
-    places
-        Each cell's place on the key, from 0 to 1; NaN where it is not known.
-    key
-        Its colours.
-    box
-        The part of the picture that its cells span; by default, the field.
-
-    Returns
-    -------
-    Raster
-    """
+    """Stretch a coarse map over an image, or over a plane of a volume."""
     field = section.field
     longest = max(section.in_plane(field.shape))
     weights = []

@@ -27,18 +27,7 @@ ZOOM = 3
 
 
 def segmentation_sheet(result: Measurement, field: Field, segmented: Segmented) -> Sheet:
-    """Show how a field was cut into phases.
-
-    Parameters
-    ----------
-    result, field, segmented
-        The measurement, the field, and its phases. A volume is shown by its middle slice.
-
-    Returns
-    -------
-    Sheet
-        The commonest phase stays grey so that the rest stand out, unless it alone was measured.
-    """
+    """Show how a field was cut into phases."""
     if field.ndim == 1:
         return Sheet("phases", [picture(field), _histogram(segmented, None)])
     grey = replace(field, colour=None)
@@ -55,17 +44,7 @@ def segmentation_sheet(result: Measurement, field: Field, segmented: Segmented) 
 
 
 def profile_sheet(profile: Profile, field: Field) -> Sheet:
-    """Show a profile beside its image.
-
-    Parameters
-    ----------
-    profile, field
-        The profile, and what it is of. A volume is cut along the profile's axis.
-
-    Returns
-    -------
-    Sheet
-    """
+    """Show a profile beside its image."""
     axis = field.ndim - 1 - "xyz".index(profile.axis)
     positions = np.array(profile.position)
     unit = "px"

@@ -24,19 +24,7 @@ STRIPES = 60
 
 
 def picture(field: Field, title: str = "") -> Panel:
-    """Show any field.
-
-    Parameters
-    ----------
-    field
-        A series becomes a chart, and a volume is shown by its middle slice.
-    title
-        Of the panel; by default, "Series" or "Image".
-
-    Returns
-    -------
-    Panel
-    """
+    """Show any field."""
     if field.ndim == 1:
         return series_chart(field, title or "Series")
     return photo(Section.middle(field), title or "Image")
@@ -48,23 +36,7 @@ def photo(
     limits: tuple[float, float] | None = None,
     side: int = PHOTO_SIDE,
 ) -> Raster:
-    """Show an image, or a plane of a volume.
-
-    Parameters
-    ----------
-    section
-        What to show.
-    title
-        Of the panel.
-    limits
-        The levels of black and of white. By default they are `grey_range`'s.
-    side
-        The most pixels along either side. They are the blocks of `engine.preview`.
-
-    Returns
-    -------
-    Raster
-    """
+    """Show an image, or a plane of a volume."""
     field = section.field
     levels = _block_means(section, side)
     outside = np.isnan(levels[..., 0])
@@ -86,18 +58,7 @@ def photo(
 
 
 def grey_range(section: Section) -> tuple[float, float]:
-    """Choose the levels of black and white, for several photos to share.
-
-    Parameters
-    ----------
-    section
-        What the first of them shows.
-
-    Returns
-    -------
-    low, high : float
-        Those that saturate a few valid pixels. 8-bit colour is left as it is.
-    """
+    """Choose the levels of black and white, for several photos to share."""
     levels = _block_means(section, PHOTO_SIDE)
     if section.field.mask is not None:
         levels = levels[preview(Field(section.cut(section.field.mask)), PHOTO_SIDE) >= 0.5]
@@ -105,21 +66,7 @@ def grey_range(section: Section) -> tuple[float, float]:
 
 
 def hatched(pixels: Array, where: Array, colour: str) -> Array:
-    """Stripe a part of a raster, through which the picture still shows.
-
-    Parameters
-    ----------
-    pixels
-        Red, green and blue, of 8 bits.
-    where
-        True in that part.
-    colour
-        Of the stripes, such as "#a063e8".
-
-    Returns
-    -------
-    Array
-    """
+    """Stripe a part of a raster, through which the picture still shows."""
     if not where.any():
         return pixels
     period = max(4, max(where.shape) // STRIPES)

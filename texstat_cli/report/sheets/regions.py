@@ -27,21 +27,7 @@ CLEARANCE_SHARE = 0.008
 
 
 def overview(section: Section, regions: Sequence[Region], labels: Pixels) -> Raster:
-    """Outline all regions on a photo, and number some.
-
-    Parameters
-    ----------
-    section
-        An image, or a slice of a volume.
-    regions
-        Those to number, where they lie in it.
-    labels
-        Each pixel's region, in the shape of the field.
-
-    Returns
-    -------
-    Raster
-    """
+    """Outline all regions on a photo, and number some."""
     image = photo(section, "Regions" if regions else "Image")
     if not regions:
         return image
@@ -56,21 +42,7 @@ def overview(section: Section, regions: Sequence[Region], labels: Pixels) -> Ras
 
 
 def close_up(field: Field, region: Region, labels: Pixels) -> Raster:
-    """Show one region, pixel for pixel unless it is larger than a photo.
-
-    Parameters
-    ----------
-    field
-        An image or a volume.
-    region
-        What to show. In a volume it is shown where it is widest.
-    labels
-        Each pixel's region, in the shape of the field.
-
-    Returns
-    -------
-    Raster
-    """
+    """Show one region, pixel for pixel unless it is larger than a photo."""
     spans = zip(_box(region, field), field.shape, strict=True)
     box = tuple(_with_context(span, length) for span, length in spans)
     if field.ndim == 3:
@@ -86,18 +58,7 @@ def close_up(field: Field, region: Region, labels: Pixels) -> Raster:
 
 
 def widest_slice(field: Field, region: Region, labels: Pixels) -> int:
-    """Find the slice of a volume that has most of a region.
-
-    Parameters
-    ----------
-    field, region, labels
-        As for `close_up`.
-
-    Returns
-    -------
-    int
-        Counted in the field; 0 for an image.
-    """
+    """Find the slice of a volume that has most of a region."""
     if field.ndim < 3:
         return 0
     box = _box(region, field)
@@ -119,18 +80,7 @@ def _with_context(span: slice, length: int) -> slice:
 
 
 def outlines_of(inside: Array) -> list[Array]:
-    """Trace paths round the parts of a mask, a little clear of them.
-
-    Parameters
-    ----------
-    inside
-        The mask.
-
-    Returns
-    -------
-    list of Array
-        As in `Raster.outlines`.
-    """
+    """Trace paths round the parts of a mask, a little clear of them."""
     import cv2
 
     width = 2 * max(CLEARANCE, round(CLEARANCE_SHARE * max(inside.shape))) + 1

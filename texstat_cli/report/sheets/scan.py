@@ -42,19 +42,7 @@ DENSITY_COLOURS = (BLUE, ORANGE, GREEN, RED, "#7b3fa0", "#8a6d00", "#00838f", "#
 
 
 def scan_sheet(result: ScanResult, field: Field, score: Pixels, labels: Pixels) -> Sheet:
-    """Show where a field differs from itself, or from good parts.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of. A volume is cut at its first region, or its highest score.
-    score, labels
-        The maps, in the shape of the whole picture.
-
-    Returns
-    -------
-    Sheet
-    """
+    """Show where a field differs from itself, or from good parts."""
     score = cropped(score, field.box)
     labels = cropped(labels, field.box)
     panels: list[Panel]

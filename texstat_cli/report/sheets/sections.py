@@ -68,21 +68,7 @@ class Section:
 
 
 def through_extreme(field: Field, trend: Array) -> Section:
-    """Choose the plane that shows most of a smooth trend.
-
-    Parameters
-    ----------
-    field
-        A series, an image or a volume.
-    trend
-        A coarse map that spans it, with NaN where it is not known.
-
-    Returns
-    -------
-    Section
-        Of a volume, the plane within which the trend's sum of squares about its own mean is the
-        largest, for the plane's size.
-    """
+    """Choose the plane that shows most of a smooth trend."""
     if field.ndim < 3:
         return Section(field)
     known = ~np.isnan(trend)

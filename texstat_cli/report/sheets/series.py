@@ -15,20 +15,7 @@ NAMED_ROWS = 4
 
 
 def series_chart(field: Field, title: str, y_label: str = "value") -> Chart:
-    """Show a series.
-
-    Parameters
-    ----------
-    field
-        A long one is shown by the means of its blocks, in a band from their least to their most.
-    title, y_label
-        Of the chart.
-
-    Returns
-    -------
-    Chart
-        Whose x counts rows from the top of the file.
-    """
+    """Show a series."""
     means = preview(field, SERIES_POINTS)
     (block,) = block_shape(field.shape, SERIES_POINTS)
     x = field.origin[0] + np.minimum((np.arange(len(means)) + 0.5) * block - 0.5, field.size - 1)
@@ -42,21 +29,7 @@ def series_chart(field: Field, title: str, y_label: str = "value") -> Chart:
 
 
 def smooth_line(field: Field, title: str, values: Array, label: str) -> Chart:
-    """Stretch a coarse map over a series.
-
-    Parameters
-    ----------
-    field
-        The series.
-    title, label
-        Of the chart, and of its y axis.
-    values
-        Of its cells.
-
-    Returns
-    -------
-    Chart
-    """
+    """Stretch a coarse map over a series."""
     x = field.origin[0] + (np.arange(len(values)) + 0.5) * field.size / len(values)
     return _along_series(field, title, label, Line(x - 0.5, values))
 

@@ -14,17 +14,7 @@ from texstat_cli.results.synth import SynthResult
 
 
 def synth_sheet(result: SynthResult) -> Sheet:
-    """Show a test texture.
-
-    Parameters
-    ----------
-    result
-        The image and its truth. A volume is cut where it has most anomalies.
-
-    Returns
-    -------
-    Sheet
-    """
+    """Show a test texture."""
     field = Field(result.image)
     model = result.truth.settings.texture.model
     if result.anomalies is None or field.ndim == 1:

@@ -21,20 +21,7 @@ ABOVE_ANY_DRIFT = 1000.0
 
 
 def describe(result: AssessResult, field: Field, source: list[str]) -> View:
-    """Put a result in words.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of.
-    source
-        The input with its reading options, for the command that is advised.
-
-    Returns
-    -------
-    View
-        It fails on drift, and on a limit that is not shown to be met.
-    """
+    """Put a result in words."""
     advice = checks.advice(result, field, source)
     page = checks.entries(result, field) | measurement.entries(result, field)
     if advice:

@@ -30,18 +30,7 @@ SMOOTH = "That is smooth, as lighting is. Without separate phases, the material 
 
 
 def cells(result: AssessResult) -> dict[str, str]:
-    """Give a batch's table the lighting.
-
-    Parameters
-    ----------
-    result
-        Of one image.
-
-    Returns
-    -------
-    dict
-        Cells by their columns' titles.
-    """
+    """Give a batch's table the lighting."""
     if result.lighting is None:
         return {}
     strength = result.lighting.strength
@@ -49,18 +38,7 @@ def cells(result: AssessResult) -> dict[str, str]:
 
 
 def entries(result: AssessResult, field: Field) -> dict[str, str]:
-    """Give a lone input's page a line for each check.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of.
-
-    Returns
-    -------
-    dict
-        Lines by their labels.
-    """
+    """Give a lone input's page a line for each check."""
     return {
         name.capitalize(): _line(check, result, field.ndim)
         for name, check in result.checks.items()
@@ -69,36 +47,13 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
 
 
 def notes(result: AssessResult, field: Field) -> list[str]:
-    """Say, below a batch's table, what fails. The table itself notes a slight vignette.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of.
-
-    Returns
-    -------
-    list of str
-    """
+    """Say, below a batch's table, what fails. The table itself notes a slight vignette."""
     failed = [check for check in result.checks.values() if check.verdict == "nonstationary"]
     return [_finding(check, result, field.ndim) for check in failed]
 
 
 def advice(result: AssessResult, field: Field, source: list[str]) -> list[str]:
-    """Say what to do next. `correct` is advised for lighting alone.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of.
-    source
-        The input with its reading options, for the command that is advised.
-
-    Returns
-    -------
-    list of str
-        Sentences, and commands to paste.
-    """
+    """Say what to do next. `correct` is advised for lighting alone."""
     if result.verdict == "inconclusive":
         return [f"It is {result.reason}."]
     correct = text.command("correct", *source, "--out", "flat")
@@ -120,18 +75,7 @@ def advice(result: AssessResult, field: Field, source: list[str]) -> list[str]:
 
 
 def data(result: AssessResult) -> dict[str, Cell]:
-    """Give the CSV the checks' columns.
-
-    Parameters
-    ----------
-    result
-        Of one image.
-
-    Returns
-    -------
-    dict
-        Values by COLUMNS and LATER_COLUMNS.
-    """
+    """Give the CSV the checks' columns."""
     row: dict[str, Cell] = {"verdict": result.verdict, "p_value": result.p_value}
     for name, check in result.checks.items():
         for key in ("verdict", "p_value", "drift", "slope"):
@@ -145,37 +89,13 @@ def data(result: AssessResult) -> dict[str, Cell]:
 
 
 def severity(result: AssessResult) -> float:
-    """Rank a result among the failures of a long batch.
-
-    Parameters
-    ----------
-    result
-        Of one image.
-
-    Returns
-    -------
-    float
-        Its largest drift that fails.
-    """
+    """Rank a result among the failures of a long batch."""
     failed = [check for check in result.checks.values() if check.verdict == "nonstationary"]
     return max((check.drift or 0 for check in failed), default=0)
 
 
 def extremes(place: Place, high: str = "highest", low: str = "lowest") -> str:
-    """Say where something is highest and lowest.
-
-    Parameters
-    ----------
-    place
-        The two places.
-    high, low
-        The words for the extremes.
-
-    Returns
-    -------
-    str
-        Such as "highest at the top and lowest in the middle".
-    """
+    """Say where something is highest and lowest."""
     return f"{high} {_at(place.highest)} and {low} {_at(place.lowest)}"
 
 

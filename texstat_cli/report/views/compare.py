@@ -30,20 +30,7 @@ WORDS = {
 
 
 def describe_field(result: AssessResult, field: Field, specimen: str) -> View:
-    """Put one field of a comparison in words.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of.
-    specimen
-        Its side: A or B.
-
-    Returns
-    -------
-    View
-        It passes: only the comparison can fail.
-    """
+    """Put one field of a comparison in words."""
     row = {"Side": specimen, **measurement.cell(result)}
     phases = result.phases or ()
     if len(phases) > 1:  # all are named, as the rarest differs from field to field
@@ -64,20 +51,7 @@ def describe_field(result: AssessResult, field: Field, specimen: str) -> View:
 
 
 def describe(result: CompareResult, names: Sequence[str]) -> View:
-    """Put a comparison in words.
-
-    Parameters
-    ----------
-    result
-        The comparison.
-    names
-        Of A and B, as the user gave them.
-
-    Returns
-    -------
-    View
-        It passes if they are alike or equivalent.
-    """
+    """Put a comparison in words."""
     page = {"Result": verdict_sentence(result)}
     for letter, name, count in zip("AB", names, result.fields, strict=True):
         page[letter] = f"{text.visible(name)}, {text.count_of(count, 'field')}"

@@ -35,19 +35,7 @@ AXES = ("deep", "high", "wide")
 
 
 def describe(result: CorrectResult, output: str) -> View:
-    """Say what was removed, and what `assess` makes of the rest.
-
-    Parameters
-    ----------
-    result
-        Of one picture.
-    output
-        The file that was written.
-
-    Returns
-    -------
-    View
-    """
+    """Say what was removed, and what `assess` makes of the rest."""
     changes = {name.capitalize(): _change(result, name) for name in CHECKS}
     data: dict[str, Cell] = {
         "changed": str(result.changed).lower(),

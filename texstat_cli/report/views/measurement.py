@@ -22,18 +22,7 @@ CAVEATS = {
 
 
 def cell(result: Measurement) -> dict[str, str]:
-    """Fill a batch's table: the mean, or one named phase, and the verdict on any limit.
-
-    Parameters
-    ----------
-    result
-        Of one field.
-
-    Returns
-    -------
-    dict[str, str]
-        Cells by their columns' titles.
-    """
+    """Fill a batch's table: the mean, or one named phase, and the verdict on any limit."""
     estimate = result.estimate
     if not result.phases:
         cells = {"Mean (95%)": text.with_error(estimate.mean, estimate.interval)}
@@ -51,18 +40,7 @@ def cell(result: Measurement) -> dict[str, str]:
 
 
 def entries(result: AssessResult, field: Field) -> dict[str, str]:
-    """Fill the page of a lone field.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of.
-
-    Returns
-    -------
-    dict[str, str]
-        Lines by their labels.
-    """
+    """Fill the page of a lone field."""
     page = {}
     if result.segmentation is not None:
         page["Threshold"] = segmentation.describe(result.segmentation)
@@ -89,18 +67,7 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
 
 
 def notes(result: AssessResult, field: Field) -> list[str]:
-    """List what a batch says of a field below its table.
-
-    Parameters
-    ----------
-    result, field
-        The result, and what it is of.
-
-    Returns
-    -------
-    list[str]
-        Sentences.
-    """
+    """List what a batch says of a field below its table."""
     lines = []
     if result.phases and len(result.phases) > 2:
         fractions = (
@@ -119,18 +86,7 @@ def notes(result: AssessResult, field: Field) -> list[str]:
 
 
 def data(result: Measurement) -> list[dict[str, Cell]]:
-    """Fill `COLUMNS` of the CSV.
-
-    Parameters
-    ----------
-    result
-        Of one field.
-
-    Returns
-    -------
-    list[dict[str, Cell]]
-        A row for each phase, or one for grey levels.
-    """
+    """Fill `COLUMNS` of the CSV."""
     estimate = result.estimate
     row: dict[str, Cell] = {
         "mean": estimate.mean,

@@ -10,18 +10,7 @@ from texstat_cli.results.pool import PooledEstimate, PoolResult
 
 
 def describe(result: PoolResult) -> View:
-    """Put pooled values in words.
-
-    Parameters
-    ----------
-    result
-        Of several fields.
-
-    Returns
-    -------
-    View
-        It fails if the fields disagree, or the limit is not shown to be met.
-    """
+    """Put pooled values in words."""
     estimates = result.phases or (result.estimate,)
     headline = min(estimates, key=lambda estimate: estimate.mean)
     page = {"Pooled": "\n".join(_estimate(estimate, result.fields) for estimate in estimates)}

@@ -22,17 +22,7 @@ DRIFT = "For gradual drift, use `texstat assess`."
 
 
 def describe(result: ScanResult, field: Field) -> View:
-    """Put a scan into words, and into rows for the CSV.
-
-    Parameters
-    ----------
-    result, field
-        What was found, and in what.
-
-    Returns
-    -------
-    View
-    """
+    """Put a scan into words, and into rows for the CSV."""
     failed = result.verdict == "nonhomogeneous"
     regions = result.regions
     share = min(1, sum(region.area for region in regions) / field.size)

@@ -13,18 +13,7 @@ REMEDY = (
 
 
 def describe(how: Segmentation) -> str:
-    """Give the thresholds, and how they were found.
-
-    Parameters
-    ----------
-    how
-        The record of a segmentation.
-
-    Returns
-    -------
-    str
-        One line.
-    """
+    """Give the thresholds, and how they were found."""
     if how.method == "auto":
         levels = text.listed([text.number(level) for level in how.thresholds])
     else:
@@ -46,18 +35,7 @@ def doubt_is_larger(doubt: Interval | None, sampling: Interval | None) -> bool:
 
 
 def cautions(result: Measurement) -> list[str]:
-    """List the reasons to look at a segmentation before its numbers are used.
-
-    Parameters
-    ----------
-    result
-        Of one field.
-
-    Returns
-    -------
-    list[str]
-        Sentences; none if the user chose the thresholds.
-    """
+    """List the reasons to look at a segmentation before its numbers are used."""
     how = result.segmentation
     if how is None or how.method == "given" or not result.phases:
         return []

@@ -22,18 +22,7 @@ SMALLEST_STATED = 0.03
 
 
 def left_out_sentence(left_out: Sequence[LeftOut]) -> str:
-    """Say what was left out.
-
-    Parameters
-    ----------
-    left_out
-        What the search for the specimen took away.
-
-    Returns
-    -------
-    str
-        Such as "Left out: resin along the top (14%), and a scale bar."; empty if nothing was.
-    """
+    """Say what was left out."""
     if not left_out:
         return ""
     kinds = dict.fromkeys(part.kind for part in left_out)

@@ -13,20 +13,7 @@ STEPS = 25
 
 
 def local_errors(histograms: Array, model: Model) -> Array:
-    """Fit a mixture to each histogram by EM, starting from the global one.
-
-    Parameters
-    ----------
-    histograms
-        One a row, in the model's bins.
-    model
-        Of the whole field.
-
-    Returns
-    -------
-    Array
-        The integral of (own density - global density)², for each.
-    """
+    """Fit a mixture to each histogram by EM, starting from the global one."""
     whole = model.mixture
     centre = whole.weights @ whole.means
     unit = np.sqrt(whole.weights @ (whole.variances + (whole.means - centre) ** 2))

@@ -29,25 +29,7 @@ LEAST_WEIGHT = 1e-4
 
 
 def adaptive_mixture(sample: Array, seed: int) -> Mixture:
-    """Fit a block-recursive adaptive mixture (section 2.4).
-
-    Parameters
-    ----------
-    sample
-        Values along one axis.
-    seed
-        Sets the order in which they are seen.
-
-    Returns
-    -------
-    Mixture
-        Sorted by the means. The data set the number of terms, and err towards too many.
-
-    Raises
-    ------
-    InputError
-        If the values are all equal.
-    """
+    """Fit a block-recursive adaptive mixture (section 2.4)."""
     centre = float(sample.mean(dtype=float))
     unit = float(sample.std(dtype=float))
     if not unit:
@@ -93,35 +75,13 @@ def _expected_sums(values: Array, mixture: Mixture) -> Array:
 
 
 def relative_densities(values: Array, mixture: Mixture) -> Array:
-    """Give each term's density over the largest term's, so that a far value does not underflow.
-
-    Parameters
-    ----------
-    values, mixture
-        Where, and of what.
-
-    Returns
-    -------
-    Array
-        A row for each value, and a column for each term.
-    """
+    """Give each term's density over the largest term's, so that a far value does not underflow."""
     squares = (values[:, None] - mixture.means) ** 2 / mixture.variances
     logs = -0.5 * (squares + np.log(mixture.variances))
     return np.asarray(np.exp(np.maximum(logs - logs.max(1, keepdims=True), -30)))
 
 
 def overlap(first: Mixture, second: Mixture) -> Array:
-    """Integrate the product of each term of one mixture with each term of another.
-
-    Parameters
-    ----------
-    first, second
-        Their terms lie along the last axis.
-
-    Returns
-    -------
-    Array
-        The normal density of the difference of the means, with the sum of the variances.
-    """
+    """Integrate the product of each term of one mixture with each term of another."""
     offsets = first.means[..., None] - second.means[..., None, :]
     return normal_density(offsets, first.variances[..., None] + second.variances[..., None, :])

@@ -50,18 +50,7 @@ class Model:
         return bins if valid is None else np.where(valid, bins, len(self.centres))
 
     def weights(self, histograms: Array) -> Array:
-        """Solve equation 11 by EM, which for all parts together is two matrix products a step.
-
-        Parameters
-        ----------
-        histograms
-            One a row.
-
-        Returns
-        -------
-        Array
-            For each, the terms' weights of greatest likelihood.
-        """
+        """Solve equation 11 by EM, which for all parts together is two matrix products a step."""
         # Windows run along the last axis, where NumPy sums over the few terms fastest.
         counts = np.ascontiguousarray(histograms.T, np.float32)
         weights = np.repeat(self.mixture.weights.astype(np.float32)[:, None], len(histograms), 1)
@@ -87,18 +76,7 @@ class Model:
         return relative_densities(self.centres, self.mixture).astype(np.float32)
 
     def coordinates(self, weights: Array) -> Array:
-        """Place densities so that their squared distances are their ISEs (section 2.2).
-
-        Parameters
-        ----------
-        weights
-            One density a row. The terms are shared, so the integral is a quadratic form in these.
-
-        Returns
-        -------
-        Array
-            One point a row, with the global density at the origin.
-        """
+        """Place densities so that their squared distances are their ISEs (section 2.2)."""
         strengths, axes = np.linalg.eigh(overlap(self.mixture, self.mixture))
         root = axes * np.sqrt(np.maximum(strengths, 0))
         changes = weights - self.mixture.weights.astype(weights.dtype)
@@ -106,26 +84,7 @@ class Model:
 
 
 def model_of(field: Field, seed: int, mixture: Mixture | None = None) -> Model:
-    """Lay out bins that are narrow where the terms' shares change fast and values are common.
-
-    Parameters
-    ----------
-    field
-        A sample of it is used.
-    seed
-        Of that sample.
-    mixture
-        By default, one is fitted to it.
-
-    Returns
-    -------
-    Model
-
-    Raises
-    ------
-    InputError
-        If the field is constant, or has no valid pixel.
-    """
+    """Lay out bins that are narrow where the terms' shares change fast and values are common."""
     sample = field.sample(SAMPLED, seed)
     mixture = mixture or adaptive_mixture(sample, seed)
     values, terms = mixture.curves(FINE)

@@ -25,19 +25,7 @@ MOST_TILES = 4096
 
 
 def compare(names: Sequence[str], histograms: Array, model: Model) -> Regional:
-    """Fit each region's weights, and take the ISE between every two.
-
-    Parameters
-    ----------
-    names, histograms
-        One for each region.
-    model
-        Of the whole field.
-
-    Returns
-    -------
-    Regional
-    """
+    """Fit each region's weights, and take the ISE between every two."""
     weights = model.weights(histograms).astype(float)
     similarity = _distances(model.coordinates(weights))
     apart = similarity + np.diag(np.full(len(names), np.inf))
@@ -52,26 +40,7 @@ def _distances(points: Array) -> Array:
 def compare_labelled(
     field: Field, labels: Pixels, model: Model, seed: int
 ) -> tuple[Regional, Statistic]:
-    """Compare the user's own regions.
-
-    Parameters
-    ----------
-    field, labels
-        Of one shape. Label 0 is left out.
-    model
-        Of the whole field.
-    seed
-        Of the resampling.
-
-    Returns
-    -------
-    Regional, Statistic
-
-    Raises
-    ------
-    InputError
-        If there are fewer than two regions, or too many.
-    """
+    """Compare the user's own regions."""
     size = len(model.centres) + 1
     counts: dict[float, Array] = {}
     for start, stop in field.spans():
@@ -93,22 +62,7 @@ def compare_labelled(
 
 
 def tile_test(field: Field, regional: Regional, areas: Array, model: Model, seed: int) -> Statistic:
-    """Test T against regions of the same sizes that are made of random tiles: a block bootstrap.
-
-    Parameters
-    ----------
-    field, model
-        That the regions lie in.
-    regional, areas
-        Their table, and the pixels in each.
-    seed
-        Of the resampling.
-
-    Returns
-    -------
-    Statistic
-        T, the largest ISE between two regions.
-    """
+    """Test T against regions of the same sizes that are made of random tiles: a block bootstrap."""
     variance = float(field.sample(SAMPLED // 2, seed).var(dtype=float)) or 1.0
     length = max(length or math.inf for length in correlation_lengths(field, variance))
     wanted = min(TILE_LENGTHS * length, areas.min() ** (1 / field.ndim))

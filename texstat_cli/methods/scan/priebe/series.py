@@ -35,29 +35,7 @@ class SeriesAnalysis:
 def analyse_series(
     values: Array, steady: Array, name: Callable[[int], str], settings: ScanSettings
 ) -> SeriesAnalysis:
-    """Fit a mixture to a series, and compare the densities of its parts.
-
-    Parameters
-    ----------
-    values
-        Without gaps.
-    steady
-        The same with any changes of level taken out, from which T's null distribution is drawn.
-    name
-        Gives the label of the value at an index.
-    settings
-        The `window`, `stride` and `seed`.
-
-    Returns
-    -------
-    SeriesAnalysis
-        Without the table and T if the windows are fewer than two, or too many.
-
-    Raises
-    ------
-    InputError
-        If the series is constant.
-    """
+    """Fit a mixture to a series, and compare the densities of its parts."""
     field = Field(_without_wild_values(values))
     model = model_of(field, settings.seed)
     bins = model.bins(*field.band(0, field.size))

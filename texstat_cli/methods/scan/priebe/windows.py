@@ -21,24 +21,7 @@ LEAST_VALID = 0.8
 def over_windows(
     bins: Array, model: Model, window: int, stride: int, measure: Callable[[Array], Array]
 ) -> tuple[Array, Array]:
-    """Apply a function to the histogram of every window.
-
-    Parameters
-    ----------
-    bins, model
-        Each pixel's bin, from `model.bins`.
-    window, stride
-        The windows' side, and the step between them.
-    measure
-        Turns histograms, one a row, into as many rows of numbers.
-
-    Returns
-    -------
-    measured : Array
-        Those numbers along a last axis, on the grid of windows.
-    full : Array
-        Whether each window has enough valid pixels.
-    """
+    """Apply a function to the histogram of every window."""
     size = len(model.centres) + 1
     width = bins.shape[1]
     tops, lefts = (np.arange(0, length - window + 1, stride) for length in bins.shape)
@@ -65,17 +48,7 @@ def squared_norms(points: Array) -> Array:
 
 
 def farthest_pair(points: Array) -> tuple[Array, Array]:
-    """Find the two points that lie farthest apart, exactly.
-
-    Parameters
-    ----------
-    points
-        One a row. Most lie near the origin, and so cannot be in a longer pair than one found.
-
-    Returns
-    -------
-    tuple of Array
-    """
+    """Find the two points that lie farthest apart, exactly."""
     radii = np.sqrt(squared_norms(points))
     best = -1.0
     pair = (points[0], points[0])

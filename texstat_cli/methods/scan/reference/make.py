@@ -42,25 +42,7 @@ class GoodImage:
 def reference_from(
     over_images: Callable[[Callable[[Field], Any]], Iterable[Any]], settings: ScanSettings
 ) -> Reference:
-    """Learn what known-good images look like.
-
-    Parameters
-    ----------
-    over_images
-        Applies a function to the field of every good image.
-    settings
-        The detector's, from `adopting`.
-
-    Returns
-    -------
-    Reference
-        With the traits of all the images, and the pixels of the first few.
-
-    Raises
-    ------
-    TexstatError
-        If there are no images, one is a series or constant, or they are not of one kind.
-    """
+    """Learn what known-good images look like."""
     mixture = None
     if settings.is_priebe:
         samples = list(over_images(functools.partial(_sample, settings=settings)))
@@ -156,24 +138,7 @@ def require_match(field: Field, reference: Reference) -> None:
 
 
 def adopting(settings: ScanSettings, reference: Reference | None) -> ScanSettings:
-    """Fill in the settings that were not given: from the reference, or else with the defaults.
-
-    Parameters
-    ----------
-    settings
-        As they were asked for.
-    reference
-        A saved one brings its detector's settings.
-
-    Returns
-    -------
-    ScanSettings
-
-    Raises
-    ------
-    SettingsError
-        If one that was given contradicts the reference.
-    """
+    """Fill in the settings that were not given: from the reference, or else with the defaults."""
     if reference is None:
         method = settings.method or "texture"
         return replace(settings, method=method, feature=settings.feature or "grey")

@@ -28,19 +28,7 @@ FEWEST_IMAGES = 4
 
 
 def excerpt(field: Field) -> dict[str, Array]:
-    """Take as much of a good image as may be kept.
-
-    Parameters
-    ----------
-    field
-        An image, or a volume, of which the middle slice is taken.
-
-    Returns
-    -------
-    dict
-        `samples`, grey or RGB in their stored type: the whole picture, or a box in the middle of
-        its specimen. Also `valid`, unless every pixel is.
-    """
+    """Take as much of a good image as may be kept."""
     trimmed = field.trimmed()
     field = trimmed if min(trimmed.shape[-2:]) >= NARROWEST else field
     stored = field.values if field.colour is None else field.colour
@@ -91,20 +79,7 @@ def unpacked(archive: bytes) -> list[Field]:
 
 @functools.lru_cache(2)
 def refitted(archive: bytes, settings: ScanSettings) -> Known | None:
-    """Fit the default method's norm and threshold to a reference's pixels.
-
-    Parameters
-    ----------
-    archive
-        From `packed`.
-    settings
-        Those of the scan.
-
-    Returns
-    -------
-    Known or None
-        None if no image in it has any texture.
-    """
+    """Fit the default method's norm and threshold to a reference's pixels."""
     pictures = _pictures(archive, settings)
     return texture_detector(settings).learn(pictures, has_parts=shows_parts(archive, settings))
 

@@ -31,17 +31,7 @@ class Traits:
 
 
 def field_traits(field: Field) -> Traits:
-    """Measure the traits of a whole field, and their scatter within it.
-
-    Parameters
-    ----------
-    field
-        An image or a volume.
-
-    Returns
-    -------
-    Traits
-    """
+    """Measure the traits of a whole field, and their scatter within it."""
     centre = field.centre
     unit = float(field.glimpse.std(dtype=float)) or 1.0
     sums = []
@@ -61,27 +51,7 @@ def field_traits(field: Field) -> Traits:
 def judge_whole(
     field: Field, outlines: list[Outline], reference: Reference, limit: float
 ) -> tuple[list[Outline], float]:
-    """Test a field's traits against those of the good images, by a t test for each.
-
-    Parameters
-    ----------
-    field
-        The part.
-    outlines
-        Its regions. They are left out, so that one defect is not also a difference all over,
-        unless they cover most of it.
-    reference
-        The good images.
-    limit
-        A count under this is significant.
-
-    Returns
-    -------
-    outlines : list of Outline
-        With one over the whole field, if it differs.
-    count : float
-        The least p-value, times the number of traits.
-    """
+    """Test a field's traits against those of the good images, by a t test for each."""
     local = [outline for outline in outlines if 2 * outline.area < field.size]
     own = field_traits(_outside(field, local))
     # A grey part may meet a reference in colour, or a part in colour a grey reference.

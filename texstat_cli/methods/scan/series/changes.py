@@ -47,23 +47,7 @@ class Changes:
 
 
 def find_changes(values: Array, alpha: float, seed: int) -> Changes:
-    """Find the likeliest changes. They are sought in ranks, which a wild reading cannot move.
-
-    Parameters
-    ----------
-    values
-        A series without gaps.
-    alpha
-        The chance of a false alarm.
-    seed
-        Of the surrogates.
-
-    Returns
-    -------
-    Changes
-        A change of level if that is significant, as it alters the spread about the median too;
-        otherwise the likeliest. The p-value allows for all the tests.
-    """
+    """Find the likeliest changes. They are sought in ranks, which a wild reading cannot move."""
     scores = _normal_scores(values, seed)
     distances = np.abs(values - np.median(values))
     found = [

@@ -23,22 +23,7 @@ ORDER = 4
 
 
 def find_breaks(scores: Array, seed: int) -> tuple[list[int], float]:
-    """Find the likeliest changes in a series' level, and test them.
-
-    Parameters
-    ----------
-    scores
-        Roughly normal values.
-    seed
-        Of the surrogates.
-
-    Returns
-    -------
-    breaks : list of int
-        Where each new level starts, to the nearest block; at least one.
-    p_value : float
-        Of there being no change.
-    """
+    """Find the likeliest changes in a series' level, and test them."""
     edges = np.linspace(0, len(scores), min(len(scores), BLOCKS) + 1).round().astype(int)
     means = np.add.reduceat(scores, edges[:-1]) / np.diff(edges)
     means -= means.mean()

@@ -22,25 +22,7 @@ MOST_VALUES = 2**22
 
 
 def scan_series(field: Field, settings: ScanSettings) -> tuple[ScanResult, Maps]:
-    """Find where a series changes.
-
-    Parameters
-    ----------
-    field
-        One-dimensional. Missing values are passed over.
-    settings
-        `window` and `stride` set the regions of Priebe's analysis.
-
-    Returns
-    -------
-    ScanResult, Maps
-        A region is a stretch that differs from the longest.
-
-    Raises
-    ------
-    InputError
-        If the series is too short, too long or constant, or an option is for images.
-    """
+    """Find where a series changes."""
     if settings.method == "local" or settings.polarity != "both":
         raise InputError("is a series: drop --method local and --polarity, which are for images.")
     if field.size > MOST_VALUES:

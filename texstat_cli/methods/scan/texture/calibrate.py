@@ -102,22 +102,7 @@ class Judgement:
 
 
 def judge(evidence: Evidence, limit: float, known: Known | None) -> Judgement:
-    """Judge peaks and clusters by the tail of the others, or by that of known-good images.
-
-    Parameters
-    ----------
-    evidence
-        Of one picture.
-    limit
-        A count under this is significant.
-    known
-        What the good images are like, if there are any.
-
-    Returns
-    -------
-    Judgement
-        A cluster is among its grounds only if significant peaks leave most of its score out.
-    """
+    """Judge peaks and clusters by the tail of the others, or by that of known-good images."""
     peaks = evidence.peaks()
     counts, threshold, phase = _by_height(peaks, evidence, limit, known)
     grounds = _significant(peaks, counts, evidence, limit)

@@ -13,22 +13,7 @@ from texstat_cli.methods.scan.tiles import Picture
 
 
 def described(outline: Outline, kind: Kind, picture: Picture) -> tuple[str, ...]:
-    """Compare a region's traits with those of the ring round it, so that shading does not enter.
-
-    Parameters
-    ----------
-    outline
-        Of at least one pixel.
-    kind
-        What it was outlined by. A patch of one tone, or a line, is given no words for texture.
-    picture
-        That it lies in.
-
-    Returns
-    -------
-    tuple of str
-        The clearest difference first.
-    """
+    """Compare a region's traits with those of the ring round it, so that shading does not enter."""
     box = widened(outline.box, MARGIN, picture.values.shape)
     near = picture.crop(box)
     inside = outline.over(box)

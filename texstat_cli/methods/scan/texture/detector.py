@@ -35,21 +35,7 @@ class TextureDetector:
     step: int = 2 ** (LEVELS - 1)
 
     def examine(self, picture: Picture, question: Question) -> tuple[Findings, Array]:
-        """Find, outline and describe the defects of one picture.
-
-        Parameters
-        ----------
-        picture
-            Evenly lit, and with some texture.
-        question
-            What counts as significant.
-
-        Returns
-        -------
-        findings : Findings
-        score : Array
-            Scaled so that what is significant lies above `SIGNIFICANT_SCORE`.
-        """
+        """Find, outline and describe the defects of one picture."""
         known = self.known
         limit = question.limit / question.trials
         features = self._features(picture, question.settled)
@@ -76,20 +62,7 @@ class TextureDetector:
         return Findings(outlines, least * question.trials, phase=judgement.phase), score
 
     def learn(self, pictures: list[Picture], *, has_parts: bool) -> Known | None:
-        """Fit the norm to known-good images, and find their peaks.
-
-        Parameters
-        ----------
-        pictures
-            Evenly lit, and with some texture.
-        has_parts
-            Whether any of them has a large part.
-
-        Returns
-        -------
-        Known or None
-            None if they have no peaks.
-        """
+        """Fit the norm to known-good images, and find their peaks."""
         if not pictures:
             return None
         channels = 3 if all(picture.colour is not None for picture in pictures) else 1

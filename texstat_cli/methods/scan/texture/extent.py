@@ -28,23 +28,7 @@ def cluster_level(score: Array, ordinary: Array) -> float:
 
 
 def find_clusters(score: Array, level: float, trust: Array) -> list[Peak]:
-    """Find the most massive clusters of a score.
-
-    Parameters
-    ----------
-    score
-        0 where nothing is sought.
-    level
-        From `cluster_level`.
-    trust
-        Each point's weight. The rim of a part is long too, and must count for less.
-
-    Returns
-    -------
-    list of Peak
-        The most massive first. The height is the square root of the sum of trust * (score / level
-        - 1), and the ground is where the score is over half of what is typical of that mass.
-    """
+    """Find the most massive clusters of a score."""
     is_high = score > level
     count, pieces, stats, _ = cv2.connectedComponentsWithStats(is_high.astype(np.uint8))
     labels: Array = pieces
@@ -62,21 +46,7 @@ def find_clusters(score: Array, level: float, trust: Array) -> list[Peak]:
 
 
 def cluster_counts(clusters: list[Peak], area: float, good: Peaks | None) -> Array:
-    """Count, for each cluster, how many as massive a clean picture would have.
-
-    Parameters
-    ----------
-    clusters
-        From `find_clusters`.
-    area
-        The number of pixels that were searched.
-    good
-        The good images' clusters, if there are any.
-
-    Returns
-    -------
-    Array
-    """
+    """Count, for each cluster, how many as massive a clean picture would have."""
     heights = np.array([cluster.height for cluster in clusters])
     # The level itself is the foot of the tail where clusters are few.
     if good is None:

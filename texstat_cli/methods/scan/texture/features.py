@@ -69,19 +69,7 @@ class Features:
 
 
 def features_of(flat: Flat, means: list[float] | None = None) -> Features:
-    """Build the pyramid, and measure the energies.
-
-    Parameters
-    ----------
-    flat
-        From `flatten`.
-    means
-        Of the energies in known-good images; by default, the picture's own.
-
-    Returns
-    -------
-    Features
-    """
+    """Build the pyramid, and measure the energies."""
     depth = _depth(flat.valid)
     channels = flat.channels * (1 / SOFT_LIMIT)
     np.arcsinh(channels, out=channels)
@@ -107,20 +95,7 @@ def features_of(flat: Flat, means: list[float] | None = None) -> Features:
 
 
 def log_energies(energies: Array, sigma: float) -> Array:
-    """Take the logarithm of each energy's mean in Gaussian windows.
-
-    Parameters
-    ----------
-    energies
-        Along the last axis, each over its mean. Beyond the border they are taken to be 1.
-    sigma
-        The window's standard deviation, in points of their grid.
-
-    Returns
-    -------
-    Array
-        log(mean + ENERGY_FLOOR).
-    """
+    """Take the logarithm of each energy's mean in Gaussian windows."""
     means = blurred(energies - 1, sigma, cv2.BORDER_CONSTANT)
     means += 1 + ENERGY_FLOOR
     return np.asarray(np.log(means, out=means))

@@ -38,24 +38,7 @@ def flatten(
     channels: int | None = None,
     settled: Array | None = None,
 ) -> Flat:
-    """Remove each channel's hot pixels and its typical level, and divide by its robust spread.
-
-    Parameters
-    ----------
-    picture
-        Evenly lit.
-    levelled
-        Whether that level is a quadratic, and not a constant. The light is even by now, but a
-        material's own tone and tint may drift, which is no defect.
-    channels
-        1 or 3, if their number must match that of a reference.
-    settled
-        Pixels that are known not to be typical.
-
-    Returns
-    -------
-    Flat
-    """
+    """Remove each channel's hot pixels and its typical level, and divide by its robust spread."""
     valid = np.ones(picture.values.shape, bool) if picture.valid is None else picture.valid
     ordinary = valid
     if settled is not None and (valid & ~settled).any():

@@ -24,28 +24,7 @@ BLOCK = 2**17
 def line_strengths(
     smooth: Array, trust: Array, sample: Array, spreads: Array | None, sign: int
 ) -> tuple[Array, Array]:
-    """Measure the strongest line through each point, each direction against its own spread.
-
-    Parameters
-    ----------
-    smooth
-        The luminance, smoothed to the width of the lines that are sought.
-    trust
-        From 0 to 1: how far each point's derivatives count.
-    sample
-        The flat indices of the points that a spread is measured on.
-    spreads
-        Each direction's usual spread, if it is known.
-    sign
-        -1 for dark lines, 1 for bright ones, 0 for both.
-
-    Returns
-    -------
-    strength : Array
-        The largest response over its spread.
-    spreads : Array
-        Those that were used.
-    """
+    """Measure the strongest line through each point, each direction against its own spread."""
     height, width = smooth.shape
     margin = sum(DOUBLINGS) // 2 + 3
     # Rows keep their padded length, so that every shift is a slice of one flat array.

@@ -70,26 +70,7 @@ class Norm:
 def departure_maps(
     features: Features, norm: Norm, ordinary: Array, sign: int = 0, window: float | None = None
 ) -> dict[Key, Array]:
-    """Measure the squared departure from the norm in lines, colour and energies, at each level.
-
-    Parameters
-    ----------
-    features
-        Of the picture.
-    norm
-        That of known-good images, or an empty one, which is then filled from this picture.
-    ordinary
-        The pixels that it may be fitted to.
-    sign
-        -1 or 1 to count only the lines and tones that are darker, or brighter; 0 for both.
-    window
-        A standard deviation in pixels. Of the windows, only the nearest to it is used.
-
-    Returns
-    -------
-    dict
-        For each family and level, a map on that level's grid, in units of its ordinary values.
-    """
+    """Measure the squared departure from the norm in lines, colour and energies, at each level."""
     maps = {}
     energies = features.energies
     for index, level in enumerate(features.levels):
@@ -128,20 +109,7 @@ def _held_at_edges(values: Array, level: Level) -> Array:
 
 
 def score_of(maps: dict[Key, Array], features: Features) -> Array:
-    """Combine the maps: the weighted mean of log(1 + map / KNEE).
-
-    Parameters
-    ----------
-    maps
-        From `departure_maps`.
-    features
-        Those that they were made from.
-
-    Returns
-    -------
-    Array
-        A score for every pixel.
-    """
+    """Combine the maps: the weighted mean of log(1 + map / KNEE)."""
     total_weight = sum(WEIGHTS[family][index] for family, index in maps)
     score: Array = np.zeros_like(features.levels[-1].trust)
     for index, level in reversed(list(enumerate(features.levels))):

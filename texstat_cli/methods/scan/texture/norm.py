@@ -40,19 +40,7 @@ class Normal:
 
 
 def fit_normal(points: Array, least_variance: float | Array = 1e-4) -> Normal:
-    """Fit a normal model, with the covariance C + SHRINKAGE diag(C) + least_variance I.
-
-    Parameters
-    ----------
-    points
-        One row for each observation.
-    least_variance
-        Positive, so that a constant feature does no harm.
-
-    Returns
-    -------
-    Normal
-    """
+    """Fit a normal model, with the covariance C + SHRINKAGE diag(C) + least_variance I."""
     centre = points.mean(0, dtype=float)
     offsets = points - centre
     covariance = offsets.T @ offsets / len(points)
@@ -61,17 +49,7 @@ def fit_normal(points: Array, least_variance: float | Array = 1e-4) -> Normal:
 
 
 def fit_typical(points: Array, least_variance: float) -> Normal:
-    """Fit a normal model to the most typical points, by concentration steps from the median.
-
-    Parameters
-    ----------
-    points, least_variance
-        As for `fit_normal`.
-
-    Returns
-    -------
-    Normal
-    """
+    """Fit a normal model to the most typical points, by concentration steps from the median."""
     offsets = np.abs(points - _medians(points))
     spreads = _medians(offsets) + np.sqrt(least_variance)
     distances = np.square(offsets / spreads).sum(1)
@@ -91,22 +69,7 @@ def picked(vectors: Array, allowed: Array) -> Array:
 
 
 def discriminant(vectors: Array, usual: Normal, unusual: Array) -> Array:
-    """Project on Fisher's linear discriminant between a model and some points.
-
-    Parameters
-    ----------
-    vectors
-        Features along the last axis.
-    usual
-        Gives the first class's mean, and the covariance.
-    unusual
-        Points of the second class, one a row.
-
-    Returns
-    -------
-    Array
-        0 at the first class's mean, and 1 at the second's.
-    """
+    """Project on Fisher's linear discriminant between a model and some points."""
     shift = usual.whitened(unusual.mean(0, dtype=float))
     weights = usual.whitening @ shift / (shift @ shift + 1e-12)
     towards = np.einsum("...i,i->...", vectors, weights.astype(vectors.dtype))

@@ -43,22 +43,7 @@ REACH = 12
 
 
 def outlined(ground: Outline, features: Features, maps: dict[Key, Array]) -> tuple[Outline, Kind]:
-    """Outline what raised the score over some ground.
-
-    Parameters
-    ----------
-    ground
-        Where the score is high.
-    features, maps
-        Those that the score was made from.
-
-    Returns
-    -------
-    outline : Outline
-        With the count of the ground.
-    kind : str
-        Which account held.
-    """
+    """Outline what raised the score over some ground."""
     outline, kind = _within_margin(ground, MARGIN, features, maps)
     if kind == "texture":
         return outline, kind

@@ -33,22 +33,7 @@ INTERIOR = 0.3
 
 
 def large_parts(features: Features, limit: float) -> list[Outline]:
-    """Find the parts of a picture that a sharp border sets off from the larger rest.
-
-    Parameters
-    ----------
-    features
-        Of the picture.
-    limit
-        A count under this is significant.
-
-    Returns
-    -------
-    list of Outline
-        Each with the count exp(-r²), times the splits tried and the places for a part. r is the
-        median slope on its border over the root mean square slope beside it: the slopes of a normal
-        map have that Rayleigh tail.
-    """
+    """Find the parts of a picture that a sharp border sets off from the larger rest."""
     vectors, step, sigma = _windows(features)
     valid = features.valid[::step, ::step]
     if SMALLEST * valid.sum() < (BORDER * sigma) ** 2:
