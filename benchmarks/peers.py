@@ -24,7 +24,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import whole
 from texstat_cli.methods.measure.intercepts import mean_intercepts
-from texstat_cli.methods.segment.stages import segment
+from texstat_cli.methods.prepare.phases.stages import segment
 from texstat_cli.report.text import number
 from texstat_cli.settings.assess import AssessSettings
 

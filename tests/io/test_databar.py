@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from texstat_cli import assess
+
 HEIGHT, WIDTH = 437, 640
 
 
@@ -35,6 +37,28 @@ def bar(paper, ruled):
 @pytest.mark.parametrize("ruled", [False, True])
 def test_a_lettered_bar_is_cut_at_its_top_edge(rows_kept, kind, paper, ruled):
     assert rows_kept(bar(paper, ruled), kind) == HEIGHT
+
+
+@pytest.mark.parametrize("below", [0, 12, 70])
+@pytest.mark.parametrize("ruled", [False, True])
+def test_a_bar_is_in_left_out_even_if_it_floats(texstat, rng, ruled, below):
+    picture = rng.normal(70, 15, (HEIGHT + 43, WIDTH)).clip(0).astype(np.uint8)
+    picture[HEIGHT - below :][:43] = bar(255, ruled)
+    Image.fromarray(picture).save("sem.jpg", quality=85)
+    (result,) = texstat("assess", "sem.jpg", "--format", "json").results
+    assert [part["kind"] for part in result["left_out"]] == ["data bar"]
+    assert result["left_out"][0]["share"] == pytest.approx(43 / 480, abs=0.005)
+    assert result["estimate"]["mean"] == pytest.approx(picture[:300].mean(), abs=0.3)
+
+
+def test_a_nearly_transparent_shadow_is_left_out(texstat, rng):
+    grey = np.pad(rng.normal(150, 15, (200, 200)).astype(np.uint8), (0, 20))
+    alpha = np.pad(np.full((200, 200), 255, np.uint8), (0, 20), "linear_ramp") // 3
+    alpha[:200, :200] = 255
+    picture = np.dstack([grey, grey, grey, alpha])
+    Image.fromarray(picture).save("slide.png")
+    (result,) = texstat("assess", "slide.png", "--format", "json").results
+    assert result["estimate"]["pixels"] == assess(picture).estimate.pixels == 200 * 200
 
 
 def test_a_black_bar_is_found_under_a_dark_picture(rows_kept):

@@ -53,7 +53,9 @@ def test_the_pixel_size_is_what_the_tags_say(path, read, noise, options, size):
 def test_fei_tags_say_where_the_bar_starts(path, read, noise):
     tifffile.imwrite(path, noise(20, 30), **maker(34682, FEI))
     assert read(path).values.shape == (16, 30)
-    assert "bottom 4 rows" in read(path).warnings
+    assert [(part.kind, part.share) for part in read(path).field.left_out] == [
+        ("data bar", pytest.approx(0.2))
+    ]
     assert read(path, no_crop=True).values.shape == (20, 30)
 
 

@@ -173,7 +173,7 @@ def test_transparent_pixels_are_left_out(path, read, noise, any_size):
     samples[:5, :, 1] = 0
     tifffile.imwrite(path, samples, photometric="minisblack", extrasamples=["unassalpha"])
     assert_array_equal(read(path).values, samples[..., 0])
-    assert_array_equal(read(path).valid, samples[..., 1] > 0)
+    assert_array_equal(read(path).valid, samples[..., 1] >= 128)
 
 
 def test_a_missing_tile_is_not_read_as_zeros(path, read, noise):

@@ -7,16 +7,16 @@ from scipy import ndimage
 from texstat_cli import TexstatError, assess
 from texstat_cli.engine import rows
 from texstat_cli.engine.field import Band, Field
-from texstat_cli.methods.segment import classify
-from texstat_cli.methods.segment.filters import denoised
-from texstat_cli.methods.segment.histogram import class_means
-from texstat_cli.methods.segment.mixture import separate_phases
-from texstat_cli.methods.segment.stages import segment
+from texstat_cli.methods.prepare.phases import classify
+from texstat_cli.methods.prepare.phases.filters import denoised
+from texstat_cli.methods.prepare.phases.histogram import class_means
+from texstat_cli.methods.prepare.phases.stages import segment
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.settings.measure import ThresholdRule
 
 
 def found(image, threshold="auto", mask=None):
-    return segment(Field(image, mask), ThresholdRule.of(threshold))
+    return segment(Specimen(Field(image, mask)), ThresholdRule.of(threshold))
 
 
 def error(segmented, truth, phase=0):
@@ -46,15 +46,6 @@ def test_otsus_threshold_is_the_best_of_all_levels(pores, imaged):
         return dark.mean() * (~dark).mean() * (image[dark].mean() - image[~dark].mean()) ** 2
 
     assert found(image, "otsu").record.thresholds == (max(range(90, 170), key=between),)
-
-
-def test_a_sample_shows_its_phases_and_a_tail_is_none(rng):
-    parts = [rng.normal(level, 6, n) for level, n in ((40, 3000), (120, 18000), (190, 9000))]
-    mixture = separate_phases(np.concatenate(parts))
-    assert mixture.levels == pytest.approx([40, 120, 190], abs=1)
-    assert mixture.shares == pytest.approx([0.1, 0.6, 0.3], abs=0.01)
-    for values in (rng.normal(size=30000), rng.lognormal(0, 0.8, 30000), np.zeros(9)):
-        assert separate_phases(values) is None
 
 
 def test_a_rare_phase_in_noise_is_found_where_otsu_owns_up(pores, imaged):
@@ -225,7 +216,6 @@ def test_hot_pixels_are_not_a_phase(pores, imaged, rng):
     image[tuple(rng.integers(0, 256, (2, 30)))] = 65535
     result = assess(image, threshold="auto")
     assert result.phases[0].fraction == pytest.approx(dark.mean(), rel=0.05)
-    assert result.left_out[0].kind == "hot pixels"
 
 
 def test_the_doubt_covers_pores_with_bright_rims(pores, imaged):

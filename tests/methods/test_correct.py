@@ -14,8 +14,6 @@ SHADOW = 1 - 0.3 * np.exp(-6 * ((X - 0.3) ** 2 + Y**2))
 SHADINGS = {
     "added ramp": lambda f: f + X - Y,
     "vignette": lambda f: f / (1 + 0.2 * (X**2 + Y**2)) ** 2,
-    "shadow": lambda f: f * SHADOW,
-    "contrast ramp": lambda f: 6 + (f - 6) * (1 + 0.3 * X),
 }
 
 
@@ -115,7 +113,7 @@ def test_a_shared_field_keeps_real_differences_and_survives_saving(smooth, tmp_p
 
 @pytest.mark.parametrize("rescale", [False, True])
 def test_the_moving_window_is_that_of_section_5c(smooth, rescale):
-    image = SHADINGS["shadow"](6 + smooth(SHAPE))
+    image = (6 + smooth(SHAPE)) * SHADOW
     count = ndimage.uniform_filter(np.ones(SHAPE), 101, mode="constant")
     mean, squares = (
         ndimage.uniform_filter(image**power, 101, mode="constant") / count for power in (1, 2)

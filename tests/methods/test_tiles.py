@@ -4,7 +4,7 @@ import tifffile
 
 from texstat_cli import TexstatError, correct
 from texstat_cli.engine.arrays import pool
-from texstat_cli.methods.lighting.periods import tile_periods
+from texstat_cli.methods.correct.periods import tile_periods
 
 SHAPE = (640, 768)
 PERIODS = (91.4, 139.3)

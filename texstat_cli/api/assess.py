@@ -9,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from texstat_cli.api.fields import Image, PixelSize, as_field
+from texstat_cli.api.fields import Image, PixelSize, as_specimen
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import box_at, within
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.assess.cause import Thresholded
 from texstat_cli.methods.assess.verdict import assess_field
@@ -23,8 +24,9 @@ from texstat_cli.methods.measure.stages import (
     with_segmentation,
     with_sizes,
 )
-from texstat_cli.methods.segment.classify import classify
-from texstat_cli.methods.segment.stages import Group, Segmented, box_within, segment
+from texstat_cli.methods.prepare.phases.classify import classify
+from texstat_cli.methods.prepare.phases.stages import Group, Segmented, segment
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.pool import PoolResult
 from texstat_cli.settings.assess import CHECKS, AssessSettings, CheckName, Rule
@@ -115,42 +117,33 @@ def assess(
         limit=limit,
         diagnose=diagnose,
     )
-    field = as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey)
-    return analyse(field, settings)[0]
+    specimen = as_specimen(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey)
+    return analyse(specimen, settings)[0]
 
 
 def analyse(
-    field: Field, settings: AssessSettings, group: Group | None = None
+    specimen: Specimen, settings: AssessSettings, group: Group | None = None
 ) -> tuple[AssessResult, Segmented | None]:
-    """Do the work of `assess`, on a field from `as_field`: segment, judge, then measure.
+    """Do the work of `assess`, on a specimen: segment, judge, then measure.
 
-    Parameters
-    ----------
-    field, settings
-        What to assess, and how.
-    group
-        Given if the field is one of several that are pooled or compared.
-
-    Returns
-    -------
-    tuple
-        The result, and the segmentation if there was a threshold.
+    A `group` is given if it is one of several that are pooled or compared.
     """
+    field = specimen.field
     rule = settings.threshold_rule
     segmented = None
     if rule is None:
         labels = None if group is None else _labels_among_others(field, settings)
-        result = assess_field(field, settings, labels=labels)
+        result = assess_field(specimen, settings, labels=labels)
     else:
-        segmented = segment(field, rule, group.common if group else None)
+        segmented = segment(specimen, rule, group.common if group else None)
         if group is None:
             segmented.require_two_phases()
         cut = functools.partial(classify, classifier=segmented.classifier)
-        source = None if rule.method == "auto" else Thresholded(field, cut)
+        source = None if rule.method == "auto" else Thresholded(specimen, cut)
         labels = np.arange(rule.phases)
-        result = assess_field(segmented.field, settings, labels=labels, source=source)
+        result = assess_field(Specimen(segmented.field), settings, labels=labels, source=source)
     measured = field if segmented is None else segmented.field
-    measured = measured.crop(box_within(measured, result.grid.origin, result.grid.shape))
+    measured = measured.crop(within(box_at(result.grid.origin, result.grid.shape), measured.box))
     result = with_sizes(result, measured)
     if segmented is not None:
         result = with_segmentation(result, segmented)

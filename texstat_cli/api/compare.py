@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from texstat_cli.api import assess
-from texstat_cli.api.fields import Image, PixelSize, as_field
-from texstat_cli.engine.field import Field
+from texstat_cli.api.fields import Image, PixelSize, as_specimen
 from texstat_cli.errors import InputError
 from texstat_cli.methods.compare.grain import grain_of
 from texstat_cli.methods.compare.verdict import compare_fields
 from texstat_cli.methods.measure.digest import Digest
-from texstat_cli.methods.segment.stages import Group, Segmented, group_of
+from texstat_cli.methods.prepare.phases.stages import Group, Segmented, group_of
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.compare import CompareResult
 from texstat_cli.settings.assess import AssessSettings
@@ -67,7 +67,9 @@ def compare(
     settings = CompareSettings(
         alpha=alpha, margin=margin, threshold=threshold, phase=phase, grey=grey
     )
-    read = functools.partial(as_field, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey)
+    read = functools.partial(
+        as_specimen, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey
+    )
     sides = [
         {f"{side}[{index}]": read(image) for index, image in enumerate(_images(specimen))}
         for side, specimen in (("a", a), ("b", b))
@@ -85,16 +87,16 @@ def compare(
 
 
 def analyse(
-    name: str, field: Field, settings: CompareSettings, group: Group
+    name: str, specimen: Specimen, settings: CompareSettings, group: Group
 ) -> tuple[Digest, AssessResult, Segmented | None]:
-    """Measure one field from `as_field`, which has this name in messages."""
+    """Measure one specimen, which has this name in messages."""
     measuring = AssessSettings(
         checks=("mean",), threshold=settings.threshold, phase=settings.phase, grey=settings.grey
     )
-    result, segmented = assess.analyse(field, measuring, group)
+    result, segmented = assess.analyse(specimen, measuring, group)
     digest = Digest.of(name, result)
     if not result.phases:
-        digest = replace(digest, grain=grain_of(field))
+        digest = replace(digest, grain=grain_of(specimen))
     return digest, result, segmented
 
 

@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from texstat_cli.api.fields import Image, as_field, as_fields, is_colour
+from texstat_cli.api.fields import Image, as_specimen, as_specimens, is_colour
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, mapped, whole
 from texstat_cli.methods.correct.flatten import flatten, shading_blocks
-from texstat_cli.methods.lighting.shared import fit_shading
+from texstat_cli.methods.prepare.light.shared import fit_shading
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.correct import CorrectResult, Shading
 from texstat_cli.settings.correct import CorrectMethod, CorrectSettings
 from texstat_cli.settings.option import require
@@ -70,11 +71,13 @@ def correct(
     )
     check_settings(settings, has_shading=field is not None)
     # What is returned is the field alone, without the picture that it may have been cut from.
-    observed = replace(as_field(image, mask=mask, no_crop=no_crop), origin=(), frame=())
+    observed = Specimen(
+        replace(as_specimen(image, mask=mask, no_crop=no_crop).field, origin=(), frame=())
+    )
     if not isinstance(image, Field) and is_colour(np.asarray(image)):
         result, corrected = analyse(observed, np.asarray(image), (0, 1, 2), settings, field)
         return replace(result, image=whole(corrected))
-    samples = mapped(observed.values, lambda band: band[..., None])
+    samples = mapped(observed.field.values, lambda band: band[..., None])
     result, corrected = analyse(observed, samples, (0,), settings, field)
     return replace(result, image=whole(corrected)[..., 0])
 
@@ -92,19 +95,19 @@ def check_settings(settings: CorrectSettings, *, has_shading: bool) -> None:
 
 
 def analyse(
-    field: Field,
+    specimen: Specimen,
     samples: Pixels,
     channels: tuple[int, ...],
     settings: CorrectSettings,
     shading: Shading | None,
 ) -> tuple[CorrectResult, Pixels]:
-    """Do the work of `correct`, on a field from `as_field`.
+    """Do the work of `correct`, on a specimen.
 
     `samples` are the whole picture's, with channels last. Those of the given `channels` are
     corrected as they are read.
     """
-    result, corrected = flatten(field, samples, channels, settings, shading)
-    return replace(result, left_out=field.left_out), corrected
+    result, corrected = flatten(specimen, samples, channels, settings, shading)
+    return replace(result, left_out=specimen.field.left_out), corrected
 
 
 def shared_field(
@@ -129,4 +132,4 @@ def shared_field(
     TexstatError
         If the images differ in shape or type.
     """
-    return fit_shading(map(shading_blocks, as_fields(images, mask=mask, no_crop=no_crop)))
+    return fit_shading(map(shading_blocks, as_specimens(images, mask=mask, no_crop=no_crop)))

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from texstat_cli.api.fields import Image, as_field
-from texstat_cli.engine.field import Field
+from texstat_cli.api.fields import Image, as_specimen
 from texstat_cli.methods.curve import measure_curve
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.curve import CurveResult
 from texstat_cli.settings.curve import CurveSettings, Sampling
 
@@ -66,9 +66,10 @@ def curve(
         predict=predict,
         seed=seed,
     )
-    return analyse(as_field(image, mask=mask, no_crop=no_crop), settings)
+    return analyse(as_specimen(image, mask=mask, no_crop=no_crop), settings)
 
 
-def analyse(field: Field, settings: CurveSettings) -> CurveResult:
-    """Do the work of `curve`, on a field from `as_field`."""
+def analyse(specimen: Specimen, settings: CurveSettings) -> CurveResult:
+    """Do the work of `curve`, on a specimen."""
+    field = specimen.field
     return replace(measure_curve(field, settings), left_out=field.left_out)

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.colour import luminance
+from texstat_cli.engine.colour import is_opaque, luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.phases import colours_as_phases, objects_as_phase
 from texstat_cli.engine.rows import mapped, whole
 from texstat_cli.errors import InputError, SettingsError
-from texstat_cli.methods.specimen import find_specimen
+from texstat_cli.methods.prepare.specimen import Specimen, prepare
 from texstat_cli.settings.option import require
 from texstat_cli.settings.reading import ReadSettings
 
@@ -24,14 +24,14 @@ Image: TypeAlias = ArrayLike | Field
 PixelSize: TypeAlias = float | str | Sequence[float] | None
 
 
-def as_field(
+def as_specimen(
     image: Image,
     *,
     mask: ArrayLike | None = None,
     pixel_size: PixelSize = None,
     no_crop: bool = False,
     grey: bool = False,
-) -> Field:
+) -> Specimen:
     """Make a field of an image, and outline the specimen in it."""
     if isinstance(image, str | os.PathLike):
         raise InputError("is a path, not an array. Open it with texstat_cli.read.")
@@ -45,22 +45,24 @@ def as_field(
         field = replace(field, outlined=True)
     if pixel_size is not None:
         field = replace(field, pixel_size=_pixel_sizes(pixel_size, field.ndim))
-    return find_specimen(field)
+    return prepare(field)
 
 
-def as_fields(
+def as_specimens(
     images: Iterable[Image],
     *,
     mask: ArrayLike | None = None,
     pixel_size: PixelSize = None,
     no_crop: bool = False,
-) -> Iterable[Field]:
-    """Apply `as_field` to each of several images, one at a time."""
+) -> Iterable[Specimen]:
+    """Apply `as_specimen` to each of several images, one at a time."""
     is_one_image = isinstance(images, Field) or (
         isinstance(images, np.ndarray) and images.ndim - is_colour(images) <= 2
     )
     require(not is_one_image, "images must be a list of images, not one image.")
-    return (as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop) for image in images)
+    return (
+        as_specimen(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop) for image in images
+    )
 
 
 def is_colour(samples: Array) -> bool:
@@ -71,8 +73,7 @@ def is_colour(samples: Array) -> bool:
 def _from_array(image: ArrayLike) -> Field:
     samples = np.asarray(image)
     field = _from_colour(samples) if is_colour(samples) else Field(samples)
-    # Asking for np.ma loads it, which an ordinary array should not pay for.
-    if hasattr(image, "mask") and isinstance(image, np.ma.MaskedArray):
+    if isinstance(image, np.ma.MaskedArray):
         hidden = np.ma.getmaskarray(image)
         if is_colour(samples):
             hidden = np.asarray(hidden.any(axis=-1))
@@ -88,8 +89,8 @@ def _from_colour(samples: Array) -> Field:
     if not all(np.array_equal(red, colour[..., other], equal_nan=True) for other in (1, 2)):
         grey = whole(mapped(colour, luminance))
         field = Field(grey, colour=colour, stored_type=samples.dtype.name)
-    if samples.shape[-1] == 4 and not samples[..., 3].all():
-        field = _within(field, samples[..., 3] > 0)
+    if samples.shape[-1] == 4 and not (opaque := is_opaque(samples)).all():
+        field = _within(field, opaque)
     return field
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from texstat_cli.api.fields import Image, PixelSize, as_field, as_fields
-from texstat_cli.engine.field import Field
+from texstat_cli.api.fields import Image, PixelSize, as_specimen, as_specimens
 from texstat_cli.engine.rows import Pixels, whole
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.methods.scan.reference.make import adopting, reference_from
 from texstat_cli.methods.scan.regions import Maps
 from texstat_cli.methods.scan.verdict import scan_field
@@ -20,7 +20,7 @@ from texstat_cli.settings.option import require
 from texstat_cli.settings.scan import Feature, Polarity, ScanMethod, ScanSettings
 
 # Applies a function to the field of each known-good image.
-OverImages = Callable[[Callable[[Field], Any]], Iterable[Any]]
+OverImages = Callable[[Callable[[Specimen], Any]], Iterable[Any]]
 
 
 def scan(
@@ -96,9 +96,9 @@ def scan(
         seed=seed,
     )
     settings = settings_for(asked, reference, has_regions=regions is not None)
-    field = as_field(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop)
+    specimen = as_specimen(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop)
     labels = None if regions is None else np.asarray(regions)
-    result, maps = analyse(field, settings, reference, labels)
+    result, maps = analyse(specimen, settings, reference, labels)
     return replace(result, score=whole(maps.score), labels=whole(maps.labels))
 
 
@@ -125,9 +125,10 @@ def settings_for(
 
 
 def analyse(
-    field: Field, settings: ScanSettings, reference: Reference | None, regions: Pixels | None
+    specimen: Specimen, settings: ScanSettings, reference: Reference | None, regions: Pixels | None
 ) -> tuple[ScanResult, Maps]:
-    """Do the work of `scan`, on a field from `as_field`. The maps are made as they are read."""
+    """Do the work of `scan`, on a specimen. The maps are made as they are read."""
+    field = specimen.field
     require(
         regions is None or regions.shape == field.shape, "regions must have the shape of the image."
     )
@@ -175,7 +176,7 @@ def make_reference(
         keep_shading=keep_shading,
         seed=seed,
     )
-    fields = list(as_fields(images, mask=mask, pixel_size=pixel_size, no_crop=no_crop))
+    fields = list(as_specimens(images, mask=mask, pixel_size=pixel_size, no_crop=no_crop))
     return combine(lambda measure: map(measure, fields), settings)
 
 

@@ -18,9 +18,9 @@ from texstat_cli.batch.journal import stamp
 from texstat_cli.batch.outputs import Wanted
 from texstat_cli.batch.plan import OtherFiles, Plan
 from texstat_cli.batch.run import Workers, run_all
-from texstat_cli.engine.field import Field
 from texstat_cli.engine.machine import cores
 from texstat_cli.io.discover import Input
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.deliver import Conclude, deliver
 from texstat_cli.report.outcome import Layout, Run
 from texstat_cli.results import plain
@@ -67,7 +67,7 @@ class Batch:
         return alpha / sum(count_pictures(item, self.read) for item in self.inputs)
 
     def measure(
-        self, measure: Callable[[Field], Value], inputs: Sequence[Input] | None = None
+        self, measure: Callable[[Specimen], Value], inputs: Sequence[Input] | None = None
     ) -> Iterator[tuple[Input, Value | Failure]]:
         """Measure every picture, for work that needs them all before any can be answered."""
         inputs = self.inputs if inputs is None else inputs

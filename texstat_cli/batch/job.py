@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from texstat_cli.api.fields import as_field
 from texstat_cli.batch.inputs import files_of, mask_of, pictures_of
 from texstat_cli.batch.journal import Journal, stamp
 from texstat_cli.batch.outputs import Outputs, Wanted
@@ -16,9 +15,10 @@ from texstat_cli.engine.threads import THREADS
 from texstat_cli.errors import TexstatError
 from texstat_cli.io.discover import Input
 from texstat_cli.io.read import Loader, Picture
+from texstat_cli.methods.prepare.specimen import Specimen, prepare
 from texstat_cli.report.data import document, to_json
 from texstat_cli.report.outcome import Outcome, View
-from texstat_cli.report.views.specimen import left_out_sentence
+from texstat_cli.report.views.specimen import doubtful_sentence, left_out_sentence
 from texstat_cli.results import plain
 from texstat_cli.settings.reading import ReadSettings
 
@@ -28,8 +28,8 @@ Value = TypeVar("Value")
 class Task(Protocol):
     """What a command does with one picture: a frozen dataclass of all that its results rest on."""
 
-    def run(self, picture: Picture, outputs: Outputs) -> tuple[Any, View]:
-        """Call the API on the picture's outlined field, write its files, and describe it."""
+    def run(self, specimen: Specimen, picture: Picture, outputs: Outputs) -> tuple[Any, View]:
+        """Call the API on the picture's specimen, write its files, and describe it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,8 +104,11 @@ def _analyse_all(job: Job, item: Input, stem: str, journal: Journal | None) -> l
 
 def _analyse(job: Job, load: Loader, index: int | None, outputs: Outputs) -> Outcome:
     picture = load()
-    field = as_field(picture.field)
-    result, view = job.task.run(replace(picture, field=field), outputs)
+    specimen = prepare(picture.field)
+    field = specimen.field
+    result, view = job.task.run(specimen, picture, outputs)
+    if field.doubtful and view.status != "passed":
+        outputs.warnings.append(doubtful_sentence(field.doubtful))
     record = {
         **empty_record(outputs.item, index),
         **plain({"shape": field.shape, "origin": field.origin, "pixel_size": field.pixel_size}),
@@ -132,13 +135,13 @@ def _with_left_out(view: View, field: Field) -> View:
 
 
 def measure_input(
-    measure: Callable[[Field], Value], item: Input, read: ReadSettings, base: Path, threads: int
+    measure: Callable[[Specimen], Value], item: Input, read: ReadSettings, base: Path, threads: int
 ) -> list[Value | Failure]:
-    """Apply `measure` to the outlined field of each picture of an input."""
+    """Apply `measure` to the specimen of each picture of an input."""
     THREADS.set(threads)
     try:
         with pictures_of(item, read, base) as loaders:
-            return [measure(as_field(load().field)) for load in loaders.values()]
+            return [measure(prepare(load().field)) for load in loaders.values()]
     except Exception as error:  # the caller decides whether a bad file matters
         return [Failure(cause(error))]
 

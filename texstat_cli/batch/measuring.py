@@ -11,8 +11,9 @@ from texstat_cli.batch.outputs import Outputs
 from texstat_cli.engine.field import Field
 from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
-from texstat_cli.methods.segment.calibrate import Calibration
-from texstat_cli.methods.segment.stages import Group, Segmented, group_of
+from texstat_cli.methods.prepare.phases.calibrate import Calibration
+from texstat_cli.methods.prepare.phases.stages import Group, Segmented, group_of
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.data import to_csv
 from texstat_cli.results.measurement import Measurement, Profile
 from texstat_cli.settings.batch import PlotFormat
@@ -28,7 +29,7 @@ SUFFIXES = (
 def group_in(batch: Batch, settings: MeasureSettings) -> Group:
     """Find the thresholds that a batch's fields share. One that fails is reported later."""
 
-    def over_fields(measure: Callable[[Field], Calibration]) -> Iterator[Calibration]:
+    def over_fields(measure: Callable[[Specimen], Calibration]) -> Iterator[Calibration]:
         return (found for _, found in batch.measure(measure) if not isinstance(found, Failure))
 
     return group_of(settings.threshold_rule, over_fields)

@@ -35,11 +35,6 @@ def grid_shape(shape: Sequence[int], cell: Sequence[int]) -> Shape:
     return tuple(-(-length // side) for length, side in zip(shape, cell, strict=True))
 
 
-def corner(shape: Iterable[int]) -> tuple[slice, ...]:
-    """Make the index of the box of this shape that starts at the origin."""
-    return tuple(slice(length) for length in shape)
-
-
 def along(axis: int, index: slice) -> tuple[slice, ...]:
     """Make the index that slices only this axis."""
     return (slice(None),) * axis + (index,)

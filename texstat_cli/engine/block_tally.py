@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, corner, pool, pool_products
+from texstat_cli.engine.arrays import Array, pool, pool_products
+from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.cells import Cells, Sums
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import band_height
@@ -58,7 +59,7 @@ def _tally_band(
     for previous, side in zip([1, *chain], chain, strict=False):
         step = (side // previous,) * field.ndim
         full = side**field.ndim
-        whole_blocks = corner(length - length % step[0] for length in total.shape)
+        whole_blocks = whole_box(length - length % step[0] for length in total.shape)
         total = total[whole_blocks]
         if not total.size:
             return scatter, None

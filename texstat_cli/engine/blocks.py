@@ -80,8 +80,7 @@ def _edges(sizes: tuple[Blocks, ...]) -> list[Array]:
     for axis in range(len(sizes[0].starts)):
         starts = [blocks.starts[axis] for blocks in sizes]
         stops = [blocks.starts[axis] + blocks.side for blocks in sizes]
-        ends = np.sort(np.concatenate([[0], *starts, *stops]))
-        edges.append(ends[np.diff(ends, prepend=-1) > 0])
+        edges.append(np.unique(np.concatenate([[0], *starts, *stops])))
     return edges
 
 

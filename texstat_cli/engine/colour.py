@@ -19,6 +19,12 @@ def luminance(colour: Array) -> Array:
     return np.asarray(green + weights[0] * (red - green) + weights[2] * (blue - green))
 
 
+def is_opaque(samples: Array) -> Array:
+    """Mark the pixels whose last channel, alpha, is at least half of its type's full scale."""
+    full = np.iinfo(samples.dtype).max if samples.dtype.kind in "ui" else 1
+    return np.asarray(samples[..., -1] >= full / 2)
+
+
 def chroma(colour: Array) -> tuple[Array, Array]:
     """Take the two opponent differences, which are 0 for grey."""
     red, green, blue = (

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.boxes import Box, box_at
 from texstat_cli.engine.rows import Pixels, Rows, band_height, cropped, spans
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
@@ -56,8 +57,8 @@ class Field:
         Red, green and blue along a last axis, if `values` is their luminance.
     outlined
         Whether `mask` already marks the specimen, so that no surround is sought.
-    left_out
-        What that search took away.
+    left_out, doubtful
+        What that search took away, and what it kept though it looked like no specimen.
     segmented
         Whether the values are known to be labels, however they lie.
     phase_names
@@ -74,6 +75,7 @@ class Field:
     colour: Pixels | None = None
     outlined: bool = False
     left_out: tuple[LeftOut, ...] = ()
+    doubtful: tuple[LeftOut, ...] = ()
     segmented: bool = False
     phase_names: tuple[str, ...] = ()
 
@@ -115,10 +117,23 @@ class Field:
         return self.stored_type or self.values.dtype.name
 
     @property
-    def box(self) -> tuple[slice, ...]:
+    def box(self) -> Box:
         """Where the field lies in its picture."""
-        sides = zip(self.origin, self.shape, strict=True)
-        return tuple(slice(start, start + length) for start, length in sides)
+        return box_at(self.origin, self.shape)
+
+    @property
+    def is_streamed(self) -> bool:
+        """Whether each look at its rows costs a read of its file."""
+        return not isinstance(self.values, np.ndarray)
+
+    def plane(self, index: int) -> Field:
+        """Read one slice of a volume."""
+        values, mask, colour = (
+            None if pixels is None else pixels[index : index + 1][0]
+            for pixels in (self.values, self.mask, self.colour)
+        )
+        assert values is not None
+        return Field(values, mask, colour=colour, stored_type=self.stored_type)
 
     def band(self, start: int, stop: int) -> Band:
         """Read some rows."""
@@ -142,7 +157,7 @@ class Field:
         """Do some work on each band of rows, in threads."""
         return in_threads(lambda span: work(*span), self.spans(height))
 
-    def crop(self, box: tuple[slice, ...]) -> Field:
+    def crop(self, box: Box) -> Field:
         """Cut out a part, which remembers where it lies."""
         sides = zip(self.origin, box, strict=True)
         return replace(
@@ -197,6 +212,13 @@ class Field:
         if not values.size:
             values = self.sample(2048)
         return values[:: 1 + values.size // 4096]
+
+    @cached_property
+    def is_noisy(self) -> bool:
+        """Whether values seldom last beyond a pixel. Only then is one exact level remarkable."""
+        rows = np.concatenate([self.values[row : row + 1] for row in self.scattered_rows])
+        changes = rows[..., 1:] != rows[..., :-1]
+        return bool(2 * np.count_nonzero(changes[..., 1:] & changes[..., :-1]) > changes.sum())
 
     def sample(self, count: int, seed: int = 0) -> Array:
         """Draw valid values from the whole field, in one pass."""

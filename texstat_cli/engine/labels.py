@@ -37,7 +37,7 @@ def labels_of(field: Field) -> Array | None:
     only if it is binary. A field marked as `segmented` is not questioned.
     """
     most = 2 if field.ndim == 1 else MOST_LABELS
-    seen = len(distinct(field.glimpse))
+    seen = len(np.unique(field.glimpse))
     if not field.segmented and (seen > most or (seen > 2 and not _lie_as_labels(strips_of(field)))):
         return None
     census = _census(field, math.inf if field.segmented else most)
@@ -49,11 +49,6 @@ def labels_of(field: Field) -> Array | None:
     # The first rows missed most of the values, which may be the blur of a few small features.
     few = len(labels) <= MOST_ORDERED_LABELS
     return labels if _lie_as_labels(strips_of(field) if few else [field.band(*busiest)]) else None
-
-
-def distinct(values: Array) -> Array:
-    """Sort the values and drop repeats, as `np.unique`, whose first call takes 10 ms to import."""
-    return _without_runs(np.sort(_without_runs(values)))
 
 
 def neighbours_in(strips: list[Band]) -> Neighbours:
@@ -84,13 +79,9 @@ def strips_of(field: Field) -> list[Band]:
     ]
 
 
-def _without_runs(values: Array) -> Array:
-    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
-
-
 def _census(field: Field, most: float) -> tuple[Array, tuple[int, int]] | None:
     """Every valid value, and the band that has most; None once there are more than `most`."""
-    known = distinct(field.glimpse)
+    known = np.unique(field.glimpse)
 
     def values_in(start: int, stop: int) -> Array:
         values = field.band(start, stop).kept()
@@ -98,13 +89,13 @@ def _census(field: Field, most: float) -> tuple[Array, tuple[int, int]] | None:
             counted = sum(np.count_nonzero(values == label) for label in known)
             if counted == values.size:
                 return known
-        return distinct(values)
+        return np.unique(values)
 
     labels = known
     counts = []
     for found in field.sweep(values_in):
         counts.append(len(found))
-        labels = distinct(np.concatenate([labels, found]))
+        labels = np.unique(np.concatenate([labels, found]))
         if len(labels) > most:
             return None
     return labels, field.spans()[int(np.argmax(counts))]
@@ -112,7 +103,7 @@ def _census(field: Field, most: float) -> tuple[Array, tuple[int, int]] | None:
 
 def _lie_as_labels(strips: list[Band]) -> bool:
     pairs = neighbours_in(strips)
-    levels = distinct(np.concatenate(pairs))
+    levels = np.unique(np.concatenate(pairs))
     if len(levels) < 2:
         return True
     if len(levels) > MOST_LABELS:

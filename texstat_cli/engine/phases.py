@@ -9,7 +9,7 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.labels import MOST_LABELS, distinct, labels_of, neighbours_in, strips_of
+from texstat_cli.engine.labels import MOST_LABELS, labels_of, neighbours_in, strips_of
 from texstat_cli.engine.rows import mapped
 
 # With fewer numbers than this, each could be a phase that happens to lie in one place.
@@ -38,7 +38,7 @@ def colours_as_phases(field: Field) -> Field | None:
     colour = field.colour
     if colour is None or colour.dtype not in (np.uint8, np.uint16):
         return None
-    if len(distinct(field.glimpse)) > MOST_LABELS:
+    if len(np.unique(field.glimpse)) > MOST_LABELS:
         return None
     coded = replace(field, values=mapped(colour, colour_codes), colour=None)
     codes = labels_of(coded)
@@ -86,9 +86,9 @@ def _may_be_objects(field: Field) -> bool:
     contacts = np.count_nonzero(first != second) - borders
     if contacts > min(inside, borders):
         return False
-    sightings = np.concatenate([distinct(strip.kept()) for strip in strips])
+    sightings = np.concatenate([np.unique(strip.kept()) for strip in strips])
     sightings = sightings[sightings != 0]
-    return len(sightings) <= 2 * len(distinct(sightings))
+    return len(sightings) <= 2 * len(np.unique(sightings))
 
 
 def _heights(field: Field) -> Array | None:
@@ -130,7 +130,7 @@ def _are_grey_features(values: Array, starts_run: Array) -> bool:
 def _extents(numbers: Array, first: Array, last: Array) -> tuple[Array, Array, Array]:
     """Each number once, with its first row and its last. The rows come in rising order."""
     order = np.argsort(numbers, kind="stable")
-    found = distinct(numbers)
+    found = np.unique(numbers)
     starts = numbers[order].searchsorted(found, "left")
     stops = numbers[order].searchsorted(found, "right")
     return found, first[order[starts]], last[order[stops - 1]]

@@ -31,12 +31,36 @@ TRAIT_COUNTS = (9, 11)
 
 
 def save_field(shading: Shading, path: str | Path) -> None:
-    """Keep a shading for later images."""
+    """Keep a shading for later images.
+
+    Parameters
+    ----------
+    shading
+        From `shared_field`.
+    path
+        The .json file to write.
+    """
     _save(Path(path), SHADING, SHADING_VERSION, plain(shading))
 
 
 def load_field(path: str | Path) -> Shading:
-    """Read a shading written by `save_field` or `--save-field`."""
+    """Read a shading written by `save_field` or `--save-field`.
+
+    Parameters
+    ----------
+    path
+        The .json file.
+
+    Returns
+    -------
+    Shading
+        Pass it to `correct`.
+
+    Raises
+    ------
+    TexstatError
+        If the file is missing, damaged, of another kind, or from a later texstat.
+    """
 
     def build(content: dict[str, Any]) -> Shading:
         offset = np.array(content["offset"], float)
@@ -54,13 +78,37 @@ def load_field(path: str | Path) -> Shading:
 
 
 def save_reference(reference: Reference, path: str | Path) -> None:
-    """Keep a reference, for `scan` to compare later images with."""
+    """Keep a reference, for `scan` to compare later images with.
+
+    Parameters
+    ----------
+    reference
+        From `make_reference` or `load_reference`.
+    path
+        The .json file to write. It holds pixels of the good images.
+    """
     pixels = base64.b64encode(reference.pixels).decode()
     _save(Path(path), REFERENCE, REFERENCE_VERSION, plain(reference) | {"pixels": pixels})
 
 
 def load_reference(path: str | Path) -> Reference:
-    """Read a reference written by `save_reference` or `--save-reference`, in any version."""
+    """Read a reference written by `save_reference` or `--save-reference`, in any version.
+
+    Parameters
+    ----------
+    path
+        The .json file.
+
+    Returns
+    -------
+    Reference
+        Pass it to `scan`.
+
+    Raises
+    ------
+    TexstatError
+        If the file is missing, damaged, of another kind, or from a later texstat.
+    """
 
     def build(content: dict[str, Any]) -> Reference:
         if content["version"] == 1:

@@ -6,7 +6,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
-from texstat_cli.engine.labels import distinct, labels_of, strips_of
+from texstat_cli.engine.labels import labels_of, strips_of
 
 # Past this share of clipped pixels, the mean and the variance are no longer the specimen's.
 SATURATED = 0.05
@@ -78,7 +78,7 @@ def _flat_pixels(strip: Band) -> Array:
 def _histogram(values: Array) -> tuple[Array, Array]:
     """Each value, and how often it occurs."""
     ordered = np.sort(values)
-    levels = distinct(ordered)
+    levels = np.unique(ordered)
     return levels, np.diff(ordered.searchsorted(levels), append=values.size)
 
 
@@ -89,7 +89,7 @@ def _saturation(field: Field) -> tuple[str, ...]:
     white = 2 ** max(8, int(seen.max()).bit_length()) - 1
     if np.mean((seen == 0) | (seen == white)) < SATURATED / 2:
         return ()
-    if len(distinct(seen)) <= FEW_LEVELS or labels_of(field) is not None:
+    if len(np.unique(seen)) <= FEW_LEVELS or labels_of(field) is not None:
         return ()
 
     def count(start: int, stop: int) -> list[int]:

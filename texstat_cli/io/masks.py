@@ -12,7 +12,6 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field, describe_shape
-from texstat_cli.engine.labels import distinct
 from texstat_cli.engine.phases import COLOURED_REGION, colour_codes
 from texstat_cli.engine.rows import Pixels, Rows, band_height, cropped, mapped, spans
 from texstat_cli.errors import InputError
@@ -117,7 +116,7 @@ def _require_outside(values: Pixels) -> None:
         band = values[start:stop]
         if not band.all():
             return
-        seen.update(distinct(band.ravel())[:2].tolist())
+        seen.update(np.unique(band.ravel())[:2].tolist())
     if len(seen) > 1:
         raise InputError(
             "has several values but no 0, so it would leave nothing out. "

@@ -11,15 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
+from texstat_cli.engine.colour import is_opaque
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Pixels, mapped, whole
 from texstat_cli.errors import InputError
 from texstat_cli.io import channels, labels, masks
-from texstat_cli.io.databar import rows_above_bar
 from texstat_cli.io.decode import open_stored
 from texstat_cli.io.levels import level_warnings
 from texstat_cli.io.stack import read_stack
 from texstat_cli.io.stored import IN_MEMORY, Stored
+from texstat_cli.methods.prepare.outline.overlays import rows_above_data_bar
+from texstat_cli.results.specimen import LeftOut
 from texstat_cli.settings.reading import ReadSettings
 
 
@@ -114,7 +116,7 @@ def _picture(stored: Stored, settings: ReadSettings, mask: Pixels | None, number
         colour=channels.colour_of(samples, stored, chosen),
         outlined=settings.no_crop or mask is not None,
     )
-    field, cropping = _cropped(field, stored, settings)
+    field = _cropped(field, stored, settings)
     if mask is not None:
         one_for_each = len(mask.shape) == field.ndim + 1 and mask.shape[0] == stored.count
         field = masks.applied(field, _plane(mask, number) if one_for_each else mask)
@@ -130,13 +132,13 @@ def _picture(stored: Stored, settings: ReadSettings, mask: Pixels | None, number
         visible, notes = phases(masks.applied(field, opaque))
         field, transparency = labels.with_transparent(visible, phases(field)[0])
         notes += transparency
-    warnings = stored.warnings + cropping + notes + level_warnings(field)
+    warnings = stored.warnings + notes + level_warnings(field)
     return Picture(field, samples, chosen, stored, warnings)
 
 
 def _opaque(samples: Pixels, field: Field) -> Pixels | None:
     """Which of the field's pixels are not transparent; None if all are opaque."""
-    opaque = masks.fitted(mapped(samples, lambda band: band[..., -1] > 0), field, "opacity")
+    opaque = masks.fitted(mapped(samples, is_opaque), field, "opacity")
     return None if all(opaque[start:stop].all() for start, stop in field.spans()) else opaque
 
 
@@ -156,8 +158,8 @@ def _pixel_size(stored: Stored, settings: ReadSettings, ndim: int) -> tuple[floa
     return sizes * ndim if len(sizes) == 1 else sizes[-ndim:]
 
 
-def _cropped(field: Field, stored: Stored, settings: ReadSettings) -> tuple[Field, tuple[str, ...]]:
-    """The part to analyse, and a warning if a data bar was cut off."""
+def _cropped(field: Field, stored: Stored, settings: ReadSettings) -> Field:
+    """Cut out the part to analyse: the one that was asked for, or what lies above a data bar."""
     box = [slice(0, length) for length in field.shape]
     if settings.crop is not None:
         if len(settings.crop) > field.ndim:
@@ -170,14 +172,13 @@ def _cropped(field: Field, stored: Stored, settings: ReadSettings) -> tuple[Fiel
                     f"is {describe_shape(field.shape)}, so --crop lies outside it. "
                     f"Rows come before columns: all of it is {whole_crop}."
                 )
-        return field.crop(tuple(box)), ()
+        return field.crop(tuple(box))
     if settings.no_crop or field.ndim == 1:
-        return field, ()
+        return field
     height = field.shape[-2]
-    first_plane = field.values if field.ndim == 2 else _plane(field.values, 0)
-    rows = stored.texture_rows or rows_above_bar(first_plane) or height
+    rows = stored.texture_rows or rows_above_data_bar(field if field.ndim == 2 else field.plane(0))
     if rows == height:
-        return field, ()
+        return field
     box[-2] = slice(0, rows)
-    warning = f"data bar left out (the bottom {height - rows} rows). --no-crop keeps it."
-    return field.crop(tuple(box)), (warning,)
+    bar = LeftOut("data bar", 1 - rows / height, ("bottom",))
+    return replace(field.crop(tuple(box)), left_out=(bar,))

@@ -5,7 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["frame", "padding", "resin", "air", "scale bar", "legend", "hot pixels"]
+Kind = Literal[
+    "frame",
+    "padding",
+    "resin",
+    "air",
+    "data bar",
+    "scale bar",
+    "legend",
+    "blank lines",
+    "hot pixels",
+]
 
 
 @dataclass(frozen=True)

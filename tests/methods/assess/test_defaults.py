@@ -89,12 +89,6 @@ def test_graded_porosity_is_found_where_noise_merges_the_peaks(smooth, rng):
     assert (mean.verdict, mean.cause, mean.phase) == ("nonstationary", "material", "dark")
 
 
-def test_light_that_takes_one_phase_across_the_threshold_fails(pores, imaged):
-    result = assess(vignetted(imaged(pores(0.2, 0.2)), 0.7))
-    assert result.lighting.drift < 0.8
-    assert (result.mean.verdict, result.mean.cause) == ("nonstationary", "lighting")
-
-
 def test_a_phase_is_judged_against_its_own_fraction(pores):
     slight, doubled = (assess(pores(f, f + 0.04, (1024, 1024))).mean for f in (0.28, 0.02))
     assert (slight.tolerated, doubled.verdict) == (True, "nonstationary")

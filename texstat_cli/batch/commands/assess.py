@@ -15,7 +15,8 @@ from texstat_cli.engine.field import Field
 from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.measure.digest import Digest
-from texstat_cli.methods.segment.stages import Group
+from texstat_cli.methods.prepare.phases.stages import Group
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.outcome import Conclusion, Layout, Outcome, View
 from texstat_cli.report.text import reading_flags
 from texstat_cli.report.views import assess as view
@@ -68,14 +69,16 @@ class AssessTask:
     settings: AssessSettings
     group: Group | None = None
 
-    def run(self, picture: Picture, outputs: Outputs) -> tuple[AssessResult, View]:
+    def run(
+        self, specimen: Specimen, picture: Picture, outputs: Outputs
+    ) -> tuple[AssessResult, View]:
         """Judge the picture, write its maps and figure, and describe it."""
-        field = picture.field
+        field = specimen.field
         settings = self.settings
         if self.group is not None:
             measuring.refuse_slices(picture)
             settings = replace(settings, precision=None, limit=None)
-        result, segmented = analyse(field, settings, self.group)
+        result, segmented = analyse(specimen, settings, self.group)
         if outputs.wanted.out:
             _write_trends(result, field, outputs)
         if outputs.wanted.sheets:

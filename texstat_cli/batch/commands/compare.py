@@ -16,7 +16,8 @@ from texstat_cli.batch.plan import OtherFiles
 from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.measure.digest import Digest
-from texstat_cli.methods.segment.stages import Group
+from texstat_cli.methods.prepare.phases.stages import Group
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.outcome import Conclusion, Layout, Outcome, View
 from texstat_cli.report.sheets.compare import comparison_sheet, field_sheet
 from texstat_cli.report.views import compare as view
@@ -50,11 +51,13 @@ class CompareTask:
         real = os.path.realpath(path)
         return [name for name, side in zip("AB", self.sides, strict=True) if real in side]
 
-    def run(self, picture: Picture, outputs: Outputs) -> tuple[AssessResult, View]:
+    def run(
+        self, specimen: Specimen, picture: Picture, outputs: Outputs
+    ) -> tuple[AssessResult, View]:
         """Measure the picture, write its segmentation, and leave its digest."""
         measuring.refuse_slices(picture)
-        field = picture.field
-        digest, result, segmented = analyse(outputs.item.path, field, self.settings, self.group)
+        field = specimen.field
+        digest, result, segmented = analyse(outputs.item.path, specimen, self.settings, self.group)
         outputs.digest = asdict(digest)
         if outputs.wanted.thumbnails:
             outputs.keep(field_sheet(field))

@@ -15,7 +15,8 @@ from texstat_cli.io.documents import load_field, save_field
 from texstat_cli.io.export import picture_writer
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.correct.flatten import shading_blocks
-from texstat_cli.methods.lighting.shared import fit_shading
+from texstat_cli.methods.prepare.light.shared import fit_shading
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.data import to_csv
 from texstat_cli.report.outcome import Layout, View
 from texstat_cli.report.views import correct as view
@@ -69,13 +70,15 @@ class CorrectTask:
     settings: CorrectSettings
     shading: Shading | None = None
 
-    def run(self, picture: Picture, outputs: Outputs) -> tuple[CorrectResult, View]:
+    def run(
+        self, specimen: Specimen, picture: Picture, outputs: Outputs
+    ) -> tuple[CorrectResult, View]:
         """Correct the picture, write it and its figure, and describe what changed."""
-        field = picture.field
+        field = specimen.field
         settings = self.settings
         if picture.stored.format == "csv":
             settings = replace(settings, dtype=None)
-        result, samples = analyse(field, picture.samples, picture.chosen, settings, self.shading)
+        result, samples = analyse(specimen, picture.samples, picture.chosen, settings, self.shading)
         clipping = view.clipping_warning(result, widened=_was_widened(result, picture, settings))
         if clipping:
             outputs.warnings.append(clipping)
@@ -83,7 +86,7 @@ class CorrectTask:
             outputs.warnings.append("the pixels outside --crop are copied unchanged.")
         _write_image(samples, picture, outputs)
         if outputs.wanted.sheets:
-            _illustrate(result, picture, samples, outputs)
+            _illustrate(result, replace(picture, field=field), samples, outputs)
         return result, view.describe(result, outputs.written["image"])
 
 

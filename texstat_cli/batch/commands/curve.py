@@ -8,6 +8,7 @@ from texstat_cli.api.curve import analyse
 from texstat_cli.batch.batch import open_batch
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.io.read import Picture
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.data import table_csv
 from texstat_cli.report.outcome import Layout, View
 from texstat_cli.report.views import curve as view
@@ -36,10 +37,12 @@ class CurveTask:
 
     settings: CurveSettings
 
-    def run(self, picture: Picture, outputs: Outputs) -> tuple[CurveResult, View]:
+    def run(
+        self, specimen: Specimen, picture: Picture, outputs: Outputs
+    ) -> tuple[CurveResult, View]:
         """Measure the curves, write their tables and figure, and describe them."""
-        field = picture.field
-        result = analyse(field, self.settings)
+        field = specimen.field
+        result = analyse(specimen, self.settings)
         described = view.describe(result, field)
         outputs.write_text(
             "curve", ".curve.csv", lambda: table_csv(view.POINT_COLUMNS, described.data)

@@ -20,6 +20,7 @@ from texstat_cli.io import masks
 from texstat_cli.io.discover import Input, companion
 from texstat_cli.io.documents import load_reference, save_reference
 from texstat_cli.io.read import Picture
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.methods.scan.regions import Maps
 from texstat_cli.report.data import table_csv, to_csv
 from texstat_cli.report.deliver import PASSED, announce
@@ -85,7 +86,7 @@ def _good_images(path: str, request: Request) -> list[Input]:
 
 
 def _reference_from(good: list[Input], settings: ScanSettings, batch: Batch) -> Reference:
-    def over_images(measure: Callable[[Field], Any]) -> Iterator[Any]:
+    def over_images(measure: Callable[[Specimen], Any]) -> Iterator[Any]:
         for item, found in batch.measure(measure, good):
             if isinstance(found, Failure):
                 raise SettingsError(f"the reference image {item.path} {found.message}")
@@ -102,9 +103,11 @@ class ScanTask:
     reference: Reference | None = None
     regions: str | None = None
 
-    def run(self, picture: Picture, outputs: Outputs) -> tuple[ScanResult, View]:
+    def run(
+        self, specimen: Specimen, picture: Picture, outputs: Outputs
+    ) -> tuple[ScanResult, View]:
         """Scan the picture, write its maps, tables and figure, and describe it."""
-        field = picture.field
+        field = specimen.field
         with ExitStack() as files:
             labels = None
             if self.regions is not None:
@@ -114,7 +117,7 @@ class ScanTask:
                 labels = masks.fitted(
                     masks.read_labels(path, files, "label image"), field, "label image"
                 )
-            result, maps = analyse(field, self.settings, self.reference, labels)
+            result, maps = analyse(specimen, self.settings, self.reference, labels)
         if outputs.wanted.out:
             _write(result, maps, field, outputs)
         if outputs.wanted.sheets:

@@ -8,29 +8,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Array, transform
+from texstat_cli.engine.boxes import within
+from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.windows import Stretched
-from texstat_cli.methods.assess.channels import Channel, channels_of
+from texstat_cli.methods.assess.channels import Channel, channels_of, indicator
 from texstat_cli.methods.assess.findings import Finding, find_drift
-from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, MATERIAL_LIMITS, severity
+from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, severity
 from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.parts import has_parts
-from texstat_cli.methods.assess.peaks import (
-    peak_channels,
-    thresholds_between_peaks,
-    with_clear_peaks,
-)
 from texstat_cli.methods.assess.spectrum import fine_spectrum, fit_spectra
 from texstat_cli.methods.assess.texture import Texture, fit_textures
-from texstat_cli.methods.lighting import (
-    Lighting,
-    estimate_lighting,
-    evenly_lit_sample,
-    remove_lighting,
-)
+from texstat_cli.methods.prepare.light.estimate import Lighting
+from texstat_cli.methods.prepare.phases.classify import classify
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.assess import Quantity
-from texstat_cli.results.correct import Shading
 from texstat_cli.settings.assess import AssessSettings
 
 
@@ -38,7 +30,7 @@ from texstat_cli.settings.assess import AssessSettings
 class Thresholded:
     """The grey field that a segmented one came from, and how it was cut into phases."""
 
-    grey: Field
+    grey: Specimen
     cut: Callable[[Field], Field]
 
 
@@ -63,34 +55,32 @@ class Shares:
     light_drift: float
     light_severity: float
     material: list[Finding]
+    specimen: Specimen
 
 
-def grey_shares(texture: Texture, whole: Finding) -> Shares:
-    """Estimate the light on a grey or colour channel, and test what it leaves."""
+def grey_shares(specimen: Specimen, texture: Texture, whole: Finding) -> Shares:
+    """Take the light from a grey or colour channel, and test what it leaves."""
     modes = texture.modes
-    field = with_clear_peaks(texture.channel.field)
-    lighting = estimate_lighting(field)
-    offset, gain = _at_cells(lighting, modes)
+    offset, gain = _at_cells(specimen, texture)
     effect = offset + gain * whole.level
     drift = math.sqrt(modes.average((effect - modes.average(effect)) ** 2)) / whole.unit
-    light_severity = drift / LIGHTING_LIMIT
-    material = [_mean_under_even_light(texture, whole, lighting)]
+    material = [_mean_under_even_light(specimen, texture, whole)]
+    # A doubled porosity hardly moves the mean.
+    if specimen.phases.separate:
+        phases = classify(specimen.evenly_lit, specimen.phases.classifier)
+        phases = phases.crop(within(texture.channel.field.box, phases.box))
+        brighter = indicator(phases, lambda band: np.asarray(band == 1))
+        cells = summarise(brighter, constant=True)
+        material += _fraction_findings(
+            "peak", [Channel(brighter, cells, texture.channel.ends)], modes
+        )
+    return Shares(whole, specimen.light, drift, drift / LIGHTING_LIMIT, material, specimen)
 
-    evenly_lit = evenly_lit_sample(field, lighting)
-    thresholds = thresholds_between_peaks(evenly_lit)
-    if thresholds is not None:
-        peaks = peak_channels(remove_lighting(field, lighting), thresholds, texture.channel.ends)
-        material += _fraction_findings("peak", peaks, modes)
-        no_light = replace(lighting, shading=Shading.flat(field.shape, field.depth))
-        error = _fraction_error(evenly_lit_sample(field, no_light), evenly_lit, thresholds)
-        light_severity = max(light_severity, error / MATERIAL_LIMITS["peak"])
-    return Shares(whole, lighting, drift, light_severity, material)
 
-
-def _mean_under_even_light(texture: Texture, whole: Finding, lighting: Lighting) -> Finding:
+def _mean_under_even_light(specimen: Specimen, texture: Texture, whole: Finding) -> Finding:
     cells = texture.channel.cells
     modes = texture.modes
-    offset, gain = _at_cells(lighting, modes)
+    offset, gain = _at_cells(specimen, texture)
     means = (cells.centre + texture.detrended.means - offset) / gain
     coefficients = modes.split(means[None])
     if has_parts(cells):
@@ -101,18 +91,9 @@ def _mean_under_even_light(texture: Texture, whole: Finding, lighting: Lighting)
     return find_drift(whole.quantity, trend, spectrum, modes, level=whole.level, unit=whole.unit)
 
 
-def _fraction_error(as_lit: Array, evenly_lit: Array, thresholds: Array) -> float:
-    """Find the largest relative error that the light would give to a thresholded fraction."""
-    seen, true = (
-        np.bincount(np.searchsorted(thresholds, values), minlength=len(thresholds) + 1)
-        for values in (as_lit, evenly_lit)
-    )
-    return float((np.abs(seen - true) / np.maximum(true, 1)).max())
-
-
-def contrast_under_even_light(texture: Texture, lighting: Lighting) -> Finding | None:
+def contrast_under_even_light(texture: Texture, shares: Shares) -> Finding | None:
     """Test the contrast, less what it owes to a light that multiplies the image."""
-    offset, gain = _at_cells(lighting, texture.modes)
+    offset, gain = _at_cells(shares.specimen, texture)
     brightness = offset + gain * texture.mean
     if brightness.min() <= 0 or texture.mean <= 0:
         return None
@@ -123,19 +104,25 @@ def threshold_shares(
     source: Thresholded, whole: Finding, labels: Array, settings: AssessSettings, modes: Modes
 ) -> Shares:
     """Cut the grey field again under even light, to see whether its phases still drift."""
-    lighting = estimate_lighting(source.grey)
-    again = source.cut(remove_lighting(source.grey, lighting))
+    lighting = source.grey.light
+    again = source.cut(source.grey.evenly_lit)
     phases = channels_of(again, replace(settings, checks=("mean",)), labels)
     material = _fraction_findings("phase", phases.tested, modes)
     left = max(map(severity, material), default=0)
-    return Shares(whole, lighting, lighting.drift, severity(whole) - left, material)
+    return Shares(whole, lighting, lighting.drift, severity(whole) - left, material, source.grey)
 
 
-def _at_cells(lighting: Lighting, modes: Modes) -> tuple[Array, Array]:
-    shape = modes.pixels.shape
-    offset = Stretched(lighting.shading.offset, shape).band(0, shape[0])
-    gain = Stretched(lighting.shading.gain, shape).band(0, shape[0])
-    return offset, gain
+def _at_cells(specimen: Specimen, texture: Texture) -> tuple[Array, Array]:
+    """Interpolate a specimen's offset and gain at the cells of a channel that was cut from it."""
+    shading = specimen.light.shading
+    box = within(texture.channel.field.box, specimen.field.box)
+    weights = []
+    for side, cell, length, nodes in zip(
+        box, texture.channel.cells.side, shading.shape, shading.gain.shape, strict=True
+    ):
+        centres = np.minimum(np.arange(side.start, side.stop, cell) + cell / 2, length) / length
+        weights.append(np.maximum(1 - np.abs(centres[:, None] * (nodes - 1) - np.arange(nodes)), 0))
+    return transform(shading.offset, weights), transform(shading.gain, weights)
 
 
 def _fraction_findings(quantity: Quantity, phases: list[Channel], modes: Modes) -> list[Finding]:

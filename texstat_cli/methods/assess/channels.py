@@ -13,8 +13,8 @@ from texstat_cli.engine.colour import chroma
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import mapped
 from texstat_cli.errors import InputError
-from texstat_cli.methods.hot_pixels import without_hot_pixels
 from texstat_cli.methods.labels import find_phase, labels_of, phase_name
+from texstat_cli.methods.prepare.hot_pixels import without_hot_pixels
 from texstat_cli.settings.assess import AssessSettings
 
 # The two ends of each of `chroma`'s differences, the lower first.

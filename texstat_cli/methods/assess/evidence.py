@@ -19,6 +19,7 @@ from texstat_cli.methods.assess.limits import severity
 from texstat_cli.methods.assess.structure import structure_findings
 from texstat_cli.methods.assess.texture import Texture
 from texstat_cli.methods.distributions import any_of
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.settings.assess import AssessSettings
 
 # Under this p-value the contrast drifts, and the structure's channels are divided by its trend.
@@ -87,7 +88,7 @@ def find_shares(
     mean: Evidence,
     channels: Channels,
     textures: list[Texture],
-    source: Thresholded | None,
+    source: Thresholded | Specimen,
     settings: AssessSettings,
 ) -> tuple[Shares, ...]:
     """Estimate the light, but only on channels whose mean drifts."""
@@ -99,20 +100,23 @@ def find_shares(
     modes = textures[0].modes
     if not drifting or modes.ndim == 1:
         return ()
-    if channels.labels is not None:
-        if source is None:
-            return ()
+    if isinstance(source, Thresholded):
         worst = max((finding for _, finding in drifting), key=severity)
         return (threshold_shares(source, worst, np.array(channels.labels), settings, modes),)
+    if channels.labels is not None:
+        return ()
     grey = [pair for pair in drifting if pair[1].quantity == "brightness"]
     colours = [pair for pair in drifting if pair[1].quantity == "colour"]
     colours.sort(key=lambda pair: -pair[1].drift)
-    return tuple(grey_shares(*pair) for pair in (*grey, *colours[:1]))
+    shares = [grey_shares(source, *pair) for pair in grey]
+    # A colour difference has a shading of its own: a tint.
+    shares += [grey_shares(Specimen(one.channel.field), one, drift) for one, drift in colours[:1]]
+    return tuple(shares)
 
 
 def evenly_lit_contrast(shares: tuple[Shares, ...], grey: Texture) -> Finding | None:
     """Test the contrast again without the light's gain, if any light was found."""
     for share in shares:
         if share.whole.quantity == "brightness" and not share.lighting.shading.is_flat:
-            return contrast_under_even_light(grey, share.lighting)
+            return contrast_under_even_light(grey, share)
     return None

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.field import Field, describe_shape
+from texstat_cli.engine.field import describe_shape
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.cause import Thresholded
 from texstat_cli.methods.assess.channels import Channel, Channels, channels_of
@@ -21,8 +21,9 @@ from texstat_cli.methods.assess.parts import has_parts
 from texstat_cli.methods.assess.slope_rule import slope_checks
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.assess.wold import diagnose
+from texstat_cli.methods.correct.periods import tile_periods
 from texstat_cli.methods.curve import curve_at, fit_range, fitted_sides
-from texstat_cli.methods.lighting.periods import tile_periods
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.assess import AssessResult, Check, Grid, Light, Verdict
 from texstat_cli.results.curve import CurveResult
 from texstat_cli.settings.assess import CHECKS, AssessSettings
@@ -30,13 +31,14 @@ from texstat_cli.settings.curve import CurveSettings
 
 
 def assess_field(
-    field: Field,
+    specimen: Specimen,
     settings: AssessSettings,
     *,
     labels: Array | None = None,
     source: Thresholded | None = None,
 ) -> AssessResult:
     """Judge whether a field is stationary, and estimate its mean or its phases."""
+    field = specimen.field
     channels = channels_of(field, settings, labels)
     whole = channels.whole
     modes = modes_of(whole.cells)
@@ -52,7 +54,9 @@ def assess_field(
     colours = fitted[1:] if grey else []
 
     curve = _curve(whole, settings)
-    made, lighting, reason = _judge(channels, textures, colours, contrast, curve, source, settings)
+    made, lighting, reason = _judge(
+        channels, textures, colours, contrast, curve, source or specimen, settings
+    )
     checks = {name: made.get(name) or _skipped(name, settings) for name in CHECKS}
     p_values = [check.p_value for check in made.values() if check.p_value is not None]
     estimate = estimate_mean(fitted[-1 if others else 0], settings.precision)
@@ -87,7 +91,7 @@ def _judge(
     colours: list[Texture],
     contrast: Finding | None,
     curve: CurveResult,
-    source: Thresholded | None,
+    source: Thresholded | Specimen,
     settings: AssessSettings,
 ) -> tuple[dict[str, Check], Light | None, str | None]:
     """Make the checks, and give the light and any reason that they are inconclusive."""
@@ -113,7 +117,7 @@ def _judge(
         if "variance" in evidence:
             evenly_lit = evenly_lit_contrast(shares, textures[0])
             evidence["variance"] = replace(evidence["variance"], evenly_lit=evenly_lit)
-        if ndim > 1 and (channels.labels is None or source is not None):
+        if ndim > 1 and (channels.labels is None or isinstance(source, Thresholded)):
             lighting = judge_light(evidence["mean"])
 
     if settings.rule == "slope":

@@ -5,22 +5,22 @@ from __future__ import annotations
 import numpy as np
 
 from texstat_cli.engine.field import Field
-from texstat_cli.methods.lighting import estimate_lighting, remove_lighting
+from texstat_cli.engine.sampling import tiles_of
 from texstat_cli.methods.measure.digest import PhaseDigest, intercept_readings
 from texstat_cli.methods.measure.intercepts import mean_intercepts
-from texstat_cli.methods.segment.classify import Classifier, classify
-from texstat_cli.methods.segment.histogram import Histogram
-from texstat_cli.methods.segment.sample import tiles_of
+from texstat_cli.methods.prepare.phases.classify import Classifier, classify
+from texstat_cli.methods.prepare.phases.histogram import Histogram
+from texstat_cli.methods.prepare.specimen import Specimen
 
 # The same for every field, so that it cancels from a comparison. It keeps noise from counting.
 SMOOTHING = 1.4
 
 
-def grain_of(field: Field) -> PhaseDigest | None:
+def grain_of(specimen: Specimen) -> PhaseDigest | None:
     """Measure the mean distance between crossings of the middle grey level, in even light."""
-    if field.ndim == 1:
+    if specimen.field.ndim == 1:
         return None
-    even = remove_lighting(field, estimate_lighting(field)).trimmed()
+    even = specimen.evenly_lit.trimmed()
     level = _middle_level(even)
     halves = classify(even, Classifier((level,), smoothing=SMOOTHING))
     (spacing,) = mean_intercepts(halves, [1], between_crossings=True)

@@ -16,9 +16,10 @@ from texstat_cli.methods.correct.moving_window import moving_window
 from texstat_cli.methods.correct.picture import CorrectedPicture, Survey
 from texstat_cli.methods.correct.tiles import fit_tiles
 from texstat_cli.methods.labels import labels_of
-from texstat_cli.methods.lighting import Lighting, estimate_lighting
-from texstat_cli.methods.lighting.remove import Correction, corrected, in_turn, undoing
-from texstat_cli.methods.lighting.shared import Blocks, measure_blocks
+from texstat_cli.methods.prepare.light.estimate import Lighting
+from texstat_cli.methods.prepare.light.remove import Correction, corrected, in_turn, undoing
+from texstat_cli.methods.prepare.light.shared import Blocks, measure_blocks
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.correct import CorrectResult, Drift, OwnLight, Shading
 from texstat_cli.settings.assess import AssessSettings
 from texstat_cli.settings.correct import CorrectSettings
@@ -35,23 +36,24 @@ class Plan:
     tile_periods: tuple[float | None, ...] | None = None
 
 
-def shading_blocks(field: Field) -> Blocks:
+def shading_blocks(specimen: Specimen) -> Blocks:
     """Measure a field for a shared shading; raise `InputError` if it is segmented or too small."""
-    _require_grey(field)
-    return measure_blocks(field)
+    _require_grey(specimen.field)
+    return measure_blocks(specimen)
 
 
 def flatten(
-    field: Field,
+    specimen: Specimen,
     samples: Pixels,
     chosen: tuple[int, ...],
     settings: CorrectSettings,
     shading: Shading | None = None,
 ) -> tuple[CorrectResult, Pixels]:
     """Correct the picture that a field came from. What lies outside the field stays as it is."""
+    field = specimen.field
     _require_grey(field)
-    before = _drift(field)
-    plan = _plan(field, settings, shading)
+    before = _drift(specimen)
+    plan = _plan(specimen, settings, shading)
     picture = CorrectedPicture(field, samples, chosen, plan.correction)
     dtype = np.dtype(settings.dtype or samples.dtype)
     may_clip = dtype.kind != "f" and (plan.changed or dtype != samples.dtype)
@@ -59,7 +61,9 @@ def flatten(
     if settings.dtype is None:
         dtype = _wide_enough(dtype, survey, is_colour=samples.shape[-1] >= len(LUMINANCE))
     held = survey.held if survey.held is not None and survey.held.dtype == dtype else None
-    after = _drift(_after(field, plan.correction, held, chosen)) if plan.changed else before
+    after = (
+        _drift(Specimen(_after(field, plan.correction, held, chosen))) if plan.changed else before
+    )
     result = CorrectResult(
         changed=plan.changed,
         dtype=dtype.name,
@@ -78,14 +82,15 @@ def flatten(
     return result, mapped(exact, lambda band: as_type(band, dtype))
 
 
-def _plan(field: Field, settings: CorrectSettings, shading: Shading | None) -> Plan:
+def _plan(specimen: Specimen, settings: CorrectSettings, shading: Shading | None) -> Plan:
+    field = specimen.field
     if settings.method == "local":
         return Plan(moving_window(field, settings), changed=True)
     if shading is not None:
         _require_fit(shading, field)
         return Plan(undoing(shading, field), not shading.is_flat, shading)
     periods, by_tile = fit_tiles(field) if settings.tiles else (None, None)
-    lighting = estimate_lighting(corrected(field, by_tile) if by_tile else field, contrast=True)
+    lighting = (Specimen(corrected(field, by_tile)) if by_tile else specimen).light
     shading = Shading.flat(field.shape, field.depth) if lighting.doubtful else lighting.shading
     smooth = undoing(shading, field)
     return Plan(
@@ -143,8 +148,8 @@ def _require_fit(shading: Shading, field: Field) -> None:
         )
 
 
-def _drift(field: Field) -> Drift:
-    found = assess_field(field, AssessSettings(grey=True))
+def _drift(specimen: Specimen) -> Drift:
+    found = assess_field(specimen, AssessSettings(grey=True))
     failed = tuple(name for name, check in found.checks.items() if check.verdict == "nonstationary")
     return Drift(
         found.verdict, failed, found.mean.drift, found.variance.drift, found.structure.drift

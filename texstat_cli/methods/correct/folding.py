@@ -8,13 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, pool, ratio
-from texstat_cli.methods.lighting.periods import (
+from texstat_cli.methods.correct.periods import (
     OVERSAMPLING,
     SMALLEST_TILE,
     fundamentals,
     periodogram,
 )
-from texstat_cli.methods.lighting.robust import median
 
 # The profile is averaged down to about this many points to find the period, and to fit the shape.
 SEARCH_POINTS = 384
@@ -77,7 +76,7 @@ class Profile:
         harmonics = np.arange(1, count + 1)
         starts = order[between].searchsorted(np.maximum(harmonics - NOISE_REACH, 0.5))
         stops = order[between].searchsorted(harmonics + NOISE_REACH)
-        medians = [median(power[start:stop]) for start, stop in zip(starts, stops, strict=True)]
+        medians = [np.median(power[start:stop]) for start, stop in zip(starts, stops, strict=True)]
         whitening = np.abs(1 - memory * np.exp(2j * np.pi * frequency * self.step * harmonics)) ** 2
         return waves, np.maximum(np.array(medians) / math.log(2) / whitening, 1e-150)
 

@@ -11,7 +11,7 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Rows, band_height, in_chunks, whole
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.engine.windows import local_moments, require_window
-from texstat_cli.methods.lighting.remove import Correction
+from texstat_cli.methods.prepare.light.remove import Correction
 from texstat_cli.settings.correct import CorrectSettings
 
 WINDOW = 101

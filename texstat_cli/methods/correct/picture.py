@@ -10,7 +10,7 @@ import numpy as np
 from texstat_cli.engine.arrays import LUMINANCE, Array, as_type
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped, shared_rows, whole
-from texstat_cli.methods.lighting.remove import Correction, channel_shares
+from texstat_cli.methods.prepare.light.remove import Correction, channel_shares
 
 # By dimension, the points along each axis of the maps of what was removed.
 MAP_POINTS = {1: 512, 2: 128, 3: 48}

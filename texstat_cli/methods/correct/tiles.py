@@ -10,9 +10,10 @@ from texstat_cli.engine.arrays import Array, outer, ratio
 from texstat_cli.engine.field import Field
 from texstat_cli.errors import InputError
 from texstat_cli.methods.correct.folding import Fold, fold_profile
-from texstat_cli.methods.lighting.remove import Correction
-from texstat_cli.methods.lighting.surface import COUPLING_SCALE
+from texstat_cli.methods.prepare.light.remove import Correction
 
+# The coupling's prior standard deviation: black lies some three deviations or more from the mean.
+COUPLING_SCALE = 0.3
 # The black level lies at least this many standard deviations from the mean.
 NEAREST_BLACK = 1.5
 

@@ -10,7 +10,7 @@ from texstat_cli.methods.measure.intercepts import mean_intercepts
 from texstat_cli.methods.measure.intervals import length_with_doubt, with_doubt
 from texstat_cli.methods.measure.limit import judge_limit, limited_phase
 from texstat_cli.methods.measure.profile import profile_of
-from texstat_cli.methods.segment.stages import Segmented
+from texstat_cli.methods.prepare.phases.stages import Segmented
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.measurement import Intercept, Interval, Phase, rarest
 from texstat_cli.settings.measure import Bounds

@@ -12,7 +12,6 @@ from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.rows import Rows
 from texstat_cli.engine.windows import local_moments, require_window
 from texstat_cli.errors import InputError
-from texstat_cli.methods.lighting import estimate_lighting, remove_lighting
 from texstat_cli.methods.scan.priebe.detector import WINDOW, WindowDetector
 from texstat_cli.methods.scan.priebe.model import model_of
 from texstat_cli.methods.scan.texture.detector import TextureDetector
@@ -47,16 +46,6 @@ def feature_field(field: Field, settings: ScanSettings) -> Field:
 
     values = Rows(field.shape, np.dtype(np.float32), read)
     return replace(field, values=values, mask=field.validity(), colour=None, segmented=False)
-
-
-def evenly_lit(field: Field, settings: ScanSettings) -> Field:
-    """Take ramps and vignettes from a `field`, if the `settings` are the default method's.
-
-    Local shadows are not sought, since a soft stain would pass for one.
-    """
-    if settings.is_priebe or settings.keep_shading:
-        return field
-    return remove_lighting(field, estimate_lighting(field, shadows=False))
 
 
 def texture_detector(settings: ScanSettings) -> TextureDetector:

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.scan.grids import Box, common_box, within
+from texstat_cli.engine.boxes import Box, common_box, within
 from texstat_cli.methods.scan.tiles import Picture
 from texstat_cli.results.scan import Phase, Statistic
 

@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape, pool, ratio
+from texstat_cli.engine.boxes import shape_of, within
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import band_height
 from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.findings import Outline
-from texstat_cli.methods.scan.grids import at_pixels, shape_of, within
+from texstat_cli.methods.scan.grids import at_pixels
 from texstat_cli.methods.scan.tiles import NARROWEST, Picture
 
 

@@ -8,16 +8,9 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.boxes import Box, widened, within
 from texstat_cli.methods.scan.findings import Outline
-from texstat_cli.methods.scan.grids import (
-    NEIGHBOURS,
-    Box,
-    at_pixels,
-    quantile,
-    scattered,
-    widened,
-    within,
-)
+from texstat_cli.methods.scan.grids import NEIGHBOURS, at_pixels, scattered
 
 # Two peaks are separate if the map between them sinks to this share of the lower one's height.
 DIP = 0.5
@@ -57,7 +50,7 @@ def find_peaks(values: Array, searched: Array) -> list[Peak]:
 
     A defect is one peak however large it is, so it leaves the others to tell what is usual.
     """
-    base = quantile(values.ravel()[scattered(searched)], 0.5)
+    base = float(np.median(values.ravel()[scattered(searched)]))
     is_summit = (values >= cv2.dilate(values, NEIGHBOURS)) & (values > base) & searched
     summits = np.flatnonzero(is_summit)
     summits = summits[np.argsort(-values.ravel()[summits], kind="stable")]

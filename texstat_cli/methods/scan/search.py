@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import shape_of, within
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows, from_chunks
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.findings import Detector, Findings, Outline, Question
-from texstat_cli.methods.scan.grids import shape_of, within
 from texstat_cli.methods.scan.overview import enlarged, overview, shrinkage
 from texstat_cli.methods.scan.tiles import Picture, Tile
 from texstat_cli.results.scan import Phase

@@ -7,8 +7,8 @@ import math
 from dataclasses import dataclass
 
 from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.boxes import Box
 from texstat_cli.engine.field import Field
-from texstat_cli.methods.scan.grids import Box
 
 # A tile's longest side: its maps stay within 150 MiB.
 TILE = 1400

@@ -13,7 +13,6 @@ from texstat_cli.errors import InputError
 from texstat_cli.methods.distributions import any_of
 from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.detectors import (
-    evenly_lit,
     feature_field,
     texture_detector,
     window_detector,
@@ -50,7 +49,7 @@ def scan_field(
     tests = 1 + (reference is not None) + (labels is not None)
     limit = -math.log1p(-settings.alpha) / tests
     detector, coarse = _detectors(scanned, settings, reference)
-    findings, score = search(evenly_lit(scanned, settings), detector, limit, coarse)
+    findings, score = search(scanned, detector, limit, coarse)
     outlines = joined(findings.outlines)
     if field.ndim == 3:
         outlines += joined(blank_slices(scanned, limit))

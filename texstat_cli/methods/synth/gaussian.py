@@ -9,7 +9,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft
 
-from texstat_cli.engine.arrays import Array, Shape, corner
+from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.boxes import whole_box
 from texstat_cli.methods.distributions import NORMAL
 from texstat_cli.methods.synth.sample import Sample, turned
 from texstat_cli.settings.option import require
@@ -48,7 +49,7 @@ def gaussian(
     spectrum = fft.rfftn(correlation(distance, covariance), workers=-1).real
     noise = fft.rfftn(rng.standard_normal(size, np.float32), workers=-1)
     noise *= np.sqrt(np.maximum(spectrum, 0))
-    return Sample(fft.irfftn(noise, size, overwrite_x=True, workers=-1)[corner(shape)])
+    return Sample(fft.irfftn(noise, size, overwrite_x=True, workers=-1)[whole_box(shape)])
 
 
 def two_phase(rng: Generator, shape: Shape, fraction: float, **parameters: Any) -> Sample:

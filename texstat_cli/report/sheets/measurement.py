@@ -10,7 +10,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.preview import preview
 from texstat_cli.engine.rows import mapped
-from texstat_cli.methods.segment.stages import Segmented
+from texstat_cli.methods.prepare.phases.stages import Segmented
 from texstat_cli.report.sheets.panels import GREY, INK, Chart, Entry, Line, Raster, Sheet
 from texstat_cli.report.sheets.photos import PHOTO_SIDE, photo, picture, rgb
 from texstat_cli.report.sheets.sections import Section

@@ -12,6 +12,8 @@ NOUNS: dict[Kind, str] = {
     "resin": "resin",
     # A round section looks the same in either.
     "air": "air or resin",
+    "data bar": "a data bar",
+    "blank lines": "blank rows or columns",
     "scale bar": "a scale bar",
     "legend": "a legend",
     "hot pixels": "hot pixels",
@@ -28,6 +30,17 @@ def left_out_sentence(left_out: Sequence[LeftOut]) -> str:
     kinds = dict.fromkeys(part.kind for part in left_out)
     phrases = [_phrase([part for part in left_out if part.kind == kind]) for kind in kinds]
     return f"Left out: {_listed(phrases, ', and ')}."
+
+
+def doubtful_sentence(doubtful: Sequence[LeftOut]) -> str:
+    """Say what was counted as specimen though it may be none, and how to leave it out."""
+    if not doubtful:
+        return ""
+    part = max(doubtful, key=lambda part: part.share)
+    what = "A level bar near the edge"
+    if part.kind != "scale bar":
+        what = f"A plain region at the {_listed(part.sides, ' and ')} ({part.share:.0%})"
+    return f"{what} counts as specimen. If it is not, --mask or --crop leaves it out."
 
 
 def _phrase(parts: list[LeftOut]) -> str:

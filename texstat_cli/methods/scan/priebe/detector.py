@@ -10,10 +10,11 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.scan.calibration import highest, own_tail, reference_tail
 from texstat_cli.methods.scan.findings import Findings, Outline, Question
-from texstat_cli.methods.scan.grids import at_pixels, blurred, quantile, scattered, whole_box
+from texstat_cli.methods.scan.grids import at_pixels, blurred, scattered
 from texstat_cli.methods.scan.peaks import Peak, find_peaks
 from texstat_cli.methods.scan.priebe import regional
 from texstat_cli.methods.scan.priebe.local import local_errors
@@ -171,7 +172,7 @@ class WindowDetector:
         heights = np.array([peak.height for peak in peaks])
         foot = own_tail(heights, 1.0).foot
         usual = USUAL_SCALE * math.sqrt(self._sparsity) * foot
-        quartile = quantile(errors.values.ravel()[scattered(errors.searched)], 0.75)
+        quartile = float(np.quantile(errors.values.ravel()[scattered(errors.searched)], 0.75))
 
         def counts(scale: float) -> Array:
             if good and good.heights:

@@ -13,6 +13,7 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.errors import InputError
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.calibration import pooled
 from texstat_cli.methods.scan.detectors import feature_field, texture_detector, window_detector
@@ -40,7 +41,7 @@ class GoodImage:
 
 
 def reference_from(
-    over_images: Callable[[Callable[[Field], Any]], Iterable[Any]], settings: ScanSettings
+    over_images: Callable[[Callable[[Specimen], Any]], Iterable[Any]], settings: ScanSettings
 ) -> Reference:
     """Learn what known-good images look like."""
     mixture = None
@@ -62,11 +63,12 @@ def reference_from(
     return _combined(images, settings, mixture)
 
 
-def _sample(field: Field, settings: ScanSettings) -> Array:
-    return feature_field(field, settings).sample(SAMPLED // 8, settings.seed)
+def _sample(specimen: Specimen, settings: ScanSettings) -> Array:
+    return feature_field(specimen.field, settings).sample(SAMPLED // 8, settings.seed)
 
 
-def _measure(field: Field, settings: ScanSettings, mixture: Mixture | None) -> GoodImage:
+def _measure(specimen: Specimen, settings: ScanSettings, mixture: Mixture | None) -> GoodImage:
+    field = specimen.field
     if field.ndim == 1:
         raise InputError("is a series, and a reference is made of images.")
     scanned = feature_field(field, settings)

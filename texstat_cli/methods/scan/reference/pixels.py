@@ -13,7 +13,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import whole
-from texstat_cli.methods.scan.detectors import evenly_lit, feature_field, texture_detector
+from texstat_cli.methods.scan.detectors import feature_field, texture_detector
 from texstat_cli.methods.scan.texture.features import features_of
 from texstat_cli.methods.scan.texture.flatten import flatten
 from texstat_cli.methods.scan.texture.known import Known
@@ -99,7 +99,7 @@ def shows_parts(archive: bytes, settings: ScanSettings) -> bool:
 def _pictures(archive: bytes, settings: ScanSettings) -> list[Picture]:
     pictures = []
     for field in unpacked(archive):
-        lit = evenly_lit(feature_field(field, replace(settings, window=None)), settings)
+        lit = feature_field(field, replace(settings, window=None))
         colour = None if lit.colour is None else whole(lit.colour)
         pictures.append(Picture(*lit.band(0, lit.shape[0]), colour))
     return [picture for picture in pictures if picture.has_texture()]

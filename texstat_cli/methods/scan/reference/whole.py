@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, pool
+from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Rows
 from texstat_cli.methods.distributions import f_tail
 from texstat_cli.methods.scan import tiles, traits
 from texstat_cli.methods.scan.findings import Outline
-from texstat_cli.methods.scan.grids import whole_box
 from texstat_cli.methods.scan.regions import label_image
 from texstat_cli.results.scan import Reference
 

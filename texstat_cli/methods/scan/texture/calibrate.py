@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import whole_box
+from texstat_cli.engine.morphology import grown
 from texstat_cli.methods.scan.calibration import clearest_gap, own_tail, reference_tail
 from texstat_cli.methods.scan.findings import Outline
-from texstat_cli.methods.scan.grids import at_pixels, whole_box
-from texstat_cli.methods.scan.masks import grown
+from texstat_cli.methods.scan.grids import at_pixels
 from texstat_cli.methods.scan.peaks import Peak, find_peaks
 from texstat_cli.methods.scan.texture.extent import cluster_counts, cluster_level, find_clusters
 from texstat_cli.methods.scan.texture.features import FILTERED, Features

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 
+from texstat_cli.engine.boxes import widened
+from texstat_cli.engine.morphology import grown
 from texstat_cli.methods.scan import traits
 from texstat_cli.methods.scan.findings import Outline
-from texstat_cli.methods.scan.grids import widened
-from texstat_cli.methods.scan.masks import grown, is_slender
+from texstat_cli.methods.scan.masks import is_slender
 from texstat_cli.methods.scan.texture.outline import MARGIN, Kind
 from texstat_cli.methods.scan.tiles import Picture
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import whole_box
 from texstat_cli.methods.scan.calibration import highest
 from texstat_cli.methods.scan.findings import Findings, Outline, Question
-from texstat_cli.methods.scan.grids import whole_box
 from texstat_cli.methods.scan.texture.calibrate import Evidence, has_sign, judge
 from texstat_cli.methods.scan.texture.describe import described
 from texstat_cli.methods.scan.texture.features import LEVELS, Features, features_of

@@ -11,7 +11,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.scan.calibration import SUSPECTS, TRACING, own_tail, reference_tail
-from texstat_cli.methods.scan.grids import quantile, scattered
+from texstat_cli.methods.scan.grids import scattered
 from texstat_cli.methods.scan.peaks import DIP, Peak
 from texstat_cli.results.scan import Peaks
 
@@ -24,7 +24,7 @@ USUAL_MASS_SCALE = 1.8
 
 def cluster_level(score: Array, ordinary: Array) -> float:
     """Choose the level above which a `score` forms clusters, from its `ordinary` points."""
-    return max(quantile(score.ravel()[scattered(ordinary)], 1 - CLUSTERED), LEAST_LEVEL)
+    return max(float(np.quantile(score.ravel()[scattered(ordinary)], 1 - CLUSTERED)), LEAST_LEVEL)
 
 
 def find_clusters(score: Array, level: float, trust: Array) -> list[Peak]:

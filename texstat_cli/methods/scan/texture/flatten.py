@@ -9,7 +9,8 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import chroma
-from texstat_cli.methods.scan.grids import NEIGHBOURS, quantile, robust_spread, scattered
+from texstat_cli.engine.robust import robust_spread
+from texstat_cli.methods.scan.grids import NEIGHBOURS, scattered
 from texstat_cli.methods.scan.texture.norm import CONCENTRATION_STEPS, TYPICAL
 from texstat_cli.methods.scan.tiles import Picture
 
@@ -85,7 +86,7 @@ def _planes(picture: Picture, channels: int | None) -> list[Array]:
 
 def _centred(plane: Array, sample: Array, valid: Array | None, unit: float) -> Array:
     centred = plane.astype(np.result_type(plane, np.float32), order="C")
-    centred -= quantile(centred.ravel()[sample], 0.5)
+    centred -= np.median(centred.ravel()[sample])
     if valid is not None:
         centred[~valid] = 0
     if plane.dtype.kind == "f":
@@ -115,9 +116,9 @@ def _drift(channel: Array, ordinary: Array) -> Array:
     y, x = np.meshgrid(*[np.linspace(-1, 1, DRIFT_BLOCKS, dtype=np.float32)] * 2, indexing="ij")
     terms = np.dstack([np.ones_like(x), x, y, x * x, y * y, x * y])
     rows = terms[known]
-    errors = np.abs(means - quantile(means, 0.5))
+    errors = np.abs(means - np.median(means))
     for _ in range(CONCENTRATION_STEPS):
-        typical = errors <= quantile(errors, TYPICAL)
+        typical = errors <= np.quantile(errors, TYPICAL)
         coefficients = np.linalg.lstsq(rows[typical], means[typical], rcond=1e-3)[0]
         errors = np.abs(means - rows @ coefficients)
     return np.asarray(terms @ coefficients)

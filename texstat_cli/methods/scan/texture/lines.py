@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.robust import robust_spread
 from texstat_cli.engine.rows import spans
-from texstat_cli.methods.scan.grids import robust_spread
 from texstat_cli.methods.scan.texture.features import LEAST_ENERGY
 
 DIRECTIONS = 12

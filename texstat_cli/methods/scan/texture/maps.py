@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.scan.grids import blurred, halved, quantile, scattered
+from texstat_cli.methods.scan.grids import blurred, halved, scattered
 from texstat_cli.methods.scan.texture.features import ENERGY_LEVEL, Features, Level, log_energies
 from texstat_cli.methods.scan.texture.lines import line_strengths
 from texstat_cli.methods.scan.texture.norm import Normal, fit_typical
@@ -62,7 +62,7 @@ class Norm:
     def in_units(self, key: Key, values: Array, sample: Array) -> Array:
         """Divide a map's `values` by its unit, in place, fitting that to `sample` if need be."""
         if key not in self.units:
-            self.units[key] = max(quantile(values.ravel()[sample], ORDINARY), LEAST_NOISE)
+            self.units[key] = max(float(np.quantile(values.ravel()[sample], ORDINARY)), LEAST_NOISE)
         values *= 1 / self.units[key]
         return values
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.scan.grids import quantile, scattered
+from texstat_cli.methods.scan.grids import scattered
 
 # The model is fitted to this share of the windows, so that a defect does not explain itself.
 TYPICAL = 0.6
@@ -54,13 +54,13 @@ def fit_typical(points: Array, least_variance: float) -> Normal:
     spreads = _medians(offsets) + np.sqrt(least_variance)
     distances = np.square(offsets / spreads).sum(1)
     for _ in range(CONCENTRATION_STEPS):
-        model = fit_normal(points[distances <= quantile(distances, TYPICAL)], least_variance)
+        model = fit_normal(points[distances <= np.quantile(distances, TYPICAL)], least_variance)
         distances = model.distances(points)
     return model
 
 
 def _medians(points: Array) -> Array:
-    return np.array([quantile(feature, 0.5) for feature in points.T], points.dtype)
+    return np.asarray(np.median(points, 0))
 
 
 def picked(vectors: Array, allowed: Array) -> Array:

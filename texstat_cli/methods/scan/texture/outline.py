@@ -14,16 +14,11 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import Box, widened, within
+from texstat_cli.engine.morphology import closed, connected_to, grown, length_of
 from texstat_cli.methods.scan.findings import Outline
-from texstat_cli.methods.scan.grids import Box, at_pixels, blurred, quantile, widened, within
-from texstat_cli.methods.scan.masks import (
-    closed,
-    connected_to,
-    filled,
-    grown,
-    is_slender,
-    length_of,
-)
+from texstat_cli.methods.scan.grids import at_pixels, blurred
+from texstat_cli.methods.scan.masks import filled, is_slender
 from texstat_cli.methods.scan.texture.features import ENERGY_LEVEL, Features
 from texstat_cli.methods.scan.texture.lines import LENGTH
 from texstat_cli.methods.scan.texture.maps import ORDINARY_PEAK, WINDOW, Key
@@ -104,7 +99,7 @@ def _by_tone(channels: Array, ground: Array, valid: Array) -> Array | None:
         smooth = blurred(np.ascontiguousarray(channels), sigma)
         usual = fit_normal(picked(smooth, around))
         distances = usual.distances(smooth)
-        core = ground & (distances >= quantile(distances[ground], 0.9))
+        core = ground & (distances >= np.quantile(distances[ground], 0.9))
         for _ in range(3):
             towards = discriminant(smooth, usual, picked(smooth, core))
             core = ground & (towards > 0.5)
@@ -126,7 +121,7 @@ def _by_lines(maps: dict[Key, Array], box: Box, ground: Array, valid: Array) -> 
     if not ground.any():
         return None
     strength = (maps["lines", 0][box] + at_pixels(maps["lines", 1], 2, box)) / 2
-    top = quantile(strength[ground], 0.98)
+    top = float(np.quantile(strength[ground], 0.98))
     mask = connected_to(
         valid & (strength > max(top / 4, ORDINARY_PEAK)), ground & (strength >= top)
     )

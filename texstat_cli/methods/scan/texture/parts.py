@@ -12,9 +12,10 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import whole_box
+from texstat_cli.engine.morphology import grown
 from texstat_cli.methods.scan.findings import Outline
-from texstat_cli.methods.scan.grids import at_pixels, blurred, halved, quantile, whole_box
-from texstat_cli.methods.scan.masks import grown
+from texstat_cli.methods.scan.grids import at_pixels, blurred, halved
 from texstat_cli.methods.scan.texture.features import ENERGY_FLOOR, ENERGY_LEVEL, FILTERED, Features
 from texstat_cli.methods.scan.texture.maps import WINDOW
 from texstat_cli.methods.scan.texture.norm import fit_normal
@@ -112,6 +113,6 @@ def _tested(towards: Array, valid: Array, sigma: float) -> list[tuple[Array, flo
         if border.any() and beside.any() and np.mean(distance[part] > BORDER) >= INTERIOR:
             # Beside a border along stripes there are few independent slopes, so all count too.
             usual = max(np.mean(slope[ground] ** 2) for ground in (beside, beyond))
-            steepness = quantile(slope[border], 0.5) ** 2 / (usual + 1e-12)
+            steepness = np.median(slope[border]) ** 2 / (usual + 1e-12)
             parts.append((part, math.exp(-steepness) * (STARTS + 1) / SMALLEST))
     return parts

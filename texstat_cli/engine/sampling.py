@@ -1,0 +1,125 @@
+"""Some of a field's pixels: those on a grid, or whole tiles of them."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import Pixels, band_height
+from texstat_cli.engine.threads import in_threads
+
+# Rows further apart than this are read one by one, and not with all that lies between.
+WIDEST_GAP = 32
+# A tile's side, by dimension: large against any filter, so that the seams count for little.
+TILE = {1: 4096, 2: 96, 3: 32}
+# Tiles take this share of a field, but within these numbers of pixels.
+SHARE = 1 / 16
+FEWEST_PIXELS = 2**18
+MOST_PIXELS = 2**21
+# Squares of larger values would overflow a float32.
+LARGEST_SINGLE = np.float64(1e15)
+
+
+@dataclass(frozen=True)
+class Points:
+    """Grey levels on a grid, and which are `known`. The others are 0."""
+
+    values: Array
+    known: Array
+
+    def section(self, axis: int, index: int) -> Points:
+        """Take the plane at one index along an axis of a volume."""
+        return Points(self.values.take(index, axis), self.known.take(index, axis))
+
+
+def spaced(start: int, stop: int, count: int) -> Array:
+    """List up to `count` evenly spaced indices, from `start` to the last before `stop`."""
+    return np.linspace(start, stop - 1, min(count, stop - start)).astype(int)
+
+
+def gather(pixels: Pixels, indices: Sequence[Array]) -> Array:
+    """Read the pixels on a grid, given its rising indices along each axis."""
+    rows, *across = indices
+
+    def read(group: Array) -> Array:
+        part = pixels[group[0] : group[-1] + 1][group - group[0]]
+        for axis, places in enumerate(across, 1):
+            part = part[(slice(None),) * axis + (places,)]
+        return np.asarray(part)
+
+    breaks = (np.diff(rows) > WIDEST_GAP) | (np.diff(rows // band_height(pixels.shape)) > 0)
+    if isinstance(pixels, np.ndarray):
+        return read(rows) if rows.size * 4 > len(pixels) else np.asarray(pixels[np.ix_(*indices)])
+    return np.concatenate(list(in_threads(read, np.split(rows, np.flatnonzero(breaks) + 1))))
+
+
+def points_at(field: Field, indices: Sequence[Array]) -> Points:
+    """Read a field's grey levels and validity on a grid."""
+    values = gather(field.values, indices)
+    known = np.isfinite(values)
+    if field.mask is not None:
+        known &= gather(field.mask, indices)
+    return Points(np.where(known, values, 0), known)
+
+
+def as_single(values: Array) -> Array:
+    """Convert to float32, with 0 for what is NaN or vast."""
+    if values.dtype.kind == "f":
+        values = np.where(np.abs(values) < LARGEST_SINGLE, values, 0)
+    return values.astype(np.float32, order="C")
+
+
+def tiles_of(field: Field) -> Field:
+    """Cut tiles on an even grid, and lay them end to end along the first axis."""
+    wanted = min(max(SHARE * field.size, FEWEST_PIXELS), MOST_PIXELS)
+    share = wanted / field.size
+    while True:
+        sample = _mosaic(field, share)
+        valid = sample.size if sample.mask is None else np.count_nonzero(sample.mask[:])
+        if valid >= FEWEST_PIXELS / 4 or share > 0.5:
+            return sample
+        share *= 4  # a thin specimen slips between the tiles
+
+
+def _mosaic(field: Field, share: float) -> Field:
+    tile = field.shape
+    if share <= 0.5:
+        tile = tuple(min(TILE[field.ndim], length) for length in field.shape)
+    tops, *across = _starts(field.shape, tile, share)
+    boxes = [
+        (slice(None), *(slice(x, x + side) for x, side in zip(corner, tile[1:], strict=True)))
+        for corner in itertools.product(*across)
+    ]
+    values: list[Array] = []
+    masks: list[Array] = []
+    colours: list[Array] = []
+    for top in tops:
+        band = field.band(top, top + tile[0])
+        valid = np.broadcast_to(True, band.values.shape) if band.valid is None else band.valid
+        used = [box for box in boxes if valid[box].any()] or boxes[:1]
+        values.append(np.concatenate([band.values[box] for box in used]))
+        masks.append(np.concatenate([valid[box] for box in used]))
+        if field.colour is not None:
+            colour = field.colour[top : top + tile[0]]
+            colours.append(np.concatenate([colour[box] for box in used]))
+    return Field(
+        np.concatenate(values),
+        np.concatenate(masks),
+        colour=np.concatenate(colours) if colours else None,
+    )
+
+
+def _starts(shape: Shape, tile: Shape, share: float) -> list[list[int]]:
+    """Along each axis, tiles in the middles of equal parts."""
+    starts = []
+    long_axes = max(1, sum(length >= 2 * side for length, side in zip(shape, tile, strict=True)))
+    for length, side in zip(shape, tile, strict=True):
+        count = min(math.ceil(length / side * share ** (1 / long_axes)), length // side)
+        starts.append([int((i + 0.5) * length / count - side / 2) for i in range(count)])
+    return starts

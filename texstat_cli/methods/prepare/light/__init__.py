@@ -1,0 +1,1 @@
+"""Tell the light from the material."""
