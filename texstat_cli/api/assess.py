@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from texstat_cli.api.examples import Examples, name_of, taught_by
 from texstat_cli.api.fields import Image, PixelSize, as_specimen
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import box_at, within
@@ -24,8 +25,10 @@ from texstat_cli.methods.measure.stages import (
     with_segmentation,
     with_sizes,
 )
+from texstat_cli.methods.prepare.examples.apply import segment_as_taught
+from texstat_cli.methods.prepare.examples.teach import Taught
 from texstat_cli.methods.prepare.phases.classify import classify
-from texstat_cli.methods.prepare.phases.stages import Group, Segmented, segment
+from texstat_cli.methods.prepare.phases.stages import Group, Segmented, require_on_scale, segment
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.pool import PoolResult
@@ -46,6 +49,8 @@ def assess(
     rule: Rule = AssessSettings.rule,
     fit: tuple[int, int] | None = None,
     threshold: Threshold | None = None,
+    examples: Examples | None = None,
+    unlabelled: int | None = None,
     phase: float | str | None = None,
     grey: bool = False,
     precision: float | None = None,
@@ -78,6 +83,11 @@ def assess(
         The lowest and highest block side that slopes are fitted over.
     threshold
         Segment first: "auto", "auto:3" for three phases, "otsu", a level, or rising levels.
+    examples
+        In place of a threshold: a folder of pictures, each beside its NAME.segmentation.tif; or
+        pairs of an image and its labels. Phases count from 0, and 255 is unlabelled.
+    unlabelled
+        Another label that means unlabelled, such as the 0 under napari's strokes.
     phase
         Judge and measure only the phase with this label, or this colour, such as "#ff0000".
     grey
@@ -110,6 +120,8 @@ def assess(
         rule=rule,
         fit=fit,
         threshold=threshold,
+        examples=name_of(examples),
+        unlabelled=unlabelled,
         phase=phase,
         grey=grey,
         precision=precision,
@@ -118,11 +130,14 @@ def assess(
         diagnose=diagnose,
     )
     specimen = as_specimen(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey)
-    return analyse(specimen, settings)[0]
+    return analyse(specimen, settings, taught=taught_by(examples, settings))[0]
 
 
 def analyse(
-    specimen: Specimen, settings: AssessSettings, group: Group | None = None
+    specimen: Specimen,
+    settings: AssessSettings,
+    group: Group | None = None,
+    taught: Taught | None = None,
 ) -> tuple[AssessResult, Segmented | None]:
     """Do the work of `assess`, on a specimen: segment, judge, then measure.
 
@@ -131,17 +146,22 @@ def analyse(
     field = specimen.field
     rule = settings.threshold_rule
     segmented = None
-    if rule is None:
-        labels = None if group is None else _labels_among_others(field, settings)
+    if taught is not None:
+        segmented = segment_as_taught(specimen, taught)
+    elif rule is not None:
+        segmented = segment(specimen, rule, group.common if group else None)
+    if segmented is None:
+        labels = _labels(field, settings, group) if group or settings.phase is not None else None
         result = assess_field(specimen, settings, labels=labels)
     else:
-        segmented = segment(specimen, rule, group.common if group else None)
-        if group is None:
-            segmented.require_two_phases()
-        cut = functools.partial(classify, classifier=segmented.classifier)
-        source = None if rule.method == "auto" else Thresholded(specimen, cut)
-        labels = np.arange(rule.phases)
+        source = None
+        if segmented.record.method != "auto" and segmented.classifier is not None:
+            source = Thresholded(
+                specimen, functools.partial(classify, classifier=segmented.classifier)
+            )
+        labels = np.array(segmented.labels)
         result = assess_field(Specimen(segmented.field), settings, labels=labels, source=source)
+        require_on_scale(segmented, (phase.fraction for phase in result.phases or ()))
     measured = field if segmented is None else segmented.field
     measured = measured.crop(within(box_at(result.grid.origin, result.grid.shape), measured.box))
     result = with_sizes(result, measured)
@@ -154,14 +174,19 @@ def analyse(
     return replace(result, depth=field.depth, spacing=field.pixel_size), segmented
 
 
-def _labels_among_others(field: Field, settings: AssessSettings) -> Array | None:
-    """A field with no pores must count as 0%, or the others would overstate the porosity."""
+def _labels(field: Field, settings: AssessSettings, group: Group | None) -> Array | None:
+    """List a segmented field's labels, with that of --phase even if it has none of it.
+
+    Alone, a field must be of one label or skip that number: 1 is no phase of 0 and 255.
+    """
     labels = None if settings.grey else labels_of(field)
-    if labels is None or settings.phase is None or field.phase_names:
+    phase = settings.phase
+    if labels is None or phase is None or field.phase_names or isinstance(phase, str):
         return labels
-    if isinstance(settings.phase, str) or np.isclose(labels, settings.phase, atol=0).any():
+    skipped = labels[-1] == len(labels) and phase in range(len(labels))
+    if np.isclose(labels, phase, atol=0).any() or not (group or len(labels) == 1 or skipped):
         return labels
-    return np.sort(np.append(labels, settings.phase))
+    return np.sort(np.append(labels, phase))
 
 
 def pool(

@@ -12,11 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from texstat_cli.api import assess
+from texstat_cli.api.examples import Examples, name_of, taught_by
 from texstat_cli.api.fields import Image, PixelSize, as_specimen
 from texstat_cli.errors import InputError
 from texstat_cli.methods.compare.grain import grain_of
 from texstat_cli.methods.compare.verdict import compare_fields
 from texstat_cli.methods.measure.digest import Digest
+from texstat_cli.methods.prepare.examples.teach import Taught
 from texstat_cli.methods.prepare.phases.stages import Group, Segmented, group_of
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.assess import AssessResult
@@ -36,6 +38,8 @@ def compare(
     alpha: float = CompareSettings.alpha,
     margin: float | None = None,
     threshold: Threshold | None = None,
+    examples: Examples | None = None,
+    unlabelled: int | None = None,
     phase: float | str | None = None,
     grey: bool = False,
 ) -> CompareResult:
@@ -51,7 +55,7 @@ def compare(
         The chance of calling like specimens different or, with a margin, unlike ones equivalent.
     margin
         Ask whether `b` is shown to lie within this share of `a`, such as 0.1.
-    threshold, phase, grey
+    threshold, examples, unlabelled, phase, grey
         As for `assess`. Fields that were taken alike get the same thresholds.
 
     Returns
@@ -65,7 +69,13 @@ def compare(
         If an option is wrong, a field cannot be measured, or the two cannot be compared.
     """
     settings = CompareSettings(
-        alpha=alpha, margin=margin, threshold=threshold, phase=phase, grey=grey
+        alpha=alpha,
+        margin=margin,
+        threshold=threshold,
+        examples=name_of(examples),
+        unlabelled=unlabelled,
+        phase=phase,
+        grey=grey,
     )
     read = functools.partial(
         as_specimen, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey
@@ -76,10 +86,11 @@ def compare(
     ]
     fields = {**sides[0], **sides[1]}
     group = group_of(settings.threshold_rule, lambda measure: map(measure, fields.values()))
+    taught = taught_by(examples, settings)
     digests = {}
     for name, field in fields.items():
         try:
-            digests[name] = analyse(name, field, settings, group)[0]
+            digests[name] = analyse(name, field, settings, group, taught)[0]
         except InputError as error:
             raise InputError(f"{name} {error}") from error
     first, second = ([digests[name] for name in side] for side in sides)
@@ -87,13 +98,13 @@ def compare(
 
 
 def analyse(
-    name: str, specimen: Specimen, settings: CompareSettings, group: Group
+    name: str, specimen: Specimen, settings: CompareSettings, group: Group, taught: Taught | None
 ) -> tuple[Digest, AssessResult, Segmented | None]:
     """Measure one specimen, which has this name in messages."""
     measuring = AssessSettings(
         checks=("mean",), threshold=settings.threshold, phase=settings.phase, grey=settings.grey
     )
-    result, segmented = assess.analyse(specimen, measuring, group)
+    result, segmented = assess.analyse(specimen, measuring, group, taught)
     digest = Digest.of(name, result)
     if not result.phases:
         digest = replace(digest, grain=grain_of(specimen))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import get_args
 
 from texstat_cli.batch.batch import Batch
@@ -10,11 +11,14 @@ from texstat_cli.batch.job import Failure
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.engine.field import Field
 from texstat_cli.errors import InputError
+from texstat_cli.io.examples import example_pairs
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.prepare.phases.calibrate import Calibration
+from texstat_cli.methods.prepare.phases.classify import LEFT_OUT
 from texstat_cli.methods.prepare.phases.stages import Group, Segmented, group_of
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.data import to_csv
+from texstat_cli.report.views.segmentation import cautions
 from texstat_cli.results.measurement import Measurement, Profile
 from texstat_cli.settings.batch import PlotFormat
 from texstat_cli.settings.measure import MeasureSettings
@@ -35,6 +39,12 @@ def group_in(batch: Batch, settings: MeasureSettings) -> Group:
     return group_of(settings.threshold_rule, over_fields)
 
 
+def example_files(settings: MeasureSettings) -> list[str]:
+    """List the files of any examples, which no output may replace."""
+    pairs = example_pairs(Path(settings.examples)) if settings.examples else []
+    return [str(path) for pair in pairs for path in pair]
+
+
 def refuse_slices(picture: Picture) -> None:
     """Raise `InputError` if a picture is a slice of a volume."""
     if picture.stored.sliced:
@@ -46,6 +56,7 @@ def refuse_slices(picture: Picture) -> None:
 def write(result: Measurement, field: Field, segmented: Segmented | None, outputs: Outputs) -> None:
     """Write what is wanted of a field's segmentation and profile: files, figures and pictures."""
     if segmented is not None:
+        outputs.warnings += cautions(result)
         _write_segmentation(result, field, segmented, outputs)
     if result.profile is not None:
         _write_profile(result.profile, field, outputs)
@@ -55,7 +66,9 @@ def _write_segmentation(
     result: Measurement, field: Field, segmented: Segmented, outputs: Outputs
 ) -> None:
     if outputs.wanted.out:
-        outputs.write_map("segmentation", segmented.picture(), field.pixel_size)
+        outputs.write_map(
+            "segmentation", field.framed(segmented.field.values, LEFT_OUT), field.pixel_size
+        )
     if outputs.wanted.sheets:
         from texstat_cli.report.sheets.measurement import segmentation_sheet
 

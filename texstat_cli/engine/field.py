@@ -12,7 +12,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.boxes import Box, box_at
-from texstat_cli.engine.rows import Pixels, Rows, band_height, cropped, spans
+from texstat_cli.engine.rows import Pixels, Rows, band_height, cropped, shared_rows, spans
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 from texstat_cli.results.specimen import LeftOut
@@ -168,6 +168,19 @@ class Field:
             origin=tuple(offset + side.start for offset, side in sides),
             labels=self.labels and self.labels[box[0]],
         )
+
+    def framed(self, pixels: Pixels, outside: float) -> Pixels:
+        """Place a map of the field in the whole picture that it was cut from."""
+        if self.frame == self.shape:
+            return pixels
+
+        def read(start: int, stop: int) -> Array:
+            band = np.full((stop - start, *self.frame[1:]), outside, pixels.dtype)
+            if shared := shared_rows(start, stop, self.box[0]):
+                band[shared[0], *self.box[1:]] = pixels[shared[1]]
+            return band
+
+        return Rows(self.frame, pixels.dtype, read)
 
     def validity(self) -> Pixels | None:
         """Join the mask and the NaNs, for a field made from this one."""

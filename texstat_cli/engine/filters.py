@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 
+import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, ratio
 from texstat_cli.engine.field import Band
+from texstat_cli.engine.morphology import grown
+from texstat_cli.engine.robust import noise_level
 
-# The median size of a normal variate.
-MEDIAN_SIZE = 0.6745
 ROWS_AT_ONCE = 8
 
 
@@ -29,16 +30,21 @@ def denoised(band: Band, width: float) -> Array:
 
     That kernel's second moment is 0, so it shrinks small pores far less than a Gaussian.
     """
+    values = filled_in(band, width)
+    return _convolved(values, _twiced(width)) if width else values
+
+
+def filled_in(band: Band, width: float) -> Array:
+    """Give the pixels that do not count the mean of those near them, or else 0."""
     values, valid = band
-    if valid is not None:
-        values = np.where(valid, values, 0)
+    if valid is None:
+        return values
+    values = np.where(valid, values, 0)
     if not width:
         return values
-    if valid is not None:
-        window = _gaussian(2 * width, radius_of(width))
-        nearby = ratio(_convolved(values, window), _convolved(valid.astype(values.dtype), window))
-        values = np.where(valid, values, nearby)
-    return _convolved(values, _twiced(width))
+    window = _gaussian(2 * width, radius_of(width))
+    nearby = ratio(_convolved(values, window), _convolved(valid.astype(values.dtype), window))
+    return np.where(valid, values, nearby)
 
 
 def noise_of(band: Band) -> float:
@@ -47,10 +53,25 @@ def noise_of(band: Band) -> float:
     valid = np.ones(values.size, bool) if band.valid is None else band.valid.ravel()
     places = np.arange(2, values.size - 2, 1 + 2 * (values.size // 2**14))
     places = places[valid[places - 2] & valid[places] & valid[places + 2]]
-    if not places.size:
-        return 0.0
-    sizes = np.sort(np.abs(values[places - 2] - 2 * values[places] + values[places + 2]))
-    return float(sizes[sizes.size // 2]) / (MEDIAN_SIZE * math.sqrt(6))
+    return noise_level(values[places - 2] - 2 * values[places] + values[places + 2]) / math.sqrt(6)
+
+
+def gaussian(values: Array, sigma: float) -> Array:
+    """Smooth every axis with a Gaussian."""
+    return _convolved(values, _gaussian(sigma, radius_of(sigma)))
+
+
+def differences(values: Array) -> list[Array]:
+    """Take the central difference along each axis."""
+    if values.ndim == 2:  # OpenCV is several times faster
+        return [cv2.Sobel(values, -1, *order, ksize=1, scale=0.5) for order in ((0, 1), (1, 0))]
+    return [np.gradient(values, axis=axis) for axis in range(values.ndim)]
+
+
+def slopes_of(band: Band) -> Array:
+    """Measure the size of the gradient, which is 0 beside a pixel that does not count."""
+    slopes = np.sqrt(sum(part * part for part in differences(band.values)))
+    return np.asarray(slopes if band.valid is None else slopes * ~grown(~band.valid, 1))
 
 
 def _gaussian(width: float, radius: int) -> Array:
@@ -65,8 +86,6 @@ def _twiced(width: float) -> Array:
 
 
 def _convolved(values: Array, kernel: Array) -> Array:
-    import cv2
-
     if values.ndim == 1:
         return cv2.sepFilter2D(values[None], -1, kernel, np.ones(1)).ravel()
     if values.ndim == 2:

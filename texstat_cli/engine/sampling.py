@@ -112,6 +112,7 @@ def _mosaic(field: Field, share: float) -> Field:
         np.concatenate(values),
         np.concatenate(masks),
         colour=np.concatenate(colours) if colours else None,
+        stored_type=field.depth,
     )
 
 

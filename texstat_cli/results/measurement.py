@@ -79,7 +79,8 @@ class Intercept:
 class Phase:
     """One phase's share of the specimen.
 
-    `name` is the label as the file shows it: a number, or a colour.
+    `name` is the label as the file shows it: a number, or a colour. `colour` is the mean
+    colour of a phase that was segmented from a picture in colour, as #rrggbb.
     `interval` includes `doubt`: how far another fair threshold could lower and raise the
     fraction. `sampling_interval` is the part that more fields would narrow.
     """
@@ -95,6 +96,7 @@ class Phase:
     sampling_interval: Interval | None = None
     doubt: Interval | None = None
     intercept: Intercept | None = None
+    colour: str | None = None
 
 
 def rarest(phases: Sequence[Phase]) -> Phase:
@@ -111,9 +113,13 @@ class Segmentation:
     the filter against noise, in pixels. With `colour_weights`, the levels and thresholds refer to
     that sum of red, green and blue. `separate` says that the histogram tells the phases apart,
     and `peaks` is how many it shows. `shared` says that other fields have the same thresholds.
+    It is `ambiguous` if phase 0 could be other levels, and `clipped` if a phase is saturated.
+
+    With examples there are no thresholds. `separate` then says that the picture is like them, and
+    `agreement` is the share of their pixels that were classified rightly when held out.
     """
 
-    method: Literal["given", "otsu", "auto"]
+    method: Literal["given", "otsu", "auto", "examples"]
     thresholds: tuple[float, ...]
     levels: tuple[float, ...] | None = None
     smoothing: float = 0.0
@@ -122,6 +128,9 @@ class Segmentation:
     separate: bool | None = None
     peaks: int | None = None
     shared: bool | None = None
+    ambiguous: bool = False
+    clipped: bool = False
+    agreement: float | None = None
 
 
 @dataclass(frozen=True)

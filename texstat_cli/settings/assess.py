@@ -93,7 +93,7 @@ class AssessSettings(MeasureSettings):
         for name in (*self.checks, *tolerance):
             require_choice("a check", name, CHECKS)
         require(
-            self.limit is None or self.threshold is None or self.phase is not None,
+            self.limit is None or not self.segments or self.phase is not None,
             "Say with --phase which phase the limit is for. Pores are dark, so usually 0.",
         )
         if self.rule == "slope":

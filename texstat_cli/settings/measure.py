@@ -110,6 +110,20 @@ class MeasureSettings(Settings):
         ),
         group=MEASUREMENT,
     )
+    examples: str | None = option(
+        None,
+        parsers.PATH,
+        "Segment as this folder's pictures were, each beside its NAME.segmentation.tif.",
+        metavar="DIR",
+        group=MEASUREMENT,
+    )
+    unlabelled: int | None = option(
+        None,
+        parsers.INTEGER,
+        "Another label that means unlabelled in the examples, as 255 does: 0 for napari's strokes.",
+        metavar="LABEL",
+        group=MEASUREMENT,
+    )
     phase: float | str | None = option(
         None,
         parsers.Parser("LABEL", _phase, "1 or '#ff0000'"),
@@ -120,14 +134,26 @@ class MeasureSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        segmenting = self.phase is not None or self.threshold is not None
-        require(not (self.grey and segmenting), "grey cannot be combined with phase or threshold.")
+        measures_phases = self.phase is not None or self.segments
+        require(
+            not (self.grey and measures_phases),
+            "grey cannot be combined with phase, threshold or examples.",
+        )
+        require(
+            self.examples is None or self.threshold is None,
+            "Give examples or a threshold, not both.",
+        )
         rule = self.threshold_rule
         if rule is not None and self.phase is not None:
             require(
                 self.phase in range(rule.phases),
                 f"phase must be a number from 0 to {rule.phases - 1}, with this threshold.",
             )
+
+    @property
+    def segments(self) -> bool:
+        """Whether grey levels are to be turned into phases."""
+        return self.threshold is not None or self.examples is not None
 
     @property
     def threshold_rule(self) -> ThresholdRule | None:

@@ -8,13 +8,16 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from texstat_cli.api.assess import analyse, combine
+from texstat_cli.api.examples import taught_by
 from texstat_cli.batch import measuring
 from texstat_cli.batch.batch import open_batch
 from texstat_cli.batch.outputs import Outputs
+from texstat_cli.batch.plan import OtherFiles
 from texstat_cli.engine.field import Field
 from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.measure.digest import Digest
+from texstat_cli.methods.prepare.examples.teach import Taught
 from texstat_cli.methods.prepare.phases.stages import Group
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.outcome import Conclusion, Layout, Outcome, View
@@ -42,10 +45,11 @@ LAYOUT = Layout(
 
 def run(request: Request, asked: AssessSettings, across: AssessBatchSettings) -> int:
     """Assess every input, pool them if that was asked for, and return the exit status."""
-    with open_batch(request, LAYOUT) as batch:
+    with open_batch(request, LAYOUT, OtherFiles(sources=measuring.example_files(asked))) as batch:
         settings = replace(asked, alpha=batch.alpha_each(asked.alpha, across.alpha_for))
+        group = measuring.group_in(batch, settings) if across.pool else None
         return batch.run(
-            AssessTask(settings, measuring.group_in(batch, settings) if across.pool else None),
+            AssessTask(settings, group, taught_by(settings.examples, settings, request.read)),
             vars(settings) | {"alpha_for": across.alpha_for, "pool": across.pool},
             false_alarms=settings.alpha if settings.rule == "test" else None,
             allow_inconclusive=across.allow_inconclusive,
@@ -68,6 +72,7 @@ class AssessTask:
 
     settings: AssessSettings
     group: Group | None = None
+    taught: Taught | None = None
 
     def run(
         self, specimen: Specimen, picture: Picture, outputs: Outputs
@@ -78,7 +83,7 @@ class AssessTask:
         if self.group is not None:
             measuring.refuse_slices(picture)
             settings = replace(settings, precision=None, limit=None)
-        result, segmented = analyse(specimen, settings, self.group)
+        result, segmented = analyse(specimen, settings, self.group, self.taught)
         if outputs.wanted.out:
             _write_trends(result, field, outputs)
         if outputs.wanted.sheets:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from texstat_cli.api.compare import analyse, combine
+from texstat_cli.api.examples import taught_by
 from texstat_cli.batch import measuring
 from texstat_cli.batch.batch import Batch, open_batch
 from texstat_cli.batch.inputs import find_inputs
@@ -16,6 +17,7 @@ from texstat_cli.batch.plan import OtherFiles
 from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.measure.digest import Digest
+from texstat_cli.methods.prepare.examples.teach import Taught
 from texstat_cli.methods.prepare.phases.stages import Group
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.outcome import Conclusion, Layout, Outcome, View
@@ -45,6 +47,7 @@ class CompareTask:
     settings: CompareSettings
     group: Group
     sides: tuple[tuple[str, ...], ...]
+    taught: Taught | None
 
     def specimens_of(self, path: str | Path) -> list[str]:
         """Name the sides that an input is on."""
@@ -57,7 +60,9 @@ class CompareTask:
         """Measure the picture, write its segmentation, and leave its digest."""
         measuring.refuse_slices(picture)
         field = specimen.field
-        digest, result, segmented = analyse(outputs.item.path, specimen, self.settings, self.group)
+        digest, result, segmented = analyse(
+            outputs.item.path, specimen, self.settings, self.group, self.taught
+        )
         outputs.digest = asdict(digest)
         if outputs.wanted.thumbnails:
             outputs.keep(field_sheet(field))
@@ -75,8 +80,12 @@ def run(request: Request, settings: CompareSettings) -> int:
     sides = tuple(_real_paths(replace(request, paths=(path,))) for path in request.paths)
     options = request.batch
     figure = Path(options.out or "", f"comparison.{options.plot_format}") if options.plot else None
-    with open_batch(request, LAYOUT, OtherFiles(saved=[str(figure) if figure else None])) as batch:
-        task = CompareTask(settings, measuring.group_in(batch, settings), sides)
+    others = OtherFiles(
+        sources=measuring.example_files(settings), saved=[str(figure) if figure else None]
+    )
+    with open_batch(request, LAYOUT, others) as batch:
+        taught = taught_by(settings.examples, settings, request.read)
+        task = CompareTask(settings, measuring.group_in(batch, settings), sides, taught)
         conclude = functools.partial(_compared, task, batch, figure)
         return batch.run(task, vars(settings), conclude=conclude)
 

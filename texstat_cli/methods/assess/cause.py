@@ -66,7 +66,7 @@ def grey_shares(specimen: Specimen, texture: Texture, whole: Finding) -> Shares:
     drift = math.sqrt(modes.average((effect - modes.average(effect)) ** 2)) / whole.unit
     material = [_mean_under_even_light(specimen, texture, whole)]
     # A doubled porosity hardly moves the mean.
-    if specimen.phases.separate:
+    if specimen.phases.separate and not specimen.phases.plain:
         phases = classify(specimen.evenly_lit, specimen.phases.classifier)
         phases = phases.crop(within(texture.channel.field.box, phases.box))
         brighter = indicator(phases, lambda band: np.asarray(band == 1))

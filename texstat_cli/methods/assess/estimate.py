@@ -18,6 +18,8 @@ MISS = 0.05
 # integral ranges in view, up to so many times Whittle's.
 UNEQUAL_FEATURES = 80.0
 MOST_ALLOWANCE = 6.0
+# A field with none of a phase counts as this many independent places without it.
+EMPTY_PLACES = 1000
 
 
 def estimate_mean(texture: Texture, precision: float | None) -> Estimate:
@@ -65,16 +67,19 @@ def estimate_phases(
     return tuple(phases)
 
 
-def fraction_interval(fraction: float, half: float) -> tuple[float, float]:
+def fraction_interval(fraction: float, half: float, fields: int = 1) -> tuple[float, float]:
     """Make an interval lopsided, as a field with little of a rare phase also has a small error.
 
     With s = half |1 - 2f| / (f (1 - f)), it reaches half (1 + s) towards 1/2, and half / (1 + s)
     away from it. To second order that is the score interval, if the error is proportional to
     f (1 - f), as it is when fields differ by the size of their features.
+
+    A phase that is absent from all the `fields` gets the rule of three.
     """
-    stretch = 1.0
-    if 0 < fraction < 1:
-        stretch += half * abs(1 - 2 * fraction) / (fraction * (1 - fraction))
+    if not 1e-12 < fraction < 1 - 1e-12:
+        unseen = 3 / (EMPTY_PLACES * fields)
+        return (0.0, unseen) if fraction < 0.5 else (1 - unseen, 1.0)
+    stretch = 1 + half * abs(1 - 2 * fraction) / (fraction * (1 - fraction))
     if fraction > 0.5:
         stretch = 1 / stretch
     return max(0.0, fraction - half / stretch), min(1.0, fraction + half * stretch)

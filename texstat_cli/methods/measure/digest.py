@@ -53,6 +53,7 @@ class Digest:
     trend: Sequence[float]
     fingerprint: str
     own_thresholds: bool
+    is_label_image: bool
     grain: PhaseDigest | None = None
 
     @classmethod
@@ -70,7 +71,8 @@ class Digest:
             phases={phase.name: _phase_digest(phase) for phase in result.phases or ()},
             trend=_trend_points(result),
             fingerprint=fingerprint(result.cell_means),
-            own_thresholds=how is not None and how.method != "given" and not how.shared,
+            own_thresholds=how is not None and how.method in ("auto", "otsu") and not how.shared,
+            is_label_image=how is None,
         )
 
     @classmethod
@@ -113,10 +115,11 @@ def require_one_kind(fields: Sequence[Digest], verb: str) -> None:
 
 
 def require_phases_meet(fields: Sequence[Digest]) -> None:
-    """Refuse fractions that point to a wrong threshold or label."""
-    fractions = [phase.fraction[0] for field in fields for phase in field.phases.values()]
+    """Refuse label images none of which has the phase: its label is probably wrong."""
+    labelled = [field for field in fields if field.is_label_image]
+    fractions = [phase.fraction[0] for field in labelled for phase in field.phases.values()]
     if fractions and not any(0 < fraction < 1 for fraction in fractions):
-        raise InputError("every field is all or none of the phase. Check --phase and --threshold.")
+        raise InputError("every field is all or none of the phase. Check --phase.")
 
 
 def _kind(field: Digest) -> str:

@@ -20,7 +20,7 @@ def length_with_doubt(
     length: float, sampling: Interval, fraction: float, doubt: Interval | None
 ) -> Interval:
     """Widen an intercept's interval. It changes as the fraction does, while the boundary stays."""
-    if doubt is None:
+    if doubt is None or not fraction:
         return sampling
     low = length - math.hypot(length - sampling[0], length * doubt[0] / fraction)
     high = length + math.hypot(sampling[1] - length, length * doubt[1] / fraction)

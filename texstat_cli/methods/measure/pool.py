@@ -124,7 +124,7 @@ def _phase(
     # Two phases are one test, as each is the rest of the other.
     trials = len(fullest.phases) if len(fullest.phases) > 2 else 1
     combined = combine.combined_fraction(fields, name)
-    sampling = fraction_interval(combined.mean, _half_width(combined))
+    sampling = fraction_interval(combined.mean, _half_width(combined), len(fields))
     doubt = combine.combined_doubt(fields, name)
 
     def length(*, physical: bool) -> Length | None:

@@ -10,15 +10,17 @@ from texstat_cli.methods.measure.intercepts import mean_intercepts
 from texstat_cli.methods.measure.intervals import length_with_doubt, with_doubt
 from texstat_cli.methods.measure.limit import judge_limit, limited_phase
 from texstat_cli.methods.measure.profile import profile_of
+from texstat_cli.methods.prepare.phases.colour import phase_colours
 from texstat_cli.methods.prepare.phases.stages import Segmented
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.measurement import Intercept, Interval, Phase, rarest
 from texstat_cli.settings.measure import Bounds
 
 NO_PHASES = (
-    "not made of phases that a threshold can part, and may have no pores at all. Look at the "
-    "overlay (--plot), and give levels of your own if it is right"
+    "not made of phases that a threshold can part. Look at the overlay (--plot), and give levels "
+    "of your own if it is right, or --examples if it is not"
 )
+UNLIKE = "unlike every example. Correct its segmentation, and add it to the examples"
 
 
 def with_sizes(result: AssessResult, field: Field) -> AssessResult:
@@ -44,14 +46,18 @@ def with_segmentation(result: AssessResult, segmented: Segmented) -> AssessResul
     thresholds = segmented.record.thresholds
     threshold = thresholds[0] if len(thresholds) == 1 else None
     result = replace(result, segmentation=segmented.record, threshold=threshold)
-    unresolved = segmented.record.method == "auto" and not segmented.record.separate
-    if unresolved and result.verdict == "stationary":
-        result = replace(result, verdict="inconclusive", reason=NO_PHASES)
+    if segmented.record.separate is False and segmented.record.method != "otsu":
+        reason = UNLIKE if segmented.record.method == "examples" else NO_PHASES
+        result = replace(result, verdict="inconclusive", reason=reason)
+    if result.phases and segmented.source.colour is not None:
+        colours = phase_colours(segmented.source, segmented.field)
+        named = (replace(phase, colour=colours.get(int(phase.label))) for phase in result.phases)
+        result = replace(result, phases=tuple(named))
     if segmented.doubts is None or not result.phases:
         return result
     phases = tuple(_doubted(phase, segmented.doubts[int(phase.label)]) for phase in result.phases)
     estimate = result.estimate
-    if len(phases) == 1 or len(thresholds) == 1:
+    if len(phases) == 1 or segmented.labels == (0, 1):
         estimate = replace(estimate, interval=phases[-1].interval)
     return replace(result, phases=phases, estimate=estimate)
 
@@ -70,6 +76,8 @@ def with_limit(result: AssessResult, bounds: Bounds) -> AssessResult:
         limit = judge_limit(bounds, None, result.estimate.mean, result.estimate.interval)
     else:
         limit = judge_limit(bounds, name, phases[name].fraction, phases[name].interval)
+    if limit.verdict == "within" and result.reason in (NO_PHASES, UNLIKE):
+        limit = replace(limit, verdict="undecided")
     return replace(result, limit=limit)
 
 

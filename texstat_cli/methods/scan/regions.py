@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import hull
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows, shared_rows
 from texstat_cli.methods.scan.findings import Outline
@@ -47,10 +48,7 @@ def _moved_in_depth(outline: Outline, by: int) -> Outline:
 def _union(outlines: list[Outline]) -> Outline:
     if len(outlines) == 1:
         return outlines[0]
-    box = tuple(
-        slice(min(side.start for side in sides), max(side.stop for side in sides))
-        for sides in zip(*(outline.box for outline in outlines), strict=True)
-    )
+    box = hull(outline.box for outline in outlines)
     return Outline(
         box,
         np.logical_or.reduce([outline.over(box) for outline in outlines]),
@@ -66,7 +64,7 @@ def result_of(
     """Measure and number the regions."""
     kept = [outline for outline in outlines if outline.area >= min_area]
     regions = tuple(_region(outline, label, field) for label, outline in enumerate(kept, 1))
-    maps = Maps(_framed(score, field, math.nan), _framed(label_image(kept, field), field, 0))
+    maps = Maps(field.framed(score, math.nan), field.framed(label_image(kept, field), 0))
     dropped = len(outlines) - len(kept)
     return ScanResult("nonhomogeneous" if kept else "homogeneous", p_value, regions, dropped), maps
 
@@ -106,19 +104,3 @@ def label_image(outlines: list[Outline], field: Field) -> Rows:
         return band if valid is None else band * valid
 
     return Rows(field.shape, np.dtype(np.uint16), read)
-
-
-def _framed(pixels: Pixels, field: Field, outside: float) -> Pixels:
-    """A map of the field, in the whole picture that the field was cut from."""
-    if field.frame == field.shape:
-        return pixels
-
-    def read(start: int, stop: int) -> Array:
-        band = np.full((stop - start, *field.frame[1:]), outside, pixels.dtype)
-        shared = shared_rows(start, stop, field.box[0])
-        if shared:
-            in_band, in_box = shared
-            band[in_band, *field.box[1:]] = pixels[in_box]
-        return band
-
-    return Rows(field.frame, pixels.dtype, read)

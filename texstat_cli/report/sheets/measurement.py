@@ -31,16 +31,13 @@ def segmentation_sheet(result: Measurement, field: Field, segmented: Segmented) 
     if field.ndim == 1:
         return Sheet("phases", [picture(field), _histogram(segmented, None)])
     grey = replace(field, colour=None)
-    shares = [_share(segmented.field, number) for number in range(segmented.classifier.phases)]
-    areas = [share.sum() for share in shares]
-    if result.phases and len(result.phases) == 1:
-        areas[int(result.phases[0].label)] = -1
-    untinted = int(np.argmax(areas))
-    return Sheet(
-        "phases",
-        [picture(field), _overlay(grey, shares, untinted)],
-        more=[_detail(grey, segmented.field, untinted), _histogram(segmented, untinted)],
-    )
+    shares = {number: _share(segmented.field, number) for number in segmented.labels}
+    asked = result.phases[0].label if result.phases and len(result.phases) == 1 else None
+    untinted = max(shares, key=lambda number: (number != asked, shares[number].sum()))
+    more: list[Raster | Chart] = [_detail(grey, segmented.field, untinted)]
+    if segmented.classifier is not None:
+        more.append(_histogram(segmented, untinted))
+    return Sheet("phases", [picture(field), _overlay(grey, shares, untinted)], more=more)
 
 
 def profile_sheet(profile: Profile, field: Field) -> Sheet:
@@ -77,11 +74,11 @@ def _share(phases: Field, number: int) -> Array:
     return np.nan_to_num(preview(Field(members, mask), PHOTO_SIDE)).astype(np.float32)
 
 
-def _overlay(grey: Field, shares: list[Array], untinted: int) -> Raster:
+def _overlay(grey: Field, shares: dict[int, Array], untinted: int) -> Raster:
     image = photo(Section.middle(grey), "Phases")
     pixels = image.pixels.astype(np.float32)
     legend = []
-    for number, share in enumerate(shares):
+    for number, share in shares.items():
         colour = _colour(number, untinted)
         legend.append(Entry(f"phase {number}" + " (not tinted)" * (number == untinted), colour))
         if number != untinted:
@@ -114,6 +111,7 @@ def _detail(grey: Field, phases: Field, untinted: int) -> Raster:
 def _histogram(segmented: Segmented, untinted: int | None) -> Chart:
     histogram = segmented.histogram()
     classifier = segmented.classifier
+    assert classifier is not None
     classes = np.searchsorted(classifier.thresholds, histogram.centres)
     counts = np.maximum(histogram.counts, 1)
     lines = []

@@ -6,6 +6,7 @@ from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell
 from texstat_cli.report.views import quantities, segmentation, texture
+from texstat_cli.report.views.segmentation import colour_name
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.measurement import Measurement, Phase, Profile, Requirement, rarest
 
@@ -43,7 +44,9 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
     """Fill the page of a lone field."""
     page = {}
     if result.segmentation is not None:
-        page["Threshold"] = segmentation.describe(result.segmentation)
+        page["Threshold" if result.segmentation.thresholds else "Segmented"] = (
+            segmentation.describe(result.segmentation)
+        )
     for phase in result.phases or ():
         page[f"Phase {phase.name}"] = "\n".join(_phase_lines(phase))
     if not result.phases:
@@ -57,7 +60,7 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
     caveats = [CAVEATS[result.mean.verdict]] if result.mean.verdict == "inconclusive" else []
     if result.verdict == "nonstationary":
         caveats.append(CAVEATS[result.verdict])
-    page["Caution"] = "\n".join([*caveats, *segmentation.cautions(result)])
+    page["Caution"] = "\n".join(caveats)
     ranges = f"{int(result.estimate.ranges_in_view):,} integral ranges"
     page["Image"] = f"{text.dimensions(field.shape, field.pixel_size)}: {ranges}"
     page["Texture"] = texture.ranges(result.estimate, field)
@@ -79,7 +82,6 @@ def notes(result: AssessResult, field: Field) -> list[str]:
         lines.append(_profile(result.profile, field))
     return [
         *lines,
-        *segmentation.cautions(result),
         *_requirements(result, field),
         *texture.components(result.diagnosis or (), field),
     ]
@@ -123,6 +125,8 @@ def _phase_data(phase: Phase) -> dict[str, Cell]:
 
 def _phase_lines(phase: Phase) -> list[str]:
     lines = [f"{text.percent_range(phase.fraction, phase.interval)} at 95% confidence"]
+    if phase.colour:
+        lines[0] += f". It is {colour_name(phase.colour)} ({phase.colour})"
     size = phase.intercept
     if size is not None:
         length = quantities.length(size.length, size.interval, size.physical)

@@ -72,7 +72,7 @@ def padding_in(plane: Points, level: float) -> Array:
 
 
 def _is_polygon(piece: Array) -> bool:
-    """Whether a piece is large and broad, and has only straight sides that meet at sharp corners."""
+    """Whether a piece is large and broad, with straight sides that meet at sharp corners."""
     corners = cv2.approxPolyDP(max(contours_of(piece), key=len), 2, closed=True)[:, 0] @ [1, 1j]
     sides = corners - np.roll(corners, 1)
     turns = np.angle(sides * np.roll(sides, 1).conj(), deg=True)

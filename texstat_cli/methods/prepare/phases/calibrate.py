@@ -1,208 +1,219 @@
-"""Choose a classifier from a sample: its smoothing, levels, colour axis and edge width."""
+"""Choose a classifier from a sample: its colour axis, its smoothing, and its thresholds."""
 
 from __future__ import annotations
 
-import functools
-import math
+import itertools
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, pool
+from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
-from texstat_cli.methods.distributions import NORMAL
+from texstat_cli.engine.filters import denoised, noise_gain, noise_of, slopes_of
+from texstat_cli.engine.robust import NORMAL_TAIL, robust_spread
 from texstat_cli.methods.prepare.phases.classify import Classifier, signal_of
-from texstat_cli.methods.prepare.phases.colour import colour_axes, numbers_by_luminance
-from texstat_cli.methods.prepare.phases.edges import (
-    conserving_thresholds,
-    edge_half_width,
-    is_only_edges,
-)
-from texstat_cli.methods.prepare.phases.filters import denoised, noise_gain, noise_of
-from texstat_cli.methods.prepare.phases.histogram import Histogram, class_means, clear_peaks
-from texstat_cli.methods.prepare.phases.mixture import SEPARATE, Mixture, fit_mixture
+from texstat_cli.methods.prepare.phases.colour import colour_axis, numbers_by_luminance
+from texstat_cli.methods.prepare.phases.doubt import off_edges
+from texstat_cli.methods.prepare.phases.edges import conserving, edge_half_width
+from texstat_cli.methods.prepare.phases.histogram import Histogram, clear_peaks, otsu_cuts, smoothed
+from texstat_cli.methods.prepare.phases.rules import five_thresholds
 
-# The filter's width climbs these steps until noise misplaces the first share of the rarest phase,
-# or is under the second share of the phases' spread, the rest being their texture.
-SMOOTHINGS = (0.0, 0.7, 1.0, 1.4, 2.0, 2.8)
-MISPLACED = 0.003
-NOISE_SHARE = 0.3
-# A field is of one phase if it varies by less than this times its noise.
-FEATURELESS = 1.5
-# A class is dirt if it is this rare, and lies in fewer than so many of about 64 parts of the field.
-RARE = 0.02
-FEWEST_PLACES = 4
-# So many more phases are tried, if a peak is left over, or this share lies beyond the outer ones.
-FURTHER_PHASES = 2
-UNEXPLAINED = 5e-4
+# The filter's width climbs these steps until the noise is under this share of the grey range.
+SMOOTHINGS = (0.7, 1.0, 1.4, 2.0, 2.8)
+QUIET = 0.02
 FITTED_VALUES = 2**16
+# A level with this share of the pixels is a matrix, and no pore.
+MAJOR = 0.25
+# No threshold is nearer to a peak than this share of the way to the next.
+OFF_PEAK = 0.1
+# Phases are separate if each gap is this many times the spreads that face it; one peak gives 1.4.
+SEPARATE = 1.8
+# They are sharp if the commonest is narrower than this share of a gap, and under the second share
+# of the rarer lies between them but on no edge.
+SHARP = 1 / 6
+UNCLEAR = 0.25
+# A field is plain if it varies by under this share of its level. A flaw is this many times as far.
+PLAIN = 0.035
+FAR = 6
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """A classifier, and what the histogram says of it.
+    """A classifier, and how far to trust it.
 
-    `separate` says that the phases are told apart; `featureless` that there is nothing but noise;
-    `peaks` counts the clear peaks; `mode` is the commonest value; and `noise` is the standard
-    deviation of the noise about separate phases, after the filter.
+    `fair` gives, for each threshold, the lowest and highest level that would be as fair. `peaks`
+    counts the levels in the histogram, and `mode` is the commonest. `noise` is what the filter
+    leaves. A `plain` field shows one phase alone. `rivals` are cuts between other levels, which
+    the user may have meant by phase 0.
     """
 
     classifier: Classifier
+    fair: tuple[tuple[float, float], ...]
     separate: bool
-    featureless: bool
     peaks: int
     mode: float
     noise: float
-
-
-@dataclass(frozen=True)
-class _Fit:
-    weights: tuple[float, ...] | None
-    smoothing: float
-    band: Band
-    noise: float
-    histogram: Histogram
-    mixture: Mixture
-
-    @functools.cached_property
-    def edge(self) -> int:
-        return edge_half_width(self.band, self.mixture.levels)
-
-    @functools.cached_property
-    def separate(self) -> bool:
-        return self.mixture.separate and not is_only_edges(
-            self.band, self.mixture.levels, self.edge
-        )
+    plain: bool = False
+    rivals: tuple[float, ...] = ()
 
 
 def calibrate(sample: Field, phases: int) -> Calibration:
     """Find so many phases in a sample."""
-    fit = _denoised_fit(sample, None, phases)
-    if sample.colour is not None and not fit.separate:
-        fit = _best_in_colour(sample, phases) or fit
-    fit = _with_further_phases(fit)
-    histogram = fit.histogram
-    levels = fit.mixture.levels
-    dirt = _dirt(fit)
-    resolved = fit.mixture.separation >= SEPARATE and dirt is None
-    if not resolved:
-        counts = histogram.counts if dirt is None else histogram.counts * ~dirt
-        levels = histogram.start + histogram.width * class_means(counts, phases)
-    edge = fit.edge if resolved else 0
-    half_way = (levels[1:] + levels[:-1]) / 2
-    thresholds = conserving_thresholds(fit.band, levels, edge) if resolved else half_way
-    classifier = Classifier(
-        thresholds=tuple(map(float, thresholds)),
-        levels=tuple(map(float, levels)),
-        smoothing=fit.smoothing,
-        edge=edge,
-        colour_weights=fit.weights,
-    )
-    if fit.weights is not None:
-        numbers = numbers_by_luminance(sample, fit.band, classifier.thresholds)
-        classifier = replace(classifier, numbers=numbers)
-    if len(levels) > phases:
-        merged = tuple(min(number, phases - 1) for number in range(len(levels)))
-        classifier = replace(classifier, numbers=merged)
-    constant = np.count_nonzero(histogram.counts) == 1
-    return Calibration(
-        classifier,
-        separate=resolved and fit.separate,
-        featureless=constant
-        or (not resolved and bool(np.ptp(levels) < 2 * FEATURELESS * fit.noise)),
-        peaks=len(levels) if resolved and fit.separate else len(clear_peaks(histogram)),
-        mode=histogram.mode,
-        noise=min(fit.noise, float(fit.mixture.spreads.min())) if resolved else 0.0,
-    )
-
-
-def histogram_of(band: Band) -> Histogram:
-    """Count the values of a sample."""
-    values = band.kept()
-    return Histogram.of(values[:: (values.size // FITTED_VALUES) | 1])
-
-
-def _fit(raw: Band, weights: tuple[float, ...] | None, smoothing: float, phases: int) -> _Fit:
-    band = Band(denoised(raw, smoothing), raw.valid)
-    histogram = histogram_of(band)
-    noise = noise_of(raw) * noise_gain(smoothing, raw.values.ndim)
-    return _Fit(weights, smoothing, band, noise, histogram, fit_mixture(histogram, phases))
-
-
-def _denoised_fit(sample: Field, weights: tuple[float, ...] | None, phases: int) -> _Fit:
+    weights = colour_axis(sample, phases)
     raw = signal_of(sample, weights, 0, sample.shape[0])
-    for smoothing in SMOOTHINGS:
-        fit = _fit(raw, weights, smoothing, phases)
-        if _quiet_enough(fit):
+    noise = noise_of(raw)
+    span = np.ptp(Histogram.of(thinned(raw.kept())).centres)
+    quiet = (
+        width for width in SMOOTHINGS if noise * noise_gain(width, sample.ndim) <= QUIET * span
+    )
+    smoothing = next(quiet, SMOOTHINGS[-1])
+    band = Band(denoised(raw, smoothing), raw.valid)
+    start = Classifier((), smoothing=smoothing, colour_weights=weights)
+
+    found = _by_rules(band, phases, start, noise * noise_gain(smoothing, sample.ndim))
+    if found.separate:
+        found = _sharpened(band, found)
+    if not found.separate:
+        found = _as_plain(band, sample.depth, found, noise) or found
+    if weights is not None:
+        numbers = numbers_by_luminance(sample, band, found.classifier.thresholds)
+        found = replace(found, classifier=replace(found.classifier, numbers=numbers))
+    return found
+
+
+def thinned(values: Array) -> Array:
+    """Keep about as many values as a histogram needs."""
+    return values[:: (values.size // FITTED_VALUES) | 1]
+
+
+def _by_rules(band: Band, phases: int, start: Classifier, noise: float) -> Calibration:
+    """Put each threshold in the middle of five rules, between two peaks or Otsu's classes."""
+    values = thinned(band.kept())
+    slopes = thinned(Band(slopes_of(band), band.valid).kept())
+    histogram = Histogram.of(values)
+    # Edges fill the valleys between peaks.
+    flat = histogram.tally(values[slopes <= 2 * np.median(slopes)])
+    peaks = clear_peaks(flat)
+    divisions = [_by_peaks(histogram, flat, peaks, phases)] if len(peaks) >= phases else []
+    # A peak may only be where a texture is clipped.
+    for division in (*divisions, _by_otsu(histogram, phases)):
+        answers = []
+        for low, high, between in zip(
+            division.ends, division.ends[2:], division.brackets, strict=False
+        ):
+            own = (low <= values) & (values <= high)
+            answers.append(five_thresholds(values[own], slopes[own], between))
+        thresholds = np.sort([five[1:-1].mean() for five in answers])
+        levels, separation = _classes(values, thresholds)
+        if separation >= SEPARATE:
             break
-    return fit
+    return Calibration(
+        classifier=replace(start, thresholds=tuple(thresholds.tolist()), levels=levels),
+        fair=tuple((five[0], five[-1]) for five in answers),
+        separate=separation >= SEPARATE,
+        peaks=len(peaks),
+        mode=histogram.mode,
+        noise=noise,
+        rivals=division.rivals,
+    )
 
 
-def _with_further_phases(fit: _Fit) -> _Fit:
-    """Take the fit with the most phases that are all separate, up to a few more than were asked."""
-    asked = len(fit.mixture.levels)
-    if fit.weights is not None or _accounts_for_all(fit):
-        return fit
-    for phases in range(asked + FURTHER_PHASES, asked, -1):
-        richer = replace(fit, mixture=fit_mixture(fit.histogram, phases))
-        # A separate darkest phase is not split: its spread may only be the light's.
-        splits_darkest = fit.separate and richer.mixture.levels[1] < fit.mixture.thresholds[0]
-        splits_darkest &= fit.mixture.levels[0] < richer.mixture.thresholds[0]
-        if not splits_darkest and richer.separate and _dirt(richer) is None:
-            return richer
-    return fit
+class Division(NamedTuple):
+    """The classes' rough `ends`, where each threshold may lie, and other cuts that would do."""
+
+    ends: list[float]
+    brackets: list[tuple[float, float]]
+    rivals: tuple[float, ...] = ()
 
 
-def _accounts_for_all(fit: _Fit) -> bool:
-    mixture = fit.mixture
-    counts = fit.histogram.counts
-    values = fit.histogram.centres
-    low = mixture.levels[0] - 4 * mixture.spreads[0]
-    high = mixture.levels[-1] + 4 * mixture.spreads[-1]
-    beyond = counts[(values < low) | (values > high)].sum() / counts.sum()
-    peaks = len(clear_peaks(fit.histogram))
-    return bool(fit.separate and beyond < UNEXPLAINED and peaks <= len(mixture.levels))
+def _by_otsu(histogram: Histogram, phases: int) -> Division:
+    centres = histogram.centres
+    cuts = centres.take(otsu_cuts(centres, histogram.counts, phases), mode="clip")
+    ends = [centres[0], *cuts, centres[-1]]
+    return Division(ends, list(zip(ends, ends[2:], strict=False)))
 
 
-def _quiet_enough(fit: _Fit) -> bool:
-    mixture = fit.mixture
-    if fit.noise <= NOISE_SHARE * mixture.spreads[mixture.shares.argmax()]:
-        return True
-    half_gap = np.diff(mixture.levels).min() / 2
-    misplaced = NORMAL.cdf(-half_gap / min(fit.noise, mixture.spreads.max()))
-    return bool(mixture.separation >= SEPARATE and misplaced <= MISPLACED * mixture.shares.min())
+def _by_peaks(histogram: Histogram, flat: Array, peaks: Array, phases: int) -> Division:
+    """Choose the gaps between peaks that part the phases."""
+    centres = histogram.centres
+    valleys = [_lowest(smoothed(flat), *pair) for pair in itertools.pairwise(peaks)]
+    shares = np.add.reduceat(histogram.counts, [0, *valleys]) / histogram.counts.sum()
+    ends = centres[[0, *valleys, -1]].tolist()
+    margins = OFF_PEAK * np.diff(centres[peaks])
+    brackets = list(zip(centres[peaks[:-1]] + margins, centres[peaks[1:]] - margins, strict=True))
+    if phases > 2:
+        gaps = otsu_cuts(centres[peaks], np.sqrt(shares), phases) - 1
+        return Division(
+            [ends[0], *(ends[gap + 1] for gap in gaps), ends[-1]], [brackets[gap] for gap in gaps]
+        )
+    # Phase 0 is all that is darker than the matrix. Any cut below the commonest level would do.
+    gap = max(int(np.argmax(shares >= min(MAJOR, shares.max()))) - 1, 0)
+    rivals = tuple(ends[other + 1] for other in range(shares.argmax()) if other != gap)
+    return Division(ends[gap : gap + 3], [brackets[gap]], rivals)
 
 
-def _best_in_colour(sample: Field, phases: int) -> _Fit | None:
-    trials = [
-        _fit(signal_of(sample, weights, 0, sample.shape[0]), weights, 1.0, phases)
-        for weights in colour_axes(sample)
-    ]
-    trials = [trial for trial in trials if len(clear_peaks(trial.histogram)) >= phases]
-    if not trials:
+def _lowest(heights: Array, first: int, last: int) -> int:
+    """Find the middle of the valley between two peaks."""
+    valley = heights[first:last]
+    return first + int(np.median(np.flatnonzero(valley <= 2 * valley.min() + 1)))
+
+
+def _classes(values: Array, thresholds: Array) -> tuple[tuple[float, ...], float]:
+    """Give each class's median, and the least gap over the sum of the spreads that face it."""
+    ordered = np.sort(values).astype(float)
+    ends = np.r_[0, ordered.searchsorted(thresholds, "right"), len(ordered)]
+    places = ends[:-1, None] + np.diff(ends)[:, None] * np.array(
+        [NORMAL_TAIL, 0.5, 1 - NORMAL_TAIL]
+    )
+    lower, medians, upper = ordered.take(places.astype(int), mode="clip").T
+    gaps = np.diff(medians)
+    spreads = gaps - (lower[1:] - upper[:-1])
+    separation = gaps / np.maximum(spreads, 1e-9 * gaps + 1e-300)
+    return tuple(medians.tolist()), float(separation.min()) * bool(np.diff(ends).all())
+
+
+def _as_plain(band: Band, depth: str, found: Calibration, raw_noise: float) -> Calibration | None:
+    """Take one narrow peak for a dense matrix, and only what lies far from it for another phase."""
+    values = band.kept()
+    level = float(np.median(thinned(values)))
+    spread = robust_spread(thinned(values))
+    # Beyond 8 bits, the level may be a pedestal, and says nothing of the contrast.
+    if spread > PLAIN * level or (depth != "uint8" and spread > raw_noise):
         return None
-    best = max(trials, key=lambda trial: (trial.separate, trial.mixture.separation))
-    fit = _denoised_fit(sample, best.weights, phases)
-    return fit if fit.separate else None
+    is_dark = depth == "uint8" and level < MAJOR * np.iinfo(depth).max
+    way = 1 if is_dark else -1
+    reach = max(FAR * spread, 2 * PLAIN * level, 1e-9)
+    far = way * (values.astype(float) - level)
+    far = far[far > reach]
+    gap = max(2 * reach, float(np.quantile(far, 1 - NORMAL_TAIL)) if far.size else 0)
+    count = len(found.fair)
+    levels = np.sort(level + way * gap * np.arange(count + 1))
+    thresholds = tuple(((levels[1:] + levels[:-1]) / 2).tolist())
+    classifier = replace(found.classifier, thresholds=thresholds, levels=tuple(levels.tolist()))
+    fair = tuple((cut, cut) for cut in thresholds)
+    return replace(found, classifier=classifier, fair=fair, separate=True, plain=len(far) < FAR**2)
 
 
-def _dirt(fit: _Fit) -> Array | None:
-    """The bins of a rare outer class that lies in a few spots, on a texture that has more to it."""
-    mixture = fit.mixture
-    rarest = int(mixture.shares.argmin())
-    textured = mixture.spreads[mixture.shares.argmax()] > FEATURELESS * fit.noise
-    if mixture.shares[rarest] > RARE or 0 < rarest < len(mixture.levels) - 1 or not textured:
-        return None
-
-    def inside(values: Array) -> Array:
-        if rarest:
-            return values > float(mixture.thresholds[-1])
-        return values <= float(mixture.thresholds[0])
-
-    values, valid = fit.band
-    chosen = inside(values) if valid is None else inside(values) & valid
-    side = math.ceil((values.size / 64) ** (1 / values.ndim))
-    areas = pool(chosen, [min(side, length) for length in values.shape]).astype(float)
-    if areas.sum() ** 2 >= FEWEST_PLACES * (areas**2).sum():
-        return None
-    return inside(fit.histogram.centres)
+def _sharpened(band: Band, found: Calibration) -> Calibration:
+    """Where only edges lie between the phases, place each threshold to conserve grey level."""
+    classifier = found.classifier
+    assert classifier.levels is not None
+    classifier = replace(classifier, edge=edge_half_width(band, classifier))
+    found = replace(found, classifier=classifier)
+    values = thinned(band.kept())
+    classes = np.searchsorted(classifier.thresholds, values)
+    shares = np.bincount(classes, minlength=classifier.phases) / len(values)
+    narrow = (
+        robust_spread(values[classes == shares.argmax()])
+        < SHARP * np.diff(found.classifier.levels or ()).min()
+    )
+    for gap in range(len(found.fair)):
+        unclear = np.count_nonzero(off_edges(band, classifier, gap, found.noise)) / band.kept().size
+        if not narrow or unclear > UNCLEAR * shares[gap : gap + 2].min():
+            # With no valley, and no edges to account for that, one phase may be the other's tail.
+            return replace(found, separate=found.peaks >= classifier.phases)
+    classifier = conserving(band, classifier)
+    return replace(
+        found, classifier=classifier, fair=tuple((cut, cut) for cut in classifier.thresholds)
+    )

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
+from texstat_cli.engine.filters import denoised, radius_of
 from texstat_cli.engine.rows import Pixels, Rows, band_height, in_chunks, mapped
-from texstat_cli.methods.prepare.phases.edges import classes_of, reassign_edges
-from texstat_cli.methods.prepare.phases.filters import denoised, radius_of
+from texstat_cli.methods.prepare.phases.middle import classes_of, reassign_edges
 
 # Phase numbers are read several times, so they are kept if they take no more bytes than this.
 MOST_KEPT = 2**26
@@ -27,7 +28,7 @@ class Classifier:
     `levels` are the phases' own, if known. `smoothing` is the width of the filter against noise,
     and `edge` the half-width of an edge in pixels, or 0 where the phases are not resolved.
     `colour_weights` give the sum of red, green and blue that stands for the grey level. `numbers`
-    are the phases' numbers, in the order of the levels. The brightest may share one.
+    are the phases' numbers, in the order of the levels.
     """
 
     thresholds: tuple[float, ...]
@@ -40,7 +41,7 @@ class Classifier:
     @property
     def phases(self) -> int:
         """How many there are."""
-        return len(set(self.numbers)) if self.numbers else len(self.thresholds) + 1
+        return len(self.thresholds) + 1
 
 
 def signal_of(field: Field, weights: tuple[float, ...] | None, start: int, stop: int) -> Band:
@@ -52,19 +53,26 @@ def signal_of(field: Field, weights: tuple[float, ...] | None, start: int, stop:
 
 
 def classify(field: Field, classifier: Classifier) -> Field:
-    """Number the phases, a band at a time."""
-    has_gaps = field.validity() is not None
+    """Number the phases by thresholds."""
     # The filter reaches twice as far where it first fills in gaps from their neighbours.
-    margin = radius_of(classifier.smoothing) * (2 if has_gaps else 1)
+    margin = radius_of(classifier.smoothing) * (1 if field.validity() is None else 2)
     if len(classifier.thresholds) > 1:
         margin += 2 * classifier.edge
+    return numbered(field, functools.partial(_phases, field, classifier), margin)
+
+
+def numbered(
+    field: Field, number: Callable[[int, int], Array], margin: int, least: int = 1
+) -> Field:
+    """Make a field of phases, `least` rows or more at a time, by a function that needs a margin."""
+    has_gaps = field.validity() is not None
 
     def read(start: int, stop: int) -> Array:
         top = max(0, start - margin)
-        phases = _phases(field, classifier, top, min(field.shape[0], stop + margin))
+        phases = number(top, min(field.shape[0], stop + margin))
         return phases[start - top : stop - top].copy() if margin else phases
 
-    height = max(band_height(field.shape), 2 * margin)
+    height = max(band_height(field.shape), 2 * margin, least)
     numbers: Pixels
     mask: Pixels | None = None
     if field.size <= MOST_KEPT:

@@ -1,4 +1,4 @@
-"""Phases that differ in colour: the directions in which to look for them."""
+"""Phases that differ in colour: the direction in which they lie apart, and their own colours."""
 
 from __future__ import annotations
 
@@ -6,31 +6,42 @@ import numpy as np
 
 from texstat_cli.engine.arrays import LUMINANCE, Array, ratio
 from texstat_cli.engine.field import Band, Field
+from texstat_cli.methods.prepare.phases.histogram import Histogram, otsu_cuts
 
-# Degrees from luminance towards the colour difference. Oblique ones part three phases at once.
-ANGLES = (90, 60, 120, 30, 150)
-# Colour that varies by less than this share of the luminance is a camera's noise.
-FAINTEST = 0.05
+# Directions are tried in so many steps, from the luminance through the main colour difference.
+DIRECTIONS = 6
+# One is taken if its classes leave under this share of the variance that those of luminance do.
+WORTH_COLOUR = 0.85
+POINTS = 2**13
 
 
-def colour_axes(sample: Field) -> list[tuple[float, ...]]:
-    """List sums of red, green and blue that might tell phases apart."""
-    assert sample.colour is not None
-    valid = sample.band(0, sample.shape[0]).valid
-    colours = sample.colour[:].reshape(-1, 3) if valid is None else sample.colour[:][valid]
-    covariance = np.cov(colours[:: 1 + colours.size // 2**16].T, bias=True)
-    luminance = np.array(LUMINANCE)
-    # Each channel less the luminance.
-    differences = np.eye(3) - luminance
-    variances, components = np.linalg.eigh(differences @ covariance @ differences.T)
-    if variances[-1] <= FAINTEST**2 * (luminance @ covariance @ luminance):
-        return []
+def colour_axis(sample: Field, phases: int) -> tuple[float, ...] | None:
+    """Find the sum of red, green and blue that gives the most even classes, if not luminance."""
+    if sample.colour is None:
+        return None
+    colours = _colours(sample)
+    colours = colours[:: 1 + len(colours) // POINTS].astype(float)
+    colours -= colours.mean(0)
+    differences = np.eye(3) - LUMINANCE
+    _, components = np.linalg.eigh(differences @ colours.T @ colours @ differences.T)
     principal = components[:, -1] @ differences
     principal *= np.sign(principal[np.abs(principal).argmax()])
-    return [
-        tuple(map(float, np.cos(angle) * luminance + np.sin(angle) * principal))
-        for angle in np.radians(ANGLES)
-    ]
+    angles = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
+    axes = np.outer(np.cos(angles), LUMINANCE) + np.outer(np.sin(angles), principal)
+    axes *= np.where(axes @ colours.T @ (colours @ LUMINANCE) < 0, -1, 1)[:, None]
+
+    def left(axis: Array) -> float:
+        values = colours @ axis
+        histogram = Histogram.of(values)
+        cuts = histogram.start + histogram.width * (
+            otsu_cuts(histogram.centres, histogram.counts, phases) - 0.5
+        )
+        classes = np.searchsorted(cuts, values)
+        return float(np.sum((colours - _means(colours, classes, phases)[classes]) ** 2))
+
+    variances = np.array([left(axis) for axis in axes])
+    best = variances.argmin()
+    return tuple(axes[best].tolist()) if variances[best] < WORTH_COLOUR * variances[0] else None
 
 
 def numbers_by_luminance(
@@ -38,9 +49,31 @@ def numbers_by_luminance(
 ) -> tuple[int, ...]:
     """Number classes that were found in colour so that the darkest is 0."""
     classes = np.searchsorted(thresholds, signal.kept())
-    luminance = sample.band(0, sample.shape[0]).kept()
-    count = len(thresholds) + 1
-    sizes = np.bincount(classes, minlength=count)
-    means: Array = ratio(np.bincount(classes, luminance, count), sizes)
-    steps = np.rint((means - means.min()) / (float(luminance.std()) / 2 or 1))
-    return tuple(map(int, np.argsort(np.argsort(steps, kind="stable"))))
+    brightness = _means(_colours(sample), classes, len(thresholds) + 1) @ LUMINANCE
+    # Classes of about one brightness keep their order, so that it is the same in the next field.
+    unit = float(_colours(sample).std()) / 4 or 1
+    steps = np.rint((brightness - brightness.min()) / unit)
+    return tuple(np.argsort(np.argsort(steps, kind="stable")).tolist())
+
+
+def phase_colours(colours: Field, phases: Field) -> dict[int, str]:
+    """Give each phase's mean colour as #rrggbb, from a few rows of a field in colour."""
+    assert colours.colour is not None
+    rows = np.unique(np.linspace(0, phases.shape[0] - 1, 2**5).astype(int)).tolist()
+    numbers = np.concatenate([phases.values[row : row + 1].ravel() for row in rows])
+    points = np.concatenate([colours.colour[row : row + 1].reshape(-1, 3) for row in rows])
+    means = np.nan_to_num(_means(points, numbers, 0))
+    white = np.iinfo(np.uint8).max
+    scale = 1 if colours.depth == "uint8" else white / max(float(np.nanmax(points)), 1e-300)
+    codes = np.clip(np.rint(means * scale), 0, white).astype(np.uint8)
+    return {number: f"#{codes[number].tobytes().hex()}" for number in np.unique(numbers).tolist()}
+
+
+def _colours(sample: Field) -> Array:
+    assert sample.colour is not None
+    return Band(sample.colour[:], sample.band(0, sample.shape[0]).valid).kept().reshape(-1, 3)
+
+
+def _means(colours: Array, classes: Array, count: int) -> Array:
+    totals = np.array([np.bincount(classes, channel, count) for channel in colours.T])
+    return ratio(totals, np.bincount(classes, minlength=count)).T

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
@@ -9,56 +11,50 @@ from texstat_cli.engine.field import Band
 from texstat_cli.engine.morphology import grown
 from texstat_cli.methods.prepare.phases.classify import Classifier
 
-# A pixel is clearly of a phase within this share of the gap from its level,
-CLEAR = 0.25
-# or within so many standard deviations of the noise. Others are in doubt, unless on an edge.
+# A pixel is clearly of a phase if it lies over half way from the threshold to the phase's level,
+# or within so many standard deviations of the noise from that level.
 NOISE_REACH = 3.5
-# On an edge, those within this share of the threshold are: the levels themselves are no surer.
-ON_EDGE = 0.05
-# Beside a bright rim, so are those up to this times its median overshoot above the threshold.
-RIM_REACH = 2.0
+# No threshold is surer than this share of its gap: the levels themselves are not.
+LEAST_DOUBT = 0.05
 
 
-def movable_shares(signal: Band, classifier: Classifier, noise: float) -> Array:
-    """Count the pixels that might belong across each threshold."""
+def off_edges(signal: Band, classifier: Classifier, gap: int, noise: float) -> Array:
+    """Mark the pixels that are clearly of neither of two phases, and on no edge between them."""
     assert classifier.levels is not None
     values, valid = signal
-    counted = np.ones(values.shape, bool) if valid is None else valid
-    reach = 2 * classifier.edge
+    counted = True if valid is None else valid
+    threshold = classifier.thresholds[gap]
+    low, high = classifier.levels[gap : gap + 2]
+    clear = NOISE_REACH * noise * bool(classifier.edge)
+    dark = counted & (values <= min(max((low + threshold) / 2, low + clear), threshold))
+    bright = counted & (values > max(min((high + threshold) / 2, high - clear), threshold))
+    on_edge = grown(dark, 2 * classifier.edge) & grown(bright, 2 * classifier.edge)
+    return np.asarray(counted & ~(dark | bright | on_edge))
+
+
+def movable_shares(
+    signal: Band, classifier: Classifier, fair: Iterable[Iterable[float]], noise: float
+) -> Array:
+    """Give, for each threshold, the shares of the pixels below and above that might lie across it.
+
+    They are those between any levels that are as `fair`, and those `off_edges`.
+    """
+    assert classifier.levels is not None
+    values = signal.kept()
     shares = []
-    for k, threshold in enumerate(classifier.thresholds):
-        low, high = classifier.levels[k : k + 2]
-        gap = high - low
-        clear = max(CLEAR * gap, NOISE_REACH * noise)
-        dark = counted & (values < min(low + clear, threshold - ON_EDGE * gap))
-        bright = counted & (values > max(high - clear, threshold + ON_EDGE * gap))
-        on_edge = grown(dark, reach) & grown(bright, reach)
-        close = np.abs(values - threshold) < ON_EDGE * gap
-        doubtful = counted & ~dark & ~bright & (close | ~on_edge)
-        if classifier.edge:
-            doubtful |= _under_a_rim(values, bright, threshold, high, classifier.edge) & counted
+    for gap, (threshold, others) in enumerate(zip(classifier.thresholds, fair, strict=True)):
+        least = LEAST_DOUBT * (classifier.levels[gap + 1] - classifier.levels[gap])
+        cuts = [threshold - least, threshold + least, *map(float, others)]
+        doubtful = Band(off_edges(signal, classifier, gap, noise), signal.valid).kept()
+        doubtful |= (min(cuts) < values) & (values <= max(cuts))
         above = np.count_nonzero(doubtful & (values > threshold))
         shares.append((np.count_nonzero(doubtful) - above, above))
-    return np.asarray(np.divide(shares, np.count_nonzero(counted)))
+    return np.asarray(np.divide(shares, values.size))
 
 
-def _under_a_rim(values: Array, bright: Array, threshold: float, level: float, edge: int) -> Array:
-    """Mark the pixels that a bright rim, as an SEM gives to pores, has raised over the threshold.
-
-    The edge then lies half way up to the rim, and not half way up to the level of the phase.
-    """
-    slope = grown(values <= threshold, edge)
-    rim = values[bright & grown(slope, 2 * edge) & ~slope]
-    overshoot = float(np.median(rim)) - level if rim.size else 0.0
-    if overshoot < ON_EDGE * (level - threshold):
-        return np.zeros_like(bright)
-    return np.asarray(slope & (values > threshold) & (values < threshold + RIM_REACH * overshoot))
-
-
-def phase_doubts(movable: Array, numbers: tuple[int, ...] | None) -> list[tuple[float, float]]:
-    """Turn the doubt at each threshold into that of each phase."""
+def phase_doubts(movable: Array, numbers: Iterable[int]) -> dict[int, tuple[float, float]]:
+    """Turn the doubt at each threshold into what each phase could lose and gain."""
     below, above = np.pad(movable, ((1, 1), (0, 0))).T
-    losses = below[1:] + above[:-1]
-    gains = above[1:] + below[:-1]
-    order = range(len(losses)) if numbers is None else np.argsort(numbers)
-    return [(float(losses[place]), float(gains[place])) for place in order]
+    losses = (below[1:] + above[:-1]).tolist()
+    gains = (above[1:] + below[:-1]).tolist()
+    return dict(zip(numbers, zip(losses, gains, strict=True), strict=True))

@@ -9,13 +9,12 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 
 BINS = 128
-FEWEST_BINS = 16
 # So many of the values at each end are left out, so that hot pixels do not set the range.
 TRIMMED = 1e-4
 # A peak is clear if the valley towards any higher one falls below this share of its height,
-CLEAR_VALLEY = 0.7
+CLEAR_VALLEY = 0.5
 # and by this many standard deviations of a count. Neighbouring pixels are not independent.
-CLEAR_EVIDENCE = 6.0
+CLEAR_EVIDENCE = 2.5
 
 
 @dataclass(frozen=True)
@@ -29,17 +28,22 @@ class Histogram:
     @classmethod
     def of(cls, values: Array) -> Histogram:
         """Count finite values. Whole numbers get bins of a whole width, which leaves no comb."""
-        ordered = np.sort(values.astype(np.result_type(values, np.float32)), axis=None)
+        ordered = np.sort(values, axis=None)
         spare = int(TRIMMED * ordered.size)
         low = float(ordered[spare])
         span = float(ordered[-1 - spare]) - low
         width = span / (BINS - 1) or 1.0
-        some = ordered[:: 1 + ordered.size // 256]
-        if span > 1 and np.array_equal(some, np.rint(some)):
+        if span > 1 and not (ordered[:: 1 + ordered.size // BINS] % 1).any():
             width = float(np.ceil(width))
-        edges = low + width * (np.arange(max(round(span / width) + 1, FEWEST_BINS) + 1) - 0.5)
-        counts = np.diff(ordered.searchsorted(edges.astype(ordered.dtype)))
-        return cls(counts.astype(float), low, width)
+        bins = cls(np.zeros(round(span / width) + 1), low, width)
+        return cls(bins.tally(ordered), low, width)
+
+    def tally(self, values: Array, weights: Array | None = None) -> Array:
+        """Sum the weights of other values in these bins. Those beyond go in the outermost."""
+        places = np.clip(
+            (values.astype(float) - self.start) / self.width + 0.5, 0, len(self.counts) - 1
+        )
+        return np.bincount(places.astype(np.intp), weights, len(self.counts)).astype(float)
 
     @property
     def centres(self) -> Array:
@@ -47,40 +51,43 @@ class Histogram:
         return np.asarray(self.start + self.width * np.arange(len(self.counts)))
 
     @property
-    def smoothed(self) -> Array:
-        """The counts under a binomial window of nine bins."""
-        window = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256
-        return np.convolve(self.counts, window)[4:-4]
-
-    @property
     def mode(self) -> float:
         """The commonest value."""
-        return float(self.centres[self.smoothed.argmax()])
+        return float(self.centres[smoothed(self.counts).argmax()])
 
 
-def class_means(counts: Array, classes: int) -> Array:
-    """Divide bins so as to maximise the variance between classes, sum(w_k m_k²) (Otsu 1979)."""
-    counts = counts + 1e-9
-    weight = np.concatenate([[0], np.cumsum(counts)])
-    moment = np.concatenate([[0], np.cumsum(counts * np.arange(len(counts)))])
-    run_weight = weight - weight[:, None]
-    gain = (moment - moment[:, None]) ** 2 / np.maximum(run_weight, 1e-12)
-    gain[run_weight <= 0] = -np.inf
-    best = gain[0]
+def smoothed(counts: Array) -> Array:
+    """Average under a binomial window of five bins."""
+    window = np.array([1, 4, 6, 4, 1])
+    return np.convolve(counts, window / window.sum())[2:-2]
+
+
+def otsu_cuts(levels: Array, counts: Array, classes: int) -> Array:
+    """Find where each class but the first starts, to maximise sum(w_k m_k²) (Otsu 1979)."""
+    weight = np.append(0, np.cumsum(counts + 1e-9))
+    moment = np.append(0, np.cumsum((counts + 1e-9) * (levels - levels[0])))
+
+    def gain(starts: Array | int, stops: Array | int) -> Array:
+        between = weight[stops] - weight[starts]
+        squares = (moment[stops] - moment[starts]) ** 2
+        return np.where(between > 0, squares / np.where(between > 0, between, 1), -np.inf)
+
+    places = np.arange(len(weight))
+    best = gain(0, places)
     choices = []
-    for _ in range(classes - 1):
-        totals = best[:, None] + gain
+    for _ in range(classes - 2):
+        totals = best[:, None] + gain(places[:, None], places)
         choices.append(totals.argmax(0))
         best = totals.max(0)
-    cuts = [len(counts)]
+    cuts = [int(np.argmax(best + gain(places, -1)))]
     for choice in reversed(choices):
         cuts.insert(0, int(choice[cuts[0]]))
-    return np.asarray(np.diff(moment[[0, *cuts]]) / np.diff(weight[[0, *cuts]]))
+    return np.array(cuts)
 
 
-def clear_peaks(histogram: Histogram) -> Array:
-    """Find the peaks that a deep valley parts from every higher one."""
-    heights = histogram.smoothed
+def clear_peaks(counts: Array) -> Array:
+    """Find the bins of the peaks that a deep valley parts from every higher one."""
+    heights = smoothed(smoothed(counts))
     rises = np.diff(heights, prepend=0, append=0)
     peaks = []
     for peak in np.flatnonzero((rises[:-1] > 0) & (rises[1:] <= 0)):
@@ -88,10 +95,10 @@ def clear_peaks(histogram: Histogram) -> Array:
         valley = max(_valley(heights[:peak][::-1], height), _valley(heights[peak + 1 :], height))
         if valley < min(CLEAR_VALLEY * height, height - CLEAR_EVIDENCE * np.sqrt(height)):
             peaks.append(peak)
-    return np.asarray(histogram.centres[peaks])
+    return np.array(peaks, int)
 
 
 def _valley(outwards: Array, height: float) -> float:
-    """The lowest point on the way to higher ground; 0 if there is none."""
+    """Find the lowest point on the way to higher ground; 0 if there is none."""
     higher = np.flatnonzero(outwards > height)
     return float(outwards[: higher[0] + 1].min()) if higher.size else 0.0

@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from texstat_cli.engine.field import Band
-from texstat_cli.methods.prepare.phases.calibrate import Calibration, histogram_of
+from texstat_cli.methods.prepare.phases.calibrate import Calibration, thinned
+from texstat_cli.methods.prepare.phases.histogram import Histogram
 
 # A field was taken alike if its commonest value is within this share of the least gap of a level,
 ALIKE = 0.15
@@ -22,7 +23,7 @@ SAME_AXIS = 0.05
 
 def common_calibration(calibrations: Sequence[Calibration]) -> Calibration | None:
     """Take the median of several fields' own levels and thresholds."""
-    usable = [one for one in calibrations if not one.featureless]
+    usable = [one for one in calibrations if not one.plain]
     usable = [one for one in usable if one.separate] or usable
     if not usable:
         return None
@@ -34,12 +35,15 @@ def common_calibration(calibrations: Sequence[Calibration]) -> Calibration | Non
         thresholds=tuple(np.median([one.thresholds for one in alike], 0).tolist()),
         levels=tuple(np.median([one.levels or () for one in alike], 0).tolist()),
     )
-    return replace(typical, classifier=classifier)
+    fair = np.add(
+        typical.fair, np.subtract(classifier.thresholds, typical.classifier.thresholds)[:, None]
+    )
+    return replace(typical, classifier=classifier, fair=tuple(map(tuple, fair.tolist())))
 
 
 def taken_alike(signal: Band, common: Calibration) -> bool:
     """Say whether a field was exposed as the others were, whatever its phases' fractions."""
-    histogram = histogram_of(signal)
+    histogram = Histogram.of(thinned(signal.kept()))
     levels = np.array(common.classifier.levels)
     gap = np.diff(levels).min()
     if not _near_a_level(histogram.mode, common):

@@ -1,4 +1,4 @@
-"""The stages of segmentation: even the light, sample, calibrate, classify, and weigh the doubt."""
+"""The stages of segmentation: even the light, calibrate on a sample, classify, weigh the doubt."""
 
 from __future__ import annotations
 
@@ -8,21 +8,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
-from texstat_cli.engine.rows import Pixels, Rows, shared_rows
+from texstat_cli.engine.filters import denoised
 from texstat_cli.engine.sampling import tiles_of
 from texstat_cli.errors import InputError
-from texstat_cli.methods.prepare.phases.calibrate import Calibration, calibrate, histogram_of
-from texstat_cli.methods.prepare.phases.classify import LEFT_OUT, Classifier, classify, signal_of
+from texstat_cli.methods.prepare.phases.calibrate import Calibration, calibrate, thinned
+from texstat_cli.methods.prepare.phases.classify import Classifier, classify, signal_of
 from texstat_cli.methods.prepare.phases.doubt import movable_shares, phase_doubts
-from texstat_cli.methods.prepare.phases.filters import denoised
-from texstat_cli.methods.prepare.phases.histogram import Histogram
-from texstat_cli.methods.prepare.phases.otsu import otsu
+from texstat_cli.methods.prepare.phases.histogram import Histogram, otsu_cuts
 from texstat_cli.methods.prepare.phases.shared import common_calibration, taken_alike
 from texstat_cli.methods.prepare.specimen import Specimen
-from texstat_cli.results.measurement import Segmentation
+from texstat_cli.results.measurement import Interval, Segmentation
 from texstat_cli.settings.measure import ThresholdRule
+
+# A level that is this many times below a field's own, or above it, is on another grey scale.
+OFF_SCALE = 10
+# An outer phase is clipped if this share of it lies at the picture's extreme value.
+CLIPPED = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,50 +36,25 @@ class Group:
 
 @dataclass(frozen=True)
 class Segmented:
-    """A field of phase numbers, and how they came about.
+    """A `field` of phase numbers, which can be any of `labels`, and how they came about.
 
-    `doubts` holds what each phase could lose and gain, if texstat chose the thresholds.
-    `source` is the field that was classified.
+    `doubts` holds what each phase could lose and gain, unless the user chose the thresholds.
+    `source` is the field that was classified, and `classifier` its thresholds, if it had any.
     """
 
     field: Field
+    labels: tuple[int, ...]
     record: Segmentation
-    doubts: list[tuple[float, float]] | None
+    doubts: dict[int, Interval] | None
     source: Field
-    classifier: Classifier
+    classifier: Classifier | None = None
 
     def histogram(self) -> Histogram:
-        """That of the values that the thresholds divide."""
-        return histogram_of(_signal(tiles_of(self.source.trimmed()), self.classifier))
-
-    def require_two_phases(self) -> None:
-        """Raise `InputError` if one phase fills the field, as it does at a wrong threshold."""
-        seen: set[int] = set()
-        for start, stop in self.field.spans():
-            values = self.field.band(start, stop).kept()
-            if values.size:
-                seen |= {int(values.min()), int(values.max())}
-            if len(seen) > 1:
-                return
-        levels = ", ".join(f"{level:g}" for level in self.record.thresholds)
-        raise InputError(
-            f"lies wholly on one side of the threshold {levels}. If that is right, --pool counts "
-            "it with the specimen's other fields."
+        """Count the values that the thresholds divide."""
+        assert self.classifier is not None
+        return Histogram.of(
+            thinned(_signal(tiles_of(self.source.trimmed()), self.classifier).kept())
         )
-
-    def picture(self) -> Pixels:
-        """The phase numbers in the shape of the whole picture, and 255 where there are none."""
-        field = self.field
-        rows, *across = field.box
-
-        def read(start: int, stop: int) -> Array:
-            numbers = np.full((stop - start, *field.frame[1:]), LEFT_OUT, np.uint8)
-            shared = shared_rows(start, stop, rows)
-            if shared is not None:
-                numbers[(shared[0], *across)] = field.values[shared[1]]
-            return numbers
-
-        return Rows(field.frame, np.dtype(np.uint8), read)
 
 
 def segment(
@@ -85,40 +62,45 @@ def segment(
 ) -> Segmented:
     """Turn grey levels into phases, numbered from 0, darkest first."""
     field = specimen.field
+    labels = tuple(range(rule.phases))
     if rule.method == "given":
         classifier = Classifier(rule.given)
         record = Segmentation("given", rule.given)
-        return Segmented(classify(field, classifier), record, None, field, classifier)
+        return Segmented(classify(field, classifier), labels, record, None, field, classifier)
+
     source = specimen.evenly_lit if rule.method == "auto" else field
     sample = specimen.tiles if rule.method == "auto" else tiles_of(field.trimmed())
     shared = common is not None and taken_alike(_signal(sample, common.classifier), common)
-    # Otsu's threshold is held against the mixture's, so it needs that even if it is shared.
-    fitted = calibrate(replace(sample, colour=None), 2) if rule.method == "otsu" else None
     calibration = common if common and shared else _own_calibration(rule, specimen)
-    if calibration.featureless:
-        raise InputError(
-            "shows only one phase: it varies no more than its noise. Give --threshold a grey "
-            "level, or --pool it with fields that show the others."
-        )
+    # Otsu's threshold is held against that of `auto`.
+    trusted = calibration if rule.method == "auto" else specimen.phases
+    signal = _signal(specimen.tiles, trusted.classifier)
+    clipped = _clipping(specimen, signal, trusted)
+    fair = [[*ends, *trusted.rivals] for ends in trusted.fair]
+    for end, level in clipped.items():
+        fair[end].append(level)
+    movable = movable_shares(signal, trusted.classifier, fair, trusted.noise)
+
     classifier = calibration.classifier
-    if fitted is not None:
-        movable = _doubt_of_otsu(sample, classifier, fitted)
-    else:
-        movable = movable_shares(_signal(sample, classifier), classifier, calibration.noise)
+    if rule.method == "otsu":
+        excess = np.mean(_signal(sample, classifier).kept() <= classifier.thresholds[0])
+        excess -= np.mean(signal.kept() <= trusted.classifier.thresholds[0])
+        movable += np.maximum([excess, -excess], 0)
     record = Segmentation(
         method=rule.method,
-        thresholds=classifier.thresholds[: rule.phases - 1],
-        levels=classifier.levels and classifier.levels[: rule.phases],
+        thresholds=classifier.thresholds,
+        levels=classifier.levels,
         smoothing=classifier.smoothing,
         colour_weights=classifier.colour_weights,
         lighting_removed=source is not field,
-        separate=calibration.separate,
-        peaks=calibration.peaks,
+        separate=trusted.separate,
+        peaks=trusted.peaks,
         shared=None if common is None else shared,
+        ambiguous=bool(trusted.rivals),
+        clipped=bool(clipped),
     )
-    numbers = classifier.numbers and classifier.numbers[: rule.phases]
-    doubts = phase_doubts(movable[: rule.phases - 1], numbers)
-    return Segmented(classify(source, classifier), record, doubts, source, classifier)
+    doubts = phase_doubts(movable, classifier.numbers or labels)
+    return Segmented(classify(source, classifier), labels, record, doubts, source, classifier)
 
 
 def group_of(
@@ -128,15 +110,22 @@ def group_of(
     """Find the thresholds that several fields are to share."""
     if rule is None or rule.method == "given":
         return Group()
-    calibrations = over_fields(functools.partial(_own_calibration, rule))
-    return Group(common_calibration(list(calibrations)))
+    return Group(common_calibration(list(over_fields(functools.partial(_own_calibration, rule)))))
 
 
 def _own_calibration(rule: ThresholdRule, specimen: Specimen) -> Calibration:
+    found = specimen.phases if rule.phases == 2 else calibrate(specimen.tiles, rule.phases)
     if rule.method == "auto":
-        return specimen.phases if rule.phases == 2 else calibrate(specimen.tiles, rule.phases)
-    fitted = calibrate(replace(tiles_of(specimen.field.trimmed()), colour=None), 2)
-    return replace(fitted, classifier=otsu(specimen.field), featureless=False)
+        return found
+    sample = specimen.field.sample(2**20)
+    levels, counts = np.unique(sample, return_counts=True)
+    (cut,) = otsu_cuts(levels.astype(float), counts, 2)
+    dark = sample <= levels[cut - 1]
+    means = (
+        float(sample[side].mean(dtype=float)) if side.any() else float(levels[0])
+        for side in (dark, ~dark)
+    )
+    return replace(found, classifier=Classifier((float(levels[cut - 1]),), tuple(means)))
 
 
 def _signal(sample: Field, classifier: Classifier) -> Band:
@@ -144,11 +133,36 @@ def _signal(sample: Field, classifier: Classifier) -> Band:
     return Band(denoised(raw, classifier.smoothing), raw.valid)
 
 
-def _doubt_of_otsu(sample: Field, classifier: Classifier, calibration: Calibration) -> Array:
-    """The mixture's own doubt, and the distance from Otsu's fraction to the mixture's."""
-    fitted = calibration.classifier
-    signal = _signal(sample, fitted)
-    dark = np.mean(sample.band(0, sample.shape[0]).kept() <= classifier.thresholds[0])
-    excess = dark - np.mean(signal.kept() <= fitted.thresholds[0])
-    movable = movable_shares(signal, fitted, calibration.noise)
-    return np.asarray(movable + np.maximum([excess, -excess], 0))
+def _clipping(specimen: Specimen, signal: Band, calibration: Calibration) -> dict[int, float]:
+    """Give the level of each outer phase that is clipped, by the threshold that it leaves unsure.
+
+    Its true level may lie anywhere beyond, and so may the middle of its edges.
+    """
+    classifier = calibration.classifier
+    if classifier.levels is None or not classifier.edge or not specimen.field.is_noisy:
+        return {}
+    raw = specimen.sample.values[specimen.sample.known]
+    values = signal.kept()
+    ends = {
+        0: (raw == raw.min(), values <= classifier.thresholds[0]),
+        -1: (raw == raw.max(), values > classifier.thresholds[-1]),
+    }
+    return {
+        end: classifier.levels[end]
+        + (classifier.thresholds[end] - classifier.levels[end]) / OFF_SCALE
+        for end, (extreme, members) in ends.items()
+        if extreme.mean() > max(CLIPPED * members.mean(), 1 / 2**10)
+    }
+
+
+def require_on_scale(segmented: Segmented, fractions: Iterable[float]) -> None:
+    """Refuse a level that is meant for another bit depth: it would find no pores in any picture."""
+    levels = segmented.record.thresholds
+    if segmented.record.method != "given" or any(0 < fraction < 1 for fraction in fractions):
+        return
+    typical = abs(segmented.source.centre)
+    if max(levels) < typical / OFF_SCALE or min(levels) > OFF_SCALE / 2 * max(typical, 1):
+        raise InputError(
+            f"has values about {typical:.4g}, so it lies wholly on one side of the threshold "
+            f"{', '.join(f'{level:g}' for level in levels)}. Give a level on its own grey scale."
+        )
