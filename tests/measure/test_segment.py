@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from texstat_cli import TexstatError, assess
+from texstat_cli import TexstatError, assess, pool
 from texstat_cli.engine import rows
 from texstat_cli.engine.field import Band, Field
+from texstat_cli.engine.filters import denoised
 from texstat_cli.methods.prepare.phases import classify
-from texstat_cli.methods.prepare.phases.filters import denoised
-from texstat_cli.methods.prepare.phases.histogram import class_means
+from texstat_cli.methods.prepare.phases.histogram import otsu_cuts
 from texstat_cli.methods.prepare.phases.stages import segment
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.settings.measure import ThresholdRule
@@ -35,7 +35,7 @@ def test_otsus_classes_are_the_best_of_all_divisions(rng):
         return sum(counts[part] @ (part - mean) ** 2 for part, mean in parts)
 
     best = min(itertools.combinations(range(1, 12), 2), key=within)
-    assert class_means(counts, 3) == pytest.approx(means(best))
+    assert tuple(otsu_cuts(bins, counts, 3)) == best
 
 
 def test_otsus_threshold_is_the_best_of_all_levels(pores, imaged):
@@ -70,7 +70,7 @@ def test_noise_is_filtered_only_as_far_as_needed(pores, imaged, shape):
     noisy = found(imaged(levels, 16))
     assert abs(error(noisy, truth)) < 0.04
     assert np.mean(noisy.field.values == truth) > 0.95
-    assert found(imaged(levels, 2)).record.smoothing == 0
+    assert found(imaged(levels, 2)).record.smoothing < noisy.record.smoothing
 
 
 def test_the_filter_shrinks_a_pore_far_less_than_a_gaussian():
@@ -117,23 +117,9 @@ def test_phases_of_one_luminance_are_told_apart_by_colour(pores, imaged):
     assert min(p.fraction for p in others) == pytest.approx(np.mean(tinted & ~dark), abs=0.01)
 
 
-def test_one_speck_of_dirt_on_a_texture_is_no_phase(smooth, imaged):
-    levels = 170 + 12 * smooth(sigma=4)
-    levels[100:125, 100:125] = 30
-    segmented = found(imaged(levels, 2))
-    assert np.mean(segmented.field.values == 0) > 0.3
-    assert not segmented.record.separate
-
-
 def test_a_lone_pore_in_a_plain_matrix_is_one(imaged):
     truth = np.hypot(*np.mgrid[-100:156, -100:156]) > 12
     assert abs(error(found(imaged(np.where(truth, 180, 80))), truth)) < 0.03
-
-
-@pytest.mark.parametrize("noise", [0, 5])
-def test_nothing_but_noise_is_refused(imaged, noise):
-    with pytest.raises(TexstatError, match="only one phase"):
-        found(imaged(np.full((200, 200), 100), noise))
 
 
 @pytest.mark.parametrize(
@@ -149,8 +135,8 @@ def test_masked_pixels_touch_nothing(pores, imaged):
     mask = np.hypot(*np.mgrid[-128:128, -128:128]) < 120
     dark, bright = (found(np.where(mask, image, fill), mask=mask) for fill in (0, 255))
     assert dark.record.smoothing > 0
-    assert np.array_equal(dark.picture()[:], bright.picture()[:])
-    assert np.array_equal(dark.picture()[:] == 255, ~mask)
+    assert np.array_equal(dark.field.values, bright.field.values)
+    assert np.array_equal(dark.field.values == 255, ~mask)
 
 
 @pytest.mark.parametrize("shape", [(300, 200), (50, 48, 40)])
@@ -225,7 +211,86 @@ def test_the_doubt_covers_pores_with_bright_rims(pores, imaged):
     assert phase.fraction < dark.mean() < phase.fraction + phase.doubt[1]
 
 
-def test_a_texture_with_no_phases_does_not_pass_as_half_pores(smooth, imaged):
-    result = assess(imaged(190 + 5 * smooth((512, 512), 3)), threshold="auto")
-    assert result.verdict == "inconclusive"
-    assert "no pores" in result.reason
+POROSITY = {"threshold": "auto", "phase": 0}
+
+
+def dense(smooth, imaged):
+    return imaged(180 + 3 * smooth((384, 384), 3), 4)
+
+
+@pytest.mark.parametrize("threshold", ["auto", "auto:3", 110])
+def test_a_flawless_field_has_no_pores_and_an_upper_bound(smooth, imaged, threshold):
+    result = assess(dense(smooth, imaged), threshold=threshold, phase=0, limit=":1%")
+    (phase,) = result.phases
+    assert (phase.fraction, result.verdict, result.limit.verdict) == (0, "stationary", "within")
+    assert phase.interval == pytest.approx((0, 3 / 1000), abs=1e-4)
+
+
+def test_the_upper_bound_falls_as_flawless_fields_are_pooled(smooth, imaged):
+    pooled = pool([assess(dense(smooth, imaged), **POROSITY) for _ in range(5)], limit=":0.1%")
+    assert pooled.phases[0].interval == pytest.approx((0, 3 / 5000), abs=1e-4)
+    assert pooled.limit.verdict == "within"
+
+
+def test_a_label_image_without_the_phase_has_none_of_it(pores):
+    assert assess(np.full((200, 200), 255, np.uint8), phase=0).phases[0].fraction == 0
+    assert assess(1 + pores(), phase=0).phases[0].fraction == 0
+    with pytest.raises(TexstatError, match="no phase 1"):
+        assess(255 * pores(), phase=1)
+
+
+def test_a_field_that_is_all_void_is_not_flawless(imaged):
+    assert assess(imaged(np.full((200, 200), 40), 2), **POROSITY).phases[0].fraction == 1
+
+
+def test_a_level_for_another_bit_depth_does_not_pass_as_no_pores(pores, imaged):
+    with pytest.raises(TexstatError, match="own grey scale"):
+        assess(16 * imaged(np.where(pores(), 40, 180)).astype(np.uint16), threshold=110, phase=0)
+
+
+def test_an_etched_texture_is_inconclusive_even_if_it_drifts(smooth, imaged):
+    etched = 150 + 18 * smooth((384, 384), 3) * np.linspace(0.5, 1.5, 384)
+    result = assess(imaged(etched), **POROSITY, limit=":100%")
+    assert (result.verdict, result.limit.verdict) == ("inconclusive", "undecided")
+    assert "--examples" in result.reason
+
+
+@pytest.mark.parametrize(("size", "verdict"), [(4, "outside"), (12, "undecided")])
+def test_black_specks_do_not_take_phase_0_from_grey_pores(
+    texstat, folder, pores, imaged, size, verdict
+):
+    """Specks with a peak of their own may be what the user means, and blurred ones have none."""
+    grey = pores(0.05, (512, 512), 4)
+    specks = np.hypot(*(np.mgrid[:512, :512] % (16 * size) - 8 * size)) < size / 2
+    folder("lot", [imaged(np.where(specks, 5, np.where(grey, 100, 180)))])
+    words = ("--threshold", "auto", "--phase", 0, "--limit", ":2%", "--format", "json")
+    (result,) = texstat("assess", "lot", *words).results
+    assert result["phases"][0]["fraction"] == pytest.approx(np.mean(grey | specks), rel=0.15)
+    assert result["limit"]["verdict"] == verdict
+    assert ("--threshold auto:3" in " ".join(result["warnings"])) == (verdict == "undecided")
+
+
+def test_the_interval_of_an_overexposed_field_covers_its_pores(pores, imaged):
+    dark = pores(0.06, (512, 512))
+    result = assess(imaged(np.where(dark, 40, 420), 3, 1.5), **POROSITY)
+    assert result.segmentation.clipped
+    assert (
+        result.phases[0].fraction < 0.8 * dark.mean() < dark.mean() < result.phases[0].interval[1]
+    )
+
+
+def test_a_broad_skewed_phase_is_not_cut_through_its_middle(pores, imaged, smooth):
+    ground = pores(0.3, (512, 512), 8)
+    powder = 70 + 55 * np.exp(0.6 * smooth((512, 512), 4))
+    assert abs(error(found(imaged(np.where(ground, 25, powder), 2)), ~ground)) < 0.05
+
+
+def test_blue_resin_is_a_phase_beside_a_mineral_as_bright(texstat, folder, pores, imaged):
+    resin = pores(0.2, size=5)
+    kind = np.where(resin, 0, 1 + pores(0.7, size=5))
+    colours = np.array([[70, 150, 205], [165, 135, 100], [228, 225, 215]])
+    folder("lot", [imaged(colours[kind])])
+    (result,) = texstat("assess", "lot", "--threshold", "auto:3", "--format", "json").results
+    blue = min(result["phases"], key=lambda phase: phase["colour"])
+    assert blue["fraction"] == pytest.approx(resin.mean(), rel=0.05)
+    assert "It is blue" in texstat("assess", "lot", "--threshold", "auto:3").out

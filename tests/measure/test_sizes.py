@@ -113,3 +113,12 @@ def test_each_layer_gets_its_own_band(smooth):
 def test_an_image_has_no_z_axis(smooth):
     with pytest.raises(TexstatError, match="no z axis"):
         assess(smooth(), profile="z")
+
+
+@pytest.mark.parametrize(("shape", "side"), [((768, 768), 16), ((160, 160, 160), 28)])
+def test_upright_squares_and_cubes_have_cauchys_intercept(rng, shape, side):
+    """L = pi A / U in an image, and 4 V / S in a volume."""
+    boxes = ndimage.maximum_filter(rng.random(shape) < 0.2 / side ** len(shape), side)
+    faces = sum(np.diff(boxes, axis=axis).mean() for axis in range(len(shape)))
+    truth = (np.pi if len(shape) == 2 else 4) * boxes.mean() / faces
+    assert assess(boxes, phase=1).phases[0].intercept.length == pytest.approx(truth, rel=0.035)

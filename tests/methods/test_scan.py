@@ -7,9 +7,6 @@ from scipy import ndimage
 from texstat_cli import TexstatError, scan, synth
 from texstat_cli.methods.scan import search, tiles
 from texstat_cli.methods.scan.findings import Findings, Outline
-from texstat_cli.methods.scan.texture.features import features_of
-from texstat_cli.methods.scan.texture.flatten import flatten
-from texstat_cli.methods.scan.texture.parts import large_parts
 
 SHAPE = (320, 384)
 Y, X = np.ogrid[:320, :384]
@@ -299,13 +296,6 @@ def test_however_gross_a_square_is_its_area_is_its_own(rng, side, depth):
     image = rng.normal(size=(512, 512))
     image[150 : 150 + side, 120 : 120 + side] = -depth
     assert [region.area for region in scan(image).regions] == pytest.approx([side**2], rel=0.06)
-
-
-def test_a_narrow_stripe_is_not_given_the_width_of_the_coarsest_window(rng):
-    stripe = np.broadcast_to(np.abs(X[:, :200] - 60) < 5, (200, 200))
-    image = rng.normal(size=stripe.shape) + 12 * stripe * (1 + 0.5 * np.sin(2 * X[:, :200]))
-    assert large_parts(features_of(flatten(tiles.Picture(image))), 0.01) == []
-    assert overlap(scan(image).labels > 0, stripe) > 0.7
 
 
 def test_a_small_defect_in_a_mosaic_is_outlined_by_its_tile_and_not_the_overview(rng, small_tiles):

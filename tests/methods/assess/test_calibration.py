@@ -9,7 +9,6 @@ from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.assess.modes import modes_of
 from texstat_cli.methods.assess.ridges import DIRECTIONS, Ridges
-from texstat_cli.methods.assess.spectrum import fit_spectra
 
 PIXELS = np.arange(256)
 X = np.linspace(-1, 1, 256)
@@ -34,11 +33,6 @@ def test_harmonic_clipping_keeps_a_wave_out_of_the_integral_range(rng):
     wave = 0.5 * np.outer(np.cos(8 * np.pi * centres), np.cos(9 * np.pi * centres))
     found = integral_range(rng.standard_normal((256, 256)) + wave for _ in range(10))
     assert found == pytest.approx(1 / (1 + wave.var()), rel=0.2)
-
-
-def test_harmonic_exclusion_holds_the_level_on_a_wold_sum():
-    images = (synth("wold", (384, 448), seed=seed).image for seed in range(120))
-    assert alarms(images, "mean") < 0.07
 
 
 def test_the_shrinking_ellipse_follows_an_elongated_texture_in_noise(smooth, rng):
@@ -88,17 +82,6 @@ def test_satterthwaites_count_is_that_of_simulated_oblique_stripes(smooth):
     statistic = (tested**2 / tested.var(0)).mean(1)
     counted = ridge.independent_modes(np.ones(1), ridge.slow[0, 1:])
     assert counted == pytest.approx(2 / statistic.var(), rel=0.3)
-
-
-def test_a_ridge_is_known_no_better_than_its_length_allows(smooth):
-    diagonal = np.add.outer(PIXELS, PIXELS)
-    fields = [summarise(Field(0.3 * smooth() + smooth((511,), 2)[diagonal])) for _ in range(30)]
-    modes = modes_of(fields[0])
-    coefficients = modes.split(np.array([cells.sums.means for cells in fields]))
-    spectra = [fit_spectra(row[None], modes)[0] for row in coefficients.comparison]
-    spectra = [spectrum for spectrum in spectra if spectrum.independent < len(modes.tested)]
-    scatter = np.var(np.log([spectrum.zero for spectrum in spectra]))
-    assert np.median([spectrum.zero_variance for spectrum in spectra]) > 0.6 * scatter
 
 
 def test_a_mask_leaves_fewer_independent_modes(smooth):

@@ -168,6 +168,7 @@ OWN = {
     "voids at every corner": lambda s: s.mounted(
         np.hypot(abs(Y - 160) - 160, abs(X - 200) - 200) > 80, 45
     ),
+    "a saturated matrix": lambda s: s.imaged(np.where(s.pores(0.05, 3), 40, 420)),
     "a black chip": lambda s: s.grey() * (np.hypot(Y, X) > 60),
     "a plain bright layer": lambda s: s.mounted(BELOW, 220),
     "a saturated layer": lambda s: np.where(BELOW, s.porous(), 255),

@@ -30,8 +30,6 @@ CLIPPED_VARIANCE = 1.49
 STEP_VARIANCE = 2.2
 # A ridge's crest is the modes with at least this share of its greatest power.
 CREST = 0.3
-# Modes across a ridge repeat each other, so it has only about this many independent ones.
-RIDGE_MODES = 0.6 * REACH
 
 
 @dataclass(frozen=True)
@@ -94,10 +92,7 @@ class Ridges:
         information = (slopes**2).sum(1) + 1e-12
         step = slopes @ (np.minimum(power / expected, CLIP) - CLIPPED_MEAN) / information
         heights = np.maximum(heights + step, heights / 5)
-        variances = STEP_VARIANCE / information
-        if self.covariances.any():
-            variances = np.maximum(variances, STEP_VARIANCE * heights**2 / RIDGE_MODES)
-        return heights, variances
+        return heights, STEP_VARIANCE / information
 
     def independent_modes(self, heights: Array, expected: Array) -> float:
         """Count the tested modes as Satterthwaite does: one ridge moves several together."""

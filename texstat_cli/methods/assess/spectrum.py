@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.assess.modes import COMPARISON_RADIUS, Modes
+from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.ridges import Ridges, strongest_ridges
 from texstat_cli.methods.assess.whittle import Fit, fit_log_spectra, smooth_spectrum
 
@@ -28,11 +28,6 @@ CUSP_MEAN = 0.9204
 CUSP_VARIANCE = 1.232
 # That mean moves by this much for each unit of the power.
 CUSP_RESPONSE = 0.7385
-# Harmonic exclusion: a fit stops at this share of the way to a mode with so many times its
-# expected power, whose side lobes would bend it. Nearer modes than the last may be drift.
-LOBE_MARGIN = 0.7
-HARMONIC_POWER = 100.0
-NEAREST_HARMONIC = 15
 
 
 @dataclass(frozen=True)
@@ -61,23 +56,17 @@ def fit_spectra(coefficients: Array, modes: Modes) -> list[Spectrum]:
     levels = (coefficients**2).mean(1, keepdims=True) + 1e-250
     power = coefficients**2 / levels + 1e-12
 
-    # All channels are fitted at once. The few with a ridge or a harmonic are then refitted.
+    # All channels are fitted at once. The few with a ridge are then refitted.
     no_ridges = Ridges.none(modes)
-    together = fit_log_spectra(power, modes, no_ridges, COMPARISON_RADIUS[modes.ndim])
+    together = fit_log_spectra(power, modes, no_ridges)
     spectra = _predict(together, power, no_ridges, modes, levels)
-    ratios = power / together.expected
-    suspects = strongest_ridges(ratios, together.inside, modes)
-    harmonics = _harmonic_radii(ratios * together.inside, modes)
-    for channel, (suspect, harmonic) in enumerate(zip(suspects, harmonics, strict=True)):
-        own = power[channel, None]
+    suspects = strongest_ridges(power / together.expected, together.inside, modes)
+    for channel, suspect in enumerate(suspects):
         if suspect is not None:
-            fit, ridges = _fit_with_ridges(own, suspect, modes)
-        elif harmonic > NEAREST_HARMONIC:
-            ridges = no_ridges
-            fit = fit_log_spectra(own, modes, ridges, LOBE_MARGIN * harmonic)
-        else:
-            continue
-        (spectra[channel],) = _predict(fit, own, ridges, modes, levels[channel, None])
+            fit, ridges = _fit_with_ridges(power[channel, None], suspect, modes)
+            (spectra[channel],) = _predict(
+                fit, power[channel, None], ridges, modes, levels[channel, None]
+            )
     return spectra
 
 
@@ -93,17 +82,11 @@ def _fit_with_ridges(power: Array, first: int, modes: Modes) -> tuple[Fit, Ridge
     directions: tuple[int, ...] = (first,)
     while True:
         ridges = Ridges.along(directions, modes)
-        fit = fit_log_spectra(power, modes, ridges, COMPARISON_RADIUS[modes.ndim])
+        fit = fit_log_spectra(power, modes, ridges)
         (another,) = strongest_ridges(power / fit.expected, fit.inside, modes)
         if another is None or another in directions or len(directions) == MOST_RIDGES:
             return fit, ridges
         directions = (*directions, another)
-
-
-def _harmonic_radii(ratios: Array, modes: Modes) -> Array:
-    """Give the radial index of each channel's strongest mode if it is a harmonic, or else 0."""
-    radii = np.linalg.norm(modes.comparison[ratios.argmax(1)], axis=1)
-    return np.where(ratios.max(1) > HARMONIC_POWER, radii, 0)
 
 
 def _cusp_allowance(fit: Fit, power: Array, modes: Modes) -> Array:

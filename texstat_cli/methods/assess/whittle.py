@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.assess.modes import Modes
+from texstat_cli.methods.assess.modes import COMPARISON_RADIUS, Modes
 from texstat_cli.methods.assess.ridges import Ridges
 
 # Harmonic clipping: a mode counts as at most this times its expected power.
@@ -59,9 +59,11 @@ class Fit:
     height_variances: Array
 
 
-def fit_log_spectra(power: Array, modes: Modes, ridges: Ridges, reach: float) -> Fit:
+def fit_log_spectra(power: Array, modes: Modes, ridges: Ridges) -> Fit:
     """Minimise the sum of log S(k) + c(k)² / S(k), where a quartic can be trusted."""
-    radii = np.tile(np.minimum(modes.spans, reach, dtype=float), (len(power), 1))
+    radii = np.tile(
+        np.minimum(modes.spans, COMPARISON_RADIUS[modes.ndim], dtype=float), (len(power), 1)
+    )
     log_power = np.log(power) - LOG_MEAN
     fit = _fit_inside(power, log_power, radii, modes, ridges)
     for _ in range(ROUNDS - 1):

@@ -53,7 +53,7 @@ class Digest:
     trend: Sequence[float]
     fingerprint: str
     own_thresholds: bool
-    is_label_image: bool
+    is_label_image: bool = True
     grain: PhaseDigest | None = None
 
     @classmethod

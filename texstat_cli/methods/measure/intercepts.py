@@ -30,7 +30,7 @@ def mean_intercepts(
     """Measure L = 2 V / P: twice a phase's fraction over its boundary's crossings per length.
 
     The chance of a crossing in a step h is fitted as sqrt(h' M h), with the mean intercept length
-    tensor M, and P is the mean of that over all unit steps.
+    tensor M, and P is the mean of that over all unit steps, raised for any facets.
     """
     counts = count_crossings(field, labels)
     cells = Cells(field.shape, counts.side, 0.0, Sums(*(counts.pixels,) * 3))
@@ -46,8 +46,8 @@ def mean_intercepts(
         if between_crossings:
             area = counts.pixels / 2
         fraction = float(area.sum() / counts.pixels.sum())
-        tensor = _tensor(counts.steps, chances)
-        measured[phase] = (fraction, tensor)
+        tensor, misfit = _tensor(counts.steps, chances)
+        measured[phase] = (fraction, tensor * (1 + misfit * _facet_gain(counts.steps)) ** 2)
         # Each cell's pull on log L, which is that on the area less that on the crossings.
         lengths = np.linalg.norm(counts.steps, axis=1)
         expected = np.tensordot(chances / lengths, counts.pairs, 1)
@@ -66,12 +66,25 @@ def _totals(grids: Array) -> Array:
     return np.asarray(grids.reshape(len(grids), -1).sum(1))
 
 
-def _tensor(steps: Array, chances: Array) -> Array:
-    """By least squares on the squared rates, so that every direction has the same weight."""
+def _tensor(steps: Array, chances: Array) -> tuple[Array, float]:
+    """Fit the squared rates, with one weight for every direction, and give the relative misfit."""
     squares = (steps**2).sum(1)
     design = (steps[:, :, None] * steps[:, None]).reshape(len(steps), -1) / squares[:, None]
-    entries = np.linalg.lstsq(design, chances**2 / squares)[0]
-    return np.asarray(entries.reshape(steps.shape[1], -1))
+    rates = chances**2 / squares
+    entries = np.linalg.lstsq(design, rates)[0]
+    return entries.reshape(steps.shape[1], -1), float(
+        np.std(rates - design @ entries) / rates.mean()
+    )
+
+
+def _facet_gain(steps: Array) -> float:
+    """Find how far an ellipse falls short of a square's or a cube's rate, for each unit of misfit.
+
+    Few directions meet flat faces at their shallowest. An ellipse itself leaves no misfit.
+    """
+    tensor, misfit = _tensor(steps, np.abs(steps).sum(1))
+    true = np.abs(_unit_steps(len(tensor))).sum(1).mean()
+    return float(true / _rate(tensor) - 1) / misfit
 
 
 @functools.cache
@@ -87,10 +100,13 @@ def _unit_steps(ndim: int) -> Array:
     return np.column_stack([heights, radii * np.cos(angles), radii * np.sin(angles)])
 
 
-def _length(fraction: float, tensor: Array, half_width: float) -> Length:
+def _rate(tensor: Array) -> float:
     units = _unit_steps(len(tensor))
-    rate = np.sqrt(np.maximum(((units @ tensor) * units).sum(1), 0)).mean()
-    length = float(2 * fraction / rate)
+    return float(np.sqrt(np.maximum(((units @ tensor) * units).sum(1), 0)).mean())
+
+
+def _length(fraction: float, tensor: Array, half_width: float) -> Length:
+    length = 2 * fraction / _rate(tensor)
     return Length(length, (length * math.exp(-half_width), length * math.exp(half_width)))
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from texstat_cli.engine.boxes import within
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.sampling import tiles_of
+from texstat_cli.methods.prepare.hot_pixels import without_hot_pixels
 from texstat_cli.methods.prepare.light.estimate import Lighting, estimate_lighting
 from texstat_cli.methods.prepare.light.remove import remove_lighting
 from texstat_cli.methods.prepare.outline.search import find_specimen
@@ -40,7 +41,8 @@ class Specimen:
     def tiles(self) -> Field:
         """Evenly lit tiles from all over it, for what needs a pixel's neighbours."""
         # Trimming the evenly lit field itself would correct every pixel.
-        return tiles_of(self.evenly_lit.crop(within(self.field.trimmed().box, self.field.box)))
+        trimmed = self.evenly_lit.crop(within(self.field.trimmed().box, self.field.box))
+        return without_hot_pixels(tiles_of(trimmed))
 
     @cached_property
     def phases(self) -> Calibration:

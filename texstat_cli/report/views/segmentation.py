@@ -90,7 +90,7 @@ def cautions(result: Measurement) -> list[str]:
     if (
         how.shared is None
         and how.thresholds
-        and not lines
+        and not how.ambiguous
         and doubt_is_larger(phase.doubt, phase.sampling_interval)
     ):
         lines.append(f"Most of the interval is doubt about the threshold. {REMEDY}")

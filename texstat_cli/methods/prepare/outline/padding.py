@@ -18,6 +18,7 @@ from texstat_cli.engine.morphology import (
     pieces_of,
 )
 from texstat_cli.engine.sampling import Points
+from texstat_cli.methods.prepare.outline.surround import SMALLEST_SPECIMEN
 
 # A level is worth a search if it fills this many points of the probe in a row.
 SHORTEST_RUN = 6
@@ -57,7 +58,7 @@ def padding_in(plane: Points, level: float) -> Array:
     large = areas >= SMALLEST_CORNER * numbers.size
     large &= np.bincount(numbers[exact], minlength=len(areas)) > areas * 3 / 4
     picture = plane.known & ~large[numbers]
-    if not large.any():
+    if not large.any() or picture.mean() < SMALLEST_SPECIMEN:
         return padding
     hull = depth_in(np.pad(convex_hull(picture), 1))[1:-1, 1:-1] > 2
     for number in np.flatnonzero(large):
@@ -73,7 +74,11 @@ def padding_in(plane: Points, level: float) -> Array:
 
 def _is_polygon(piece: Array) -> bool:
     """Whether a piece is large and broad, with straight sides that meet at sharp corners."""
-    corners = cv2.approxPolyDP(max(contours_of(piece), key=len), 2, closed=True)[:, 0] @ [1, 1j]
+    outline, *holes = contours_of(piece)
+    # What has pores in it is a saturated matrix.
+    if holes:
+        return False
+    corners = cv2.approxPolyDP(outline, 2, closed=True)[:, 0] @ [1, 1j]
     sides = corners - np.roll(corners, 1)
     turns = np.angle(sides * np.roll(sides, 1).conj(), deg=True)
     # A straight crack is thin.

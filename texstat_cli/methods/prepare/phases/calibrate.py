@@ -21,14 +21,16 @@ from texstat_cli.methods.prepare.phases.rules import five_thresholds
 
 # The filter's width climbs these steps until the noise is under this share of the grey range.
 SMOOTHINGS = (0.7, 1.0, 1.4, 2.0, 2.8)
-QUIET = 0.02
+QUIET = 0.03
+# Peaks are sought among pixels with under this share of the steepest slope.
+FLAT = 0.15
 FITTED_VALUES = 2**16
 # A level with this share of the pixels is a matrix, and no pore.
 MAJOR = 0.25
 # No threshold is nearer to a peak than this share of the way to the next.
 OFF_PEAK = 0.1
 # Phases are separate if each gap is this many times the spreads that face it; one peak gives 1.4.
-SEPARATE = 1.8
+SEPARATE = 2.2
 # They are sharp if the commonest is narrower than this share of a gap, and under the second share
 # of the rarer lies between them but on no edge.
 SHARP = 1 / 6
@@ -90,11 +92,13 @@ def thinned(values: Array) -> Array:
 def _by_rules(band: Band, phases: int, start: Classifier, noise: float) -> Calibration:
     """Put each threshold in the middle of five rules, between two peaks or Otsu's classes."""
     values = thinned(band.kept())
-    slopes = thinned(Band(slopes_of(band), band.valid).kept())
+    all_slopes = Band(slopes_of(band), band.valid).kept()
+    slopes = thinned(all_slopes)
     histogram = Histogram.of(values)
     # Edges fill the valleys between peaks.
-    flat = histogram.tally(values[slopes <= 2 * np.median(slopes)])
-    peaks = clear_peaks(flat)
+    is_flat = all_slopes <= max(2 * np.median(slopes), FLAT * slopes.max())
+    flat = histogram.tally(band.kept()[is_flat])
+    peaks = clear_peaks(flat, phases)
     divisions = [_by_peaks(histogram, flat, peaks, phases)] if len(peaks) >= phases else []
     # A peak may only be where a texture is clipped.
     for division in (*divisions, _by_otsu(histogram, phases)):
@@ -105,9 +109,13 @@ def _by_rules(band: Band, phases: int, start: Classifier, noise: float) -> Calib
             own = (low <= values) & (values <= high)
             answers.append(five_thresholds(values[own], slopes[own], between))
         thresholds = np.sort([five[1:-1].mean() for five in answers])
-        levels, separation = _classes(values, thresholds)
+        divided = (division.ends[0] <= values) & (values <= division.ends[-1])
+        levels, separation = _classes(values[divided], slopes[divided], thresholds)
         if separation >= SEPARATE:
             break
+    if separation < SEPARATE and len(peaks) < phases:
+        # Within one peak, no cut is fairer than another.
+        answers = [np.sort([*five, *np.quantile(values, [1 / 4, 3 / 4])]) for five in answers]
     return Calibration(
         classifier=replace(start, thresholds=tuple(thresholds.tolist()), levels=levels),
         fair=tuple((five[0], five[-1]) for five in answers),
@@ -159,18 +167,20 @@ def _lowest(heights: Array, first: int, last: int) -> int:
     return first + int(np.median(np.flatnonzero(valley <= 2 * valley.min() + 1)))
 
 
-def _classes(values: Array, thresholds: Array) -> tuple[tuple[float, ...], float]:
-    """Give each class's median, and the least gap over the sum of the spreads that face it."""
-    ordered = np.sort(values).astype(float)
-    ends = np.r_[0, ordered.searchsorted(thresholds, "right"), len(ordered)]
-    places = ends[:-1, None] + np.diff(ends)[:, None] * np.array(
-        [NORMAL_TAIL, 0.5, 1 - NORMAL_TAIL]
-    )
-    lower, medians, upper = ordered.take(places.astype(int), mode="clip").T
+def _classes(values: Array, slopes: Array, thresholds: Array) -> tuple[tuple[float, ...], float]:
+    """Give each class's median, and the least gap over the spreads that face it, away from edges."""
+    classes = thresholds.searchsorted(values)
+    quantiles = []
+    for number in range(len(thresholds) + 1):
+        own = classes == number
+        if not own.any():
+            return (*thresholds.tolist(), float(thresholds[-1]) + 1), 0.0
+        flat = values[own][slopes[own] <= np.median(slopes[own])].astype(float)
+        quantiles.append(np.quantile(flat, [NORMAL_TAIL, 0.5, 1 - NORMAL_TAIL]))
+    lower, medians, upper = np.transpose(quantiles)
     gaps = np.diff(medians)
     spreads = gaps - (lower[1:] - upper[:-1])
-    separation = gaps / np.maximum(spreads, 1e-9 * gaps + 1e-300)
-    return tuple(medians.tolist()), float(separation.min()) * bool(np.diff(ends).all())
+    return tuple(medians.tolist()), 1 / max(float((spreads / gaps).max()), 1e-9)
 
 
 def _as_plain(band: Band, depth: str, found: Calibration, raw_noise: float) -> Calibration | None:
@@ -186,7 +196,7 @@ def _as_plain(band: Band, depth: str, found: Calibration, raw_noise: float) -> C
     reach = max(FAR * spread, 2 * PLAIN * level, 1e-9)
     far = way * (values.astype(float) - level)
     far = far[far > reach]
-    gap = max(2 * reach, float(np.quantile(far, 1 - NORMAL_TAIL)) if far.size else 0)
+    gap = max(3 * reach, float(np.quantile(far, 1 - NORMAL_TAIL)) if far.size else 0)
     count = len(found.fair)
     levels = np.sort(level + way * gap * np.arange(count + 1))
     thresholds = tuple(((levels[1:] + levels[:-1]) / 2).tolist())

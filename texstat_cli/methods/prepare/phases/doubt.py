@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band
 from texstat_cli.engine.morphology import grown
 from texstat_cli.methods.prepare.phases.classify import Classifier
+
+if TYPE_CHECKING:
+    from texstat_cli.methods.prepare.phases.calibrate import Calibration
 
 # A pixel is clearly of a phase if it lies over half way from the threshold to the phase's level,
 # or within so many standard deviations of the noise from that level.
@@ -32,24 +36,43 @@ def off_edges(signal: Band, classifier: Classifier, gap: int, noise: float) -> A
     return np.asarray(counted & ~(dark | bright | on_edge))
 
 
-def movable_shares(
-    signal: Band, classifier: Classifier, fair: Iterable[Iterable[float]], noise: float
-) -> Array:
+def _under_rims(signal: Band, classifier: Classifier) -> Array:
+    """Mark the pixels that a bright rim, as an SEM gives to pores, may have lifted out of them."""
+    assert classifier.levels is not None
+    dark = signal.values <= classifier.thresholds[0]
+    beside = grown(dark, classifier.edge) & ~dark
+    rims = signal.values[grown(beside, 2 * classifier.edge) & ~(dark | beside)]
+    if classifier.phases > 2 or not rims.size:
+        return np.zeros_like(dark)
+    lift = np.median(rims) - classifier.levels[1]
+    lifted = signal.values < np.mean(classifier.levels) + 2 * lift
+    return np.asarray(beside & lifted)
+
+
+def movable_shares(signal: Band, calibration: Calibration, clipped: list[int]) -> Array:
     """Give, for each threshold, the shares of the pixels below and above that might lie across it.
 
-    They are those between any levels that are as `fair`, and those `off_edges`.
+    They are those between any levels that are as fair, those `off_edges` or under rims, and the
+    edge of a `clipped` phase, first or last, whose true level may lie anywhere beyond its own.
     """
+    classifier = calibration.classifier
     assert classifier.levels is not None
-    values = signal.kept()
+    values = signal.values
     shares = []
-    for gap, (threshold, others) in enumerate(zip(classifier.thresholds, fair, strict=True)):
+    for gap, threshold in enumerate(classifier.thresholds):
         least = LEAST_DOUBT * (classifier.levels[gap + 1] - classifier.levels[gap])
-        cuts = [threshold - least, threshold + least, *map(float, others)]
-        doubtful = Band(off_edges(signal, classifier, gap, noise), signal.valid).kept()
-        doubtful |= (min(cuts) < values) & (values <= max(cuts))
-        above = np.count_nonzero(doubtful & (values > threshold))
-        shares.append((np.count_nonzero(doubtful) - above, above))
-    return np.asarray(np.divide(shares, values.size))
+        cuts = [threshold - least, threshold + least, *calibration.fair[gap], *calibration.rivals]
+        doubtful = (float(min(cuts)) < values) & (values <= float(max(cuts)))
+        doubtful |= off_edges(signal, classifier, gap, calibration.noise)
+        doubtful |= _under_rims(signal, classifier)
+        above = values > threshold
+        for phase, members in ((gap, ~above), (gap + 1, above)):
+            if phase in clipped:
+                doubtful |= members & grown(~members, 2 * classifier.edge)
+        shares.append(
+            [Band(doubtful & side, signal.valid).kept().mean() for side in (~above, above)]
+        )
+    return np.array(shares)
 
 
 def phase_doubts(movable: Array, numbers: Iterable[int]) -> dict[int, tuple[float, float]]:

@@ -27,7 +27,7 @@ def edge_half_width(band: Band, classifier: Classifier) -> int:
     crossed = grown(phase_bits(classes_of(band.values, classifier.thresholds), band.valid), 1)
     slopes = slopes_of(band)[np.bitwise_count(crossed) > 1]
     steepness = np.quantile(slopes, 1 - PLATEAU) / np.ptp(classifier.levels) if slopes.size else 1
-    return max(1, round(1 / max(2 * float(steepness), 1 / WIDEST_EDGE)))
+    return max(1, int(1 / max(2 * float(steepness), 1 / WIDEST_EDGE)))
 
 
 def conserving(band: Band, classifier: Classifier) -> Classifier:

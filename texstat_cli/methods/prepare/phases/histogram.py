@@ -13,8 +13,8 @@ BINS = 128
 TRIMMED = 1e-4
 # A peak is clear if the valley towards any higher one falls below this share of its height,
 CLEAR_VALLEY = 0.5
-# and by this many standard deviations of a count. Neighbouring pixels are not independent.
-CLEAR_EVIDENCE = 2.5
+# and by this many standard deviations of a count, or by the second where peaks are wanting.
+CLEAR_EVIDENCE = (6, 2.5)
 
 
 @dataclass(frozen=True)
@@ -85,17 +85,19 @@ def otsu_cuts(levels: Array, counts: Array, classes: int) -> Array:
     return np.array(cuts)
 
 
-def clear_peaks(counts: Array) -> Array:
+def clear_peaks(counts: Array, wanted: int) -> Array:
     """Find the bins of the peaks that a deep valley parts from every higher one."""
     heights = smoothed(smoothed(counts))
     rises = np.diff(heights, prepend=0, append=0)
-    peaks = []
-    for peak in np.flatnonzero((rises[:-1] > 0) & (rises[1:] <= 0)):
-        height = heights[peak]
-        valley = max(_valley(heights[:peak][::-1], height), _valley(heights[peak + 1 :], height))
-        if valley < min(CLEAR_VALLEY * height, height - CLEAR_EVIDENCE * np.sqrt(height)):
-            peaks.append(peak)
-    return np.array(peaks, int)
+    tops = np.flatnonzero((rises[:-1] > 0) & (rises[1:] <= 0))
+    valleys = [
+        max(_valley(heights[:top][::-1], heights[top]), _valley(heights[top + 1 :], heights[top]))
+        for top in tops
+    ]
+    is_deep = valleys < CLEAR_VALLEY * heights[tops]
+    evidence = (heights[tops] - valleys) / np.sqrt(heights[tops])
+    sure, likely = (tops[is_deep & (evidence > least)] for least in CLEAR_EVIDENCE)
+    return sure if len(sure) >= wanted else likely
 
 
 def _valley(outwards: Array, height: float) -> float:

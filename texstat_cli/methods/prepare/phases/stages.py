@@ -76,10 +76,7 @@ def segment(
     trusted = calibration if rule.method == "auto" else specimen.phases
     signal = _signal(specimen.tiles, trusted.classifier)
     clipped = _clipping(specimen, signal, trusted)
-    fair = [[*ends, *trusted.rivals] for ends in trusted.fair]
-    for end, level in clipped.items():
-        fair[end].append(level)
-    movable = movable_shares(signal, trusted.classifier, fair, trusted.noise)
+    movable = movable_shares(signal, trusted, clipped)
 
     classifier = calibration.classifier
     if rule.method == "otsu":
@@ -133,26 +130,22 @@ def _signal(sample: Field, classifier: Classifier) -> Band:
     return Band(denoised(raw, classifier.smoothing), raw.valid)
 
 
-def _clipping(specimen: Specimen, signal: Band, calibration: Calibration) -> dict[int, float]:
-    """Give the level of each outer phase that is clipped, by the threshold that it leaves unsure.
-
-    Its true level may lie anywhere beyond, and so may the middle of its edges.
-    """
+def _clipping(specimen: Specimen, signal: Band, calibration: Calibration) -> list[int]:
+    """Find which of the outer phases are clipped."""
     classifier = calibration.classifier
     if classifier.levels is None or not classifier.edge or not specimen.field.is_noisy:
-        return {}
+        return []
     raw = specimen.sample.values[specimen.sample.known]
     values = signal.kept()
     ends = {
         0: (raw == raw.min(), values <= classifier.thresholds[0]),
-        -1: (raw == raw.max(), values > classifier.thresholds[-1]),
+        classifier.phases - 1: (raw == raw.max(), values > classifier.thresholds[-1]),
     }
-    return {
-        end: classifier.levels[end]
-        + (classifier.thresholds[end] - classifier.levels[end]) / OFF_SCALE
-        for end, (extreme, members) in ends.items()
+    return [
+        phase
+        for phase, (extreme, members) in ends.items()
         if extreme.mean() > max(CLIPPED * members.mean(), 1 / 2**10)
-    }
+    ]
 
 
 def require_on_scale(segmented: Segmented, fractions: Iterable[float]) -> None:
