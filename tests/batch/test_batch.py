@@ -101,8 +101,13 @@ def test_a_long_batch_ends_with_counts_and_the_worst(texstat, save, smooth):
     for index in range(45):
         save(f"in/{index:02d}.tif", smooth((96, 96), 1) + (index == 30) * np.linspace(-2, 2, 96))
     out = texstat("assess", "in", "--alpha", "0.0001").out
-    assert ("30.tif" in out, "31.tif" in out, "44 stationary, 1 nonstationary" in out) == (
+    assert ("30.tif" in out, "31.tif" in out, "44 representative, 1 not uniform" in out) == (
         True,
         False,
         True,
     )
+
+
+def test_files_of_one_name_are_shown_with_their_folders(texstat, save):
+    out = texstat("assess", save("lot7/a.tif"), save("lot8/a.tif"), save("lot8/b.tif")).out
+    assert ("lot7/a.tif" in out, "lot8/a.tif" in out, "lot8/b.tif" in out) == (True, True, False)

@@ -99,9 +99,9 @@ def test_the_page_says_what_where_how_much_and_what_next_in_80_columns(texstat, 
     out = texstat("assess", save("my alloy.tif", ramp=1), "--tolerance", "0").out
     assert max(map(len, out.splitlines())) <= 80
     for words in (
-        "NONSTATIONARY",
+        "NOT UNIFORM",
         "at the right",
-        "drift 0.5",
+        "runs from 190",
         "texstat correct 'my alloy.tif'",
     ):
         assert words in " ".join(out.split())

@@ -102,3 +102,10 @@ def test_pooling_does_not_shrink_the_doubt(smooth):
     phase = pool(fields).phases[0]
     assert phase.doubt == pytest.approx(fields[0].phases[0].doubt, rel=0.15)
     assert np.ptp(phase.interval) > 5 * np.ptp(phase.sampling_interval)
+
+
+def test_fields_of_two_magnifications_are_named_and_more_are_not_asked_for(texstat, folder, pores):
+    folder("lot", [np.uint8(255) * pores(0.2, (512, 512), size) for size in (1.5, 1.5, 7.5)])
+    out = " ".join(texstat("assess", "lot", "--pool", "--precision", "1%").out.split())
+    assert "magnifications differ" in out
+    assert "precision needs" not in out

@@ -83,7 +83,7 @@ def test_the_top_says_how_many_failed_and_which_is_worst(batch):
 def test_filters_match_results_as_whole_words_and_count_what_is_shown(batch):
     passing = ["good.tif", LONG_NAME]
     for text, names in {
-        "stationary": passing,
+        "representative": passing,
         "passed": passing,
         "FAILED": ["steep.tif", "nonstationary.tif"],
         "fail stee": ["steep.tif"],

@@ -15,7 +15,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import box_at, within
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.assess.cause import Thresholded
-from texstat_cli.methods.assess.verdict import assess_field
+from texstat_cli.methods.assess.verdict import assess_field, with_grey_failures
 from texstat_cli.methods.labels import labels_of
 from texstat_cli.methods.measure.digest import Digest
 from texstat_cli.methods.measure.pool import pool_fields
@@ -162,6 +162,7 @@ def analyse(
         labels = np.array(segmented.labels)
         result = assess_field(Specimen(segmented.field), settings, labels=labels, source=source)
         require_on_scale(segmented, (phase.fraction for phase in result.phases or ()))
+        result = with_grey_failures(result, specimen, settings)
     measured = field if segmented is None else segmented.field
     measured = measured.crop(within(box_at(result.grid.origin, result.grid.shape), measured.box))
     result = with_sizes(result, measured)

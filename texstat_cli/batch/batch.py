@@ -85,7 +85,6 @@ class Batch:
         task: Task,
         settings: Mapping[str, Any],
         *,
-        false_alarms: float | None = None,
         allow_inconclusive: bool = False,
         conclude: Conclude | None = None,
     ) -> int:
@@ -107,7 +106,6 @@ class Batch:
             layout=plan.layout,
             settings=shown,
             inputs=len(self.inputs),
-            false_alarms=false_alarms,
             allow_inconclusive=allow_inconclusive,
             notes=plan.notes,
             command_line=plan.request.command_line,

@@ -168,7 +168,8 @@ def failed(item: Input, message: str, index: int | None = None) -> Outcome:
 
 
 def _name(item: Input, index: int | None) -> str:
-    return item.name if index is None else f"{item.name} [{index}]"
+    name = item.path if item.is_namesake else item.name
+    return name if index is None else f"{name} [{index}]"
 
 
 def cause(error: Exception) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -33,21 +34,16 @@ COMPARISON_FIGURE = "comparison.png"
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    """A file to analyse, or a stack of files.
+    """A file to analyse, or a folder of `slices`.
 
-    Attributes
-    ----------
-    path
-        Spelt as the user would. Of a stack, its folder.
-    name
-        Its place below the folder given, which outputs mirror.
-    slices
-        The paths of a stack's files, in order.
+    `path` is spelt as the user would. `name` is its place below the folder given, which outputs
+    mirror. A namesake shares that with another input.
     """
 
     path: str
     name: str
     slices: tuple[str, ...] = ()
+    is_namesake: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,7 +79,8 @@ def discover(paths: Iterable[str], selection: Selection) -> list[Input]:
         for item in inputs:
             if not any(_matches(text, selection.exclude) for text in (item.name, item.path)):
                 found.setdefault(os.path.abspath(item.path), item)
-    return list(found.values())
+    counts = Counter(item.name for item in found.values())
+    return [replace(item, is_namesake=counts[item.name] > 1) for item in found.values()]
 
 
 def as_stacks(inputs: Iterable[Input]) -> list[Input]:

@@ -53,7 +53,7 @@ def deliver(
                     if outcome.digest:
                         digested.append(_only_digest(outcome))
                 advance()
-        summary = _summary(verdicts, statuses, run)
+        summary = _summary(verdicts)
         conclusion = conclude(digested) if conclude else None
         if conclusion:
             statuses[conclusion.view.status] += 1
@@ -88,20 +88,12 @@ def _exit_status(statuses: Counter[Status], run: Run) -> int:
     return PASSED
 
 
-def _summary(verdicts: Counter[str], statuses: Counter[Status], run: Run) -> str:
+def _summary(verdicts: Counter[str]) -> str:
     listed = ", ".join(
         f"{count:,} {'not analysed' if verdict == 'error' else verdict.lower()}"
         for verdict, count in verdicts.most_common()
     )
-    summary = f"{text.count_of(verdicts.total(), 'image')}: {listed}."
-    alpha = run.false_alarms
-    if alpha is None:
-        return summary
-    by_chance = text.number(alpha * (statuses.total() - statuses["error"]), 1)
-    return (
-        f"{summary} If all were uniform, chance alone would fail {by_chance} on average "
-        f"(alpha {alpha:.2g} each)."
-    )
+    return f"{text.count_of(verdicts.total(), 'image')}: {listed}."
 
 
 def _renderer(kind: str, run: Run, stream: IO[str]) -> Renderer:

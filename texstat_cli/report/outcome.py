@@ -130,8 +130,6 @@ class Run:
 
     Attributes
     ----------
-    false_alarms
-        The chance that a uniform image fails, if the command gives verdicts at a known rate.
     notes
         About the inputs as a whole. They go to standard error.
     command_line
@@ -141,7 +139,6 @@ class Run:
     layout: Layout
     settings: dict[str, Any]
     inputs: int
-    false_alarms: float | None = None
     allow_inconclusive: bool = False
     notes: tuple[str, ...] = ()
     command_line: tuple[str, ...] = ()

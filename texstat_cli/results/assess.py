@@ -48,14 +48,14 @@ class Check:
     cause
         Of a significant drift in the mean.
     range
-        The trend's lowest and highest value: a fraction on phases, and otherwise a grey level.
+        The lowest and highest mean of a block: a fraction on phases, and otherwise a grey level.
         For the variance it is a standard deviation.
     phase, phase_range
         The phase whose fraction drifts, and that fraction's range. In a grey image it is a peak
         of the histogram, such as "dark".
     trend, values
-        Maps on the `grid`: the trend in the units of `drift`; and the part of it that stands clear
-        of chance, as a fraction, a grey level or a standard deviation, if it is one of those.
+        Maps on the `grid`: the trend in the units of `drift`; and the means of blocks a sixth
+        as wide as the field, if it is a fraction, a grey level or a standard deviation.
     """
 
     verdict: Verdict | Literal["skipped"]

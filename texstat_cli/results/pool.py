@@ -53,3 +53,4 @@ class PoolResult:
     phases: tuple[PooledEstimate, ...] | None
     shared_drift: Place | None
     limit: Limit | None = None
+    other_scales: tuple[str, str] | None = None

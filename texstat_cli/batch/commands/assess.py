@@ -51,7 +51,6 @@ def run(request: Request, asked: AssessSettings, across: AssessBatchSettings) ->
         return batch.run(
             AssessTask(settings, group, taught_by(settings.examples, settings, request.read)),
             vars(settings) | {"alpha_for": across.alpha_for, "pool": across.pool},
-            false_alarms=settings.alpha if settings.rule == "test" else None,
             allow_inconclusive=across.allow_inconclusive,
             conclude=functools.partial(_pooled, asked) if across.pool else None,
         )

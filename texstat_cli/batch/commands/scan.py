@@ -76,7 +76,7 @@ def run(request: Request, asked: ScanSettings, across: ScanBatchSettings) -> int
             "regions": across.regions,
         }
         task = ScanTask(settings, reference, across.regions)
-        return batch.run(task, shown, false_alarms=settings.alpha)
+        return batch.run(task, shown)
 
 
 def _good_images(path: str, request: Request) -> list[Input]:

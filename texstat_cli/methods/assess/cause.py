@@ -38,16 +38,8 @@ class Thresholded:
 class Shares:
     """What the light and the material each do to one channel.
 
-    Attributes
-    ----------
-    whole
-        The drift as it is seen.
-    lighting, light_drift
-        The light, and its drift in the units of `whole`.
-    light_severity
-        Over 1 if the light would change a measurement.
-    material
-        The drift that is left under even light: in the mean, and in the height of each peak.
+    `whole` is the drift as it is seen, and `material` what is left under even light. The light's
+    drift is in the units of `whole`, and its severity is over 1 if it would change a measurement.
     """
 
     whole: Finding
@@ -65,30 +57,37 @@ def grey_shares(specimen: Specimen, texture: Texture, whole: Finding) -> Shares:
     effect = offset + gain * whole.level
     drift = math.sqrt(modes.average((effect - modes.average(effect)) ** 2)) / whole.unit
     material = [_mean_under_even_light(specimen, texture, whole)]
-    # A doubled porosity hardly moves the mean.
-    if specimen.phases.separate and not specimen.phases.plain:
-        phases = classify(specimen.evenly_lit, specimen.phases.classifier)
-        phases = phases.crop(within(texture.channel.field.box, phases.box))
-        brighter = indicator(phases, lambda band: np.asarray(band == 1))
-        cells = summarise(brighter, constant=True)
-        material += _fraction_findings(
-            "peak", [Channel(brighter, cells, texture.channel.ends)], modes
-        )
     return Shares(whole, specimen.light, drift, drift / LIGHTING_LIMIT, material, specimen)
+
+
+def peak_findings(specimen: Specimen, texture: Texture) -> list[Finding]:
+    """Test the fractions of any separate phases: a doubled porosity hardly moves the mean."""
+    if not specimen.phases.separate or specimen.phases.plain:
+        return []
+    phases = classify(specimen.evenly_lit, specimen.phases.classifier)
+    phases = phases.crop(within(texture.channel.field.box, phases.box))
+    brighter = indicator(phases, lambda band: np.asarray(band == 1))
+    channel = Channel(brighter, summarise(brighter, constant=True))
+    return _fraction_findings("peak", [channel], texture.modes)
+
+
+def evenly_lit_means(specimen: Specimen, texture: Texture) -> Array:
+    """Give a channel's cell means as they would be under even light."""
+    offset, gain = _at_cells(specimen, texture)
+    return np.asarray((texture.channel.cells.centre + texture.detrended.means - offset) / gain)
 
 
 def _mean_under_even_light(specimen: Specimen, texture: Texture, whole: Finding) -> Finding:
     cells = texture.channel.cells
     modes = texture.modes
-    offset, gain = _at_cells(specimen, texture)
-    means = (cells.centre + texture.detrended.means - offset) / gain
-    coefficients = modes.split(means[None])
+    coefficients = modes.split(evenly_lit_means(specimen, texture)[None])
     if has_parts(cells):
         spectrum = fine_spectrum(coefficients.comparison[0], modes)
     else:
         (spectrum,) = fit_spectra(coefficients.comparison, modes)
     trend = coefficients.trend[0]
-    return find_drift(whole.quantity, trend, spectrum, modes, level=whole.level, unit=whole.unit)
+    left = find_drift(whole.quantity, trend, spectrum, modes, level=whole.level, unit=whole.unit)
+    return replace(left, cells=whole.cells)
 
 
 def contrast_under_even_light(texture: Texture, shares: Shares) -> Finding | None:

@@ -17,9 +17,6 @@ from texstat_cli.methods.labels import find_phase, labels_of, phase_name
 from texstat_cli.methods.prepare.hot_pixels import without_hot_pixels
 from texstat_cli.settings.assess import AssessSettings
 
-# The two ends of each of `chroma`'s differences, the lower first.
-COLOUR_ENDS = (("greener", "redder"), ("bluer", "yellower"))
-
 
 @dataclass(frozen=True)
 class Channel:
@@ -37,18 +34,10 @@ class Channel:
 
 @dataclass(frozen=True)
 class Channels:
-    """A field, ready to be tested.
+    """A field, ready to be tested. `labels` is None if it is grey.
 
-    Attributes
-    ----------
-    whole
-        What the estimate is the mean of: the file's values, or the chosen phase's indicator.
-    tested
-        The grey levels, or an indicator for each of the last `labels`. Of two, one says it all.
-    colours
-        The colour differences of a grey field.
-    labels
-        None if the field is grey.
+    `whole` is what the estimate is the mean of. `tested` holds the grey levels, or an indicator for
+    each of the last `labels`: of two, one says it all.
     """
 
     whole: Channel
@@ -104,7 +93,7 @@ def _colours(field: Field) -> list[Channel]:
     def difference(index: int) -> Channel:
         values = mapped(colour, lambda band: chroma(band)[index])
         own = Field(values, field.validity(), outlined=True)
-        return Channel(own, summarise(own, constant=True), COLOUR_ENDS[index])
+        return Channel(own, summarise(own, constant=True))
 
     return [channel for channel in map(difference, (0, 1)) if not channel.is_constant]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +11,7 @@ from texstat_cli.methods.assess.evidence import Evidence
 from texstat_cli.methods.assess.findings import Finding
 from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, severity
 from texstat_cli.methods.assess.places import locate
+from texstat_cli.methods.assess.regions import block_means
 from texstat_cli.results.assess import SLIGHT, STRONG, Cause, Check, Light, Strength
 
 # A fainter light than this, in standard deviations of the texture, cannot be seen.
@@ -24,18 +24,19 @@ def judge(name: str, evidence: Evidence, alpha: float, tolerance: float | None) 
     likeliest = min(evidence.findings, key=evidence.p_value)
     largest = max(significant, key=lambda finding: finding.drift, default=likeliest)
     noisiest = max(evidence.findings, key=lambda finding: finding.chance)
-    power = noisiest.test.detectable_power(alpha / evidence.trials)
     check = Check(
         verdict="stationary",
         p_value=evidence.p_value(likeliest),
         drift=largest.drift,
-        detectable=math.sqrt(power * noisiest.chance),
+        detectable=evidence.detectable(noisiest, alpha),
     )
     if not significant:
         return _described(check, likeliest, evidence.findings[0], placed=False)
 
     blamed, cause, harm = _blame(evidence, significant, alpha)
     failed = harm > 1 if tolerance is None else largest.drift >= tolerance
+    if name == "structure" and (not failed or tolerance is not None):
+        blamed = largest
     check = replace(
         check,
         verdict="nonstationary" if failed else "stationary",
@@ -81,31 +82,32 @@ def _blame(
 
 def _described(check: Check, finding: Finding, first: Finding, *, placed: bool) -> Check:
     """Add what drifts and where. `first` is the grey levels' finding, in a field that has them."""
+    values = _values(finding)
+    trend = finding.trend_map()
     in_grey_levels = finding.quantity in ("colour", "peak")
     return replace(
         check,
         quantity=f"phase {finding.phase}" if finding.is_fraction else finding.quantity,
-        place=locate(finding.clear_map) if placed else None,
-        range=_range(first if in_grey_levels else finding),
+        place=locate(trend if values is None else values) if placed else None,
+        range=_range(_values(first) if in_grey_levels else values),
         phase=finding.phase,
-        phase_range=_range(finding) if finding.is_fraction else None,
-        trend=finding.trend_map(),
-        values=_values(finding),
+        phase_range=_range(values) if finding.is_fraction else None,
+        trend=trend,
+        values=values,
     )
 
 
 def _values(finding: Finding) -> Array | None:
-    """Give the clear part of a trend as a grey level, a fraction or a standard deviation."""
-    values = finding.level + finding.unit * finding.clear_map
+    """Give the grey level, the fraction or the standard deviation of a block about each cell."""
+    if finding.cells is None or finding.quantity == "colour":
+        return None
+    means = block_means(finding.cells, finding.modes.pixels)
     if finding.is_fraction:
-        return np.asarray(np.clip(values, 0, 1))
-    if finding.quantity == "contrast":
-        return np.asarray(np.sqrt(np.maximum(values, 0)))
-    return values if finding.quantity == "brightness" else None
+        return np.asarray(np.clip(means, 0, 1))
+    return np.asarray(np.sqrt(np.abs(means)) if finding.quantity == "contrast" else means)
 
 
-def _range(finding: Finding) -> tuple[float, float] | None:
-    values = _values(finding)
+def _range(values: Array | None) -> tuple[float, float] | None:
     return None if values is None else (float(np.nanmin(values)), float(np.nanmax(values)))
 
 

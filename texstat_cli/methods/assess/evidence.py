@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from texstat_cli.methods.assess.cause import (
     Thresholded,
     contrast_under_even_light,
     grey_shares,
+    peak_findings,
     threshold_shares,
 )
 from texstat_cli.methods.assess.channels import Channels
@@ -24,22 +26,15 @@ from texstat_cli.settings.assess import AssessSettings
 
 # Under this p-value the contrast drifts, and the structure's channels are divided by its trend.
 CONTRAST_DRIFTS = 1e-3
+# A colour's drift is measured in at least this share of the grey level: JPEG leaves faint tints.
+FAINTEST_COLOUR = 0.1
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """One check's findings.
+    """One check's `findings`, and how many `trials` share alpha over all checks.
 
-    Attributes
-    ----------
-    findings
-        The drift as it is seen.
-    trials
-        How many tests share alpha, over all checks, if each had as many as this one.
-    shares
-        For the mean, the light's and the material's part in the significant findings.
-    evenly_lit
-        For the contrast, the same finding without the light's gain.
+    The mean has the light's and the material's `shares`, and the contrast its `evenly_lit` finding.
     """
 
     findings: list[Finding]
@@ -50,6 +45,10 @@ class Evidence:
     def p_value(self, finding: Finding) -> float:
         """Allow for the other tests, by Šidák's rule."""
         return any_of(finding.test.p_value, self.trials)
+
+    def detectable(self, finding: Finding, alpha: float) -> float:
+        """Give the drift that would have been found nine times in ten."""
+        return math.sqrt(finding.test.detectable_power(alpha / self.trials) * finding.chance)
 
     def significant(self, findings: list[Finding], alpha: float) -> list[Finding]:
         """Keep the findings whose p-values are under alpha."""
@@ -67,6 +66,7 @@ def find_evidence(
     if channels.labels is None:
         # A faint tint is weighed against the whole texture, not against its own small variance.
         variance = sum(texture.variance for texture in (*textures, *colours))
+        variance = max(variance, (FAINTEST_COLOUR * textures[0].mean) ** 2)
         mean = [textures[0].mean_finding("brightness")]
         mean += [colour.mean_finding("colour", variance) for colour in colours]
     else:
@@ -111,7 +111,8 @@ def find_shares(
     shares = [grey_shares(source, *pair) for pair in grey]
     # A colour difference has a shading of its own: a tint.
     shares += [grey_shares(Specimen(one.channel.field), one, drift) for one, drift in colours[:1]]
-    return tuple(shares)
+    material = [*shares[0].material, *peak_findings(source, textures[0])]
+    return (replace(shares[0], material=material), *shares[1:])
 
 
 def evenly_lit_contrast(shares: tuple[Shares, ...], grey: Texture) -> Finding | None:

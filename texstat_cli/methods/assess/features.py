@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from texstat_cli.methods.assess.evidence import Evidence
 from texstat_cli.methods.assess.texture import Texture
-from texstat_cli.results.assess import Check
 
 # Equation 11 of Blanc et al. needs about 100 integral ranges (Lantuéjoul 1991). The test holds its
 # level down to half that.
@@ -18,7 +18,7 @@ FEWEST_FEATURES = 225
 SHARES = (1 / 8, 1 / 4)
 # A few large grains that show only as thin outlines hold little of the variance. They leave the
 # structure check unable to see a drift of this size.
-BLIND = 0.5
+BLIND = 0.3
 FEW_OUTLINES = (
     "too small for its texture: it holds only a few grains or outlines. Take a wider field"
 )
@@ -60,9 +60,13 @@ def shortfall(textures: list[Texture], colours: list[Texture]) -> Shortfall | No
     return None
 
 
-def is_blind(structure: Check | None) -> bool:
-    """Say whether the structure check of a grey image could have missed even a gross change."""
-    return structure is not None and (structure.detectable or 0) > BLIND
+def is_blind(structure: Evidence | None, alpha: float) -> bool:
+    """Say whether the structure check could have missed even a gross change, at most scales."""
+    if structure is None:
+        return False
+    return bool(
+        np.median([structure.detectable(each, alpha) for each in structure.findings]) > BLIND
+    )
 
 
 def count_features(textures: list[Texture]) -> float:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from dataclasses import dataclass
 
@@ -14,28 +13,14 @@ from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.spectrum import Spectrum
 from texstat_cli.results.assess import Quantity
 
-# A pattern counts towards a trend's range if it has this many times the power of chance.
-CLEAR_POWER = 9.0
-
 
 @dataclass(frozen=True)
 class Finding:
-    """The slow trend of one quantity.
+    """The slow trend of one quantity, or of the fraction of a `phase`.
 
-    Attributes
-    ----------
-    quantity, phase
-        What drifts; and, if that is a fraction, the name of its phase.
-    test
-        The evidence.
-    drift
-        The trend's root mean square, less chance's share, in units of `unit`.
-    chance
-        The mean square that one mode has by chance, in the same units.
-    trend, modes
-        The trend's coefficients, in the same units, and their modes.
-    level, unit
-        The quantity's mean, and the size of a drift of 1, as the user measures it.
+    `drift` is the trend's root mean square, less chance's share, and `chance` the mean square that
+    one mode has by chance. Both are in units of `unit`, as are the coefficients in `trend`. `level`
+    is the quantity's mean, and `cells` its value in each cell, as the user measures it.
     """
 
     quantity: Quantity
@@ -47,6 +32,7 @@ class Finding:
     level: float = 0.0
     unit: float = 1.0
     phase: str | None = None
+    cells: Array | None = None
 
     @property
     def is_fraction(self) -> bool:
@@ -55,20 +41,7 @@ class Finding:
 
     def trend_map(self) -> Array:
         """Expand the trend about its mean, with NaN in cells where no pixel counts."""
-        return self._expanded(self.trend)
-
-    @functools.cached_property
-    def clear_map(self) -> Array:
-        """Only the patterns that stand clear of chance, which would inflate the extremes."""
-        rotation = self.modes.polynomials_first
-        coefficients = rotation @ self.trend
-        coefficients[0] = 0
-        power = coefficients**2
-        least = min(CLEAR_POWER * self.chance * self.modes.total, power.max())
-        return self._expanded(rotation.T @ np.where(power >= least, coefficients, 0))
-
-    def _expanded(self, coefficients: Array) -> Array:
-        grid = self.modes.expand(np.concatenate([[0], coefficients[1:]]))
+        grid = self.modes.expand(np.concatenate([[0], self.trend[1:]]))
         return np.where(self.modes.pixels > 0, grid, np.nan)
 
 

@@ -11,15 +11,16 @@ from texstat_cli.results.assess import Quantity
 LIGHTING_LIMIT = 0.8
 # Of the material. A phase's is relative to its fraction, so 0.125 is a ramp from 16% to 24%. A
 # histogram's peak gets more, as nobody has checked its threshold. The rest are in units of drift.
+# Direction changes no fraction.
 MATERIAL_LIMITS: dict[Quantity, float] = {
-    "brightness": 0.35,
-    "colour": 0.35,
+    "brightness": 0.4,
+    "colour": 0.4,
     "phase": 0.125,
     "peak": 0.16,
     "contrast": 0.15,
     "coarseness": 0.12,
     "elongation": 0.12,
-    "direction": 0.12,
+    "direction": math.inf,
 }
 
 

@@ -122,13 +122,6 @@ class Modes:
             cosines=tuple(cosine.astype(np.float32) for cosine in self.cosines),
         )
 
-    @functools.cached_property
-    def polynomials_first(self) -> Array:
-        """A rotation of the basis whose first patterns are the ramps, then the bowls."""
-        polynomials = np.array([np.ones(self.pixels.shape), *_polynomials(self.positions)])
-        leading = self.project(polynomials).T
-        return np.asarray(np.linalg.qr(leading, mode="complete")[0].T)
-
     def count_within(self, radius: float) -> int:
         """Count the comparison modes whose radial index is under this. They come first."""
         return int(np.searchsorted(self._radii, radius))

@@ -12,6 +12,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array, along, pool, ratio
 from texstat_cli.engine.cells import Cells
+from texstat_cli.methods.assess.regions import strips_of
 
 # The pattern is seen on so many blocks each way.
 BLOCKS = 32
@@ -20,10 +21,9 @@ FINE_SHARE = 0.04
 # The most borders that lines cross, added over the axes: for one patch or step, and for layers.
 PATCH_CROSSINGS = 2.3
 LAYER_CROSSINGS = 6.0
-# Layers are sought in so many directions, by profiles of so many strips. Their profile explains
+# Layers are sought by profiles of so many strips. Their profile explains
 # this much more of the blocks' variance than the one across it does.
-DIRECTIONS = 36
-STRIPS = 24
+STRIPS = 32
 LAYERED = 0.5
 # A series has steps if so many jumps between its blocks hold this share of all their squares.
 # Those of a random walk hold about half.
@@ -74,14 +74,9 @@ def _crossings(means: Array, pixels: Array) -> float:
 
 def _layering(means: Array, pixels: Array) -> float:
     """Sum the squares that the best profile explains, less those of the one across it."""
-    angles = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
-    ways = np.eye(3) if means.ndim == 3 else np.column_stack([np.cos(angles), np.sin(angles)])
-    places = np.indices(pixels.shape).reshape(pixels.ndim, -1).T / pixels.shape
     explained = []
-    for way in ways:
-        distances = places @ way * STRIPS
-        strips = (distances - distances.min()).astype(int)
+    for strips in strips_of(pixels.shape, STRIPS):
         totals = np.bincount(strips, (pixels * means).ravel())
         explained.append(ratio(totals**2, np.bincount(strips, pixels.ravel())).sum())
     best = int(np.argmax(explained))
-    return float(explained[best] - explained[best - len(ways) // 2])
+    return float(explained[best] - explained[best - len(explained) // 2])

@@ -88,9 +88,12 @@ def _findings(scales: list[Scale], modes: Modes) -> list[Finding]:
 
 
 def _shape_finding(trend: Array, spectra: list[Spectrum], typical: Array, modes: Modes) -> Finding:
-    """Name a change along the typical shape elongation, and one across it direction."""
+    """Name a change in shape elongation if most of it is in its strength, and else direction."""
     main = np.linalg.eigh(trend[:, 1:] @ trend[:, 1:].T)[1][:, -1]
-    stretched = (main @ typical) ** 2 > 0.5 * typical @ typical
+    changes = modes.expand(trend * (np.arange(trend.shape[1]) > 0))
+    strength = np.linalg.norm(changes.T + typical, axis=-1).T
+    variance = modes.average((strength - modes.average(strength)) ** 2)
+    stretched = variance > 2 / 3 * modes.average((changes**2).sum(0))
     positive = main @ typical if stretched else main[np.abs(main).argmax()]
     return Finding(
         quantity="elongation" if stretched else "direction",

@@ -51,19 +51,21 @@ class Texture:
         trend = self.detrended.coefficients.trend[0]
         unit = math.sqrt(variance or self.variance)
         finding = find_drift(quantity, trend, self.spectrum, self.modes, level=self.mean, unit=unit)
+        finding = replace(finding, cells=self.channel.cells.centre + self.detrended.means)
         if not finding.is_fraction:
             return finding
         rest, own = self.channel.ends
         if finding.level <= 0.5 or rest == own:
             return replace(finding, phase=own)
         # Of two phases, people measure the rarer.
-        return replace(finding, phase=rest, level=1 - finding.level, trend=-finding.trend)
+        others = 1 - self.channel.cells.centre - self.detrended.means
+        return replace(finding, phase=rest, level=1 - self.mean, trend=-finding.trend, cells=others)
 
     def contrast_finding(self, squares: Array, spectrum: Spectrum | None = None) -> Finding:
         """Test squared residuals. The standard deviation drifts by half as much as they do."""
         coefficients = self.modes.split(squares[None])
         spectrum = spectrum or fit_spectra(coefficients.comparison, self.modes)[0]
-        return find_drift(
+        finding = find_drift(
             "contrast",
             coefficients.trend[0],
             spectrum,
@@ -71,6 +73,7 @@ class Texture:
             level=self.variance,
             unit=2 * self.variance,
         )
+        return replace(finding, cells=self.detrended.squares)
 
 
 def fit_textures(

@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import describe_shape
 from texstat_cli.errors import InputError
-from texstat_cli.methods.assess.cause import Thresholded
+from texstat_cli.methods.assess.cause import Thresholded, evenly_lit_means
 from texstat_cli.methods.assess.channels import Channel, Channels, channels_of
 from texstat_cli.methods.assess.checks import judge, judge_light
 from texstat_cli.methods.assess.estimate import estimate_mean, estimate_phases
-from texstat_cli.methods.assess.evidence import evenly_lit_contrast, find_evidence, find_shares
+from texstat_cli.methods.assess.evidence import (
+    Evidence,
+    evenly_lit_contrast,
+    find_evidence,
+    find_shares,
+)
 from texstat_cli.methods.assess.features import FEW_OUTLINES, is_blind, shortfall
 from texstat_cli.methods.assess.findings import Finding
 from texstat_cli.methods.assess.modes import modes_of
 from texstat_cli.methods.assess.parts import has_parts
+from texstat_cli.methods.assess.regions import find_outlier
 from texstat_cli.methods.assess.slope_rule import slope_checks
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.assess.wold import diagnose
@@ -85,6 +93,26 @@ def assess_field(
     )
 
 
+def with_grey_failures(
+    result: AssessResult, grey: Specimen, settings: AssessSettings
+) -> AssessResult:
+    """Fail a segmented field on whatever but the light fails the picture that it came from.
+
+    One phase can be even across layers that are plainly two materials.
+    """
+    if result.verdict == "nonstationary" or settings.tolerance is not None or grey.field.ndim == 1:
+        return result
+    plain = assess_field(grey, replace(settings, phase=None, limit=None, diagnose=False))
+    failed: dict[str, Any] = {
+        name: check
+        for name, check in plain.checks.items()
+        if check.verdict == "nonstationary" and check.cause != "lighting"
+    }
+    if not failed or settings.rule == "slope":
+        return result
+    return replace(result, **failed, verdict="nonstationary", p_value=plain.p_value, reason=None)
+
+
 def _judge(
     channels: Channels,
     textures: list[Texture],
@@ -131,11 +159,27 @@ def _judge(
     withheld = {name: _withheld(check) for name, check in made.items()}
     if missing is not None and not (can_fail and verdict == "nonstationary"):
         return withheld, None, missing.reason(ndim)
-    practical = ndim > 1 and settings.tolerance is None and channels.labels is None
-    if practical and verdict == "stationary" and is_blind(made.get("structure")):
-        return withheld, None, FEW_OUTLINES
+    if verdict == "stationary" and ndim > 1 and settings.tolerance is None:
+        if channels.labels is None and is_blind(evidence.get("structure"), settings.alpha):
+            return withheld, None, FEW_OUTLINES
+        tested = settings.rule == "test" and "mean" in made
+        if tested and (outlier := _outlier(textures, evidence["mean"])):
+            return made | {"mean": withheld["mean"]}, lighting, outlier
     reason = "too small for a slope to be fitted" if verdict == "inconclusive" else None
     return made, lighting, reason
+
+
+def _outlier(textures: list[Texture], mean: Evidence) -> str | None:
+    """Say which one cluster or band, if any, leaves the field unrepresentative."""
+    lit = [share.specimen for share in mean.shares if share.whole.quantity == "brightness"]
+    for texture in textures:
+        means = evenly_lit_means(lit[0], texture) if lit else texture.detrended.means
+        if found := find_outlier(means / math.sqrt(texture.variance), texture.modes.pixels):
+            return (
+                f"not representative: {found} stands far out from the rest. Pool more fields, "
+                "or take a wider one"
+            )
+    return None
 
 
 def _tolerance(name: str, settings: AssessSettings, ndim: int) -> float | None:

@@ -40,7 +40,8 @@ class Digest:
 
     `scale` says what its values mean, and `area` is in metres to the power `ndim` if it has a
     `pixel_size`. `phases` go by name. `own_thresholds` says that texstat chose thresholds for it
-    alone. `grain` stands for the size of a grey texture, where that was measured.
+    alone. `grain` stands for the size of a grey texture, where that was measured, and
+    `reach` for that of any, in pixels.
     """
 
     name: str
@@ -55,6 +56,7 @@ class Digest:
     own_thresholds: bool
     is_label_image: bool = True
     grain: PhaseDigest | None = None
+    reach: float = 0.0
 
     @classmethod
     def of(cls, name: str, result: AssessResult) -> Digest:
@@ -73,6 +75,7 @@ class Digest:
             fingerprint=fingerprint(result.cell_means),
             own_thresholds=how is not None and how.method in ("auto", "otsu") and not how.shared,
             is_label_image=how is None,
+            reach=estimate.integral_range ** (1 / len(result.grid.shape)),
         )
 
     @classmethod

@@ -60,7 +60,8 @@ def require_independent(names: Sequence[str], fingerprints: Sequence[str], ndim:
     if pair is not None:
         raise InputError(
             f"{names[pair[0]]} and {names[pair[1]]} show the same features, so they are not "
-            "independent fields. Remove any copy; read the slices of a volume with --stack."
+            "independent fields. If those are dust on the camera, hide it with --mask. If not, "
+            "remove any copy, or read the slices of a volume with --stack."
         )
 
 

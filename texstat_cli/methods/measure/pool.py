@@ -28,6 +28,9 @@ from texstat_cli.results.measurement import Length
 from texstat_cli.results.pool import PooledEstimate, PooledIntercept, PoolResult
 from texstat_cli.settings.measure import Bounds
 
+# Textures whose sizes in pixels differ by this factor were probably not imaged alike.
+OTHER_SCALE = 2.5
+
 
 def pool_fields(
     fields: Sequence[Digest], alpha: float, precision: float | None, limit: Bounds | None = None
@@ -56,7 +59,17 @@ def pool_fields(
         phases=phases or None,
         shared_drift=shared_drift(fields),
         limit=judged,
+        other_scales=_other_scales(fields),
     )
+
+
+def _other_scales(fields: Sequence[Digest]) -> tuple[str, str] | None:
+    """Name the finest and the coarsest field, if they look to be of different magnifications."""
+    textured = [field for field in fields if field.mean[1] > 0]
+    textured.sort(key=lambda field: field.reach)
+    if not textured or textured[-1].reach <= OTHER_SCALE * textured[0].reach:
+        return None
+    return textured[0].name, textured[-1].name
 
 
 def require_poolable(fields: Sequence[Digest]) -> None:

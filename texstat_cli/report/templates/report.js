@@ -17,7 +17,7 @@ const results = [...body.rows].map((row) => {
 const search = select("#filter");
 const tiles = selectAll(".counts button");
 const resultWords = new Set([
-  ...["passed", "failed", "stationary", "homogeneous"],
+  ...["passed", "failed", "representative", "homogeneous"],
   ...tiles.map((tile) => tile.dataset.verdict),
 ]);
 let verdict = null;

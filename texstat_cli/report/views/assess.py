@@ -15,8 +15,13 @@ STATUS: dict[str, Status] = {
     "nonstationary": "failed",
     "inconclusive": "inconclusive",
 }
-# What a uniform field is called, when it is the limit that fails it.
-LIMIT_VERDICTS = {"outside": "OUT OF LIMIT", "undecided": "NEAR LIMIT"}
+# The plain answers. A limit is the question, if there is one.
+VERDICTS = {
+    "stationary": "representative",
+    "nonstationary": "NOT UNIFORM",
+    "inconclusive": "inconclusive",
+}
+LIMIT_VERDICTS = {"within": "within limit", "outside": "OUT OF LIMIT", "undecided": "NEAR LIMIT"}
 ABOVE_ANY_DRIFT = 1000.0
 
 
@@ -27,11 +32,11 @@ def describe(result: AssessResult, field: Field, source: list[str]) -> View:
     if advice:
         page["Next"] = "\n".join(advice)
     status = STATUS[result.verdict]
-    verdict = result.verdict.upper() if result.verdict == "nonstationary" else result.verdict
+    verdict = VERDICTS[result.verdict]
     notes = [*checks.notes(result, field), *advice, *measurement.notes(result, field)]
+    if result.limit is not None and (status == "passed" or result.limit.verdict == "outside"):
+        verdict = LIMIT_VERDICTS[result.limit.verdict]
     if result.limit is not None and result.limit.verdict != "within":
-        if status != "failed":
-            verdict = LIMIT_VERDICTS[result.limit.verdict]
         status = "failed"
         notes.insert(0, quantities.limit_sentence(result.limit))
     return View(

@@ -42,7 +42,7 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
     return {
         name.capitalize(): _line(check, result, field.ndim)
         for name, check in result.checks.items()
-        if check.verdict != "inconclusive"
+        if check.verdict not in ("inconclusive", "skipped")
     }
 
 
@@ -64,12 +64,12 @@ def advice(result: AssessResult, field: Field, source: list[str]) -> list[str]:
     if field.ndim == 1:
         return ["If it changes at one point, find it:", text.command("scan", *source)]
     if result.mean.verdict == "nonstationary" and result.mean.cause == "lighting":
-        if result.phases:
+        if result.segmentation and result.segmentation.method != "auto":
             return ["Use --threshold auto, which evens the light first, or remove it:", correct]
         return ["Remove the lighting:", correct]
     if result.p_value is None:
         return ["The slope rule does not say why. The default rule does."]
-    if result.mean.verdict != "nonstationary":
+    if result.mean.verdict != "nonstationary" or result.profile is not None:
         return ["Measure the parts apart (--crop, --mask), or pool more fields."]
     return ["Measure the parts apart (--crop, --mask), or follow the change with --profile."]
 
@@ -106,12 +106,12 @@ def _at(name: str) -> str:
 
 
 def _line(check: Check, result: AssessResult, ndim: int) -> str:
-    if check.verdict == "skipped":
-        return f"not checked: {check.reason}"
     if check.verdict == "nonstationary":
         return f"FAILS. {_finding(check, result, ndim)}"
     if check.tolerated:
-        return f"ok. {_finding(check, result, ndim)} It is small enough to pass."
+        turns = check.quantity == "direction"
+        why = "That changes no fraction" if turns else "It is small enough to pass"
+        return f"ok. {_finding(check, result, ndim)} {why}."
     if check.p_value is None:
         return f"ok: slope {check.slope:.2f}, and {check.reason}"
     if check.detectable is None:
@@ -119,15 +119,14 @@ def _line(check: Check, result: AssessResult, ndim: int) -> str:
     size = f"{text.number(100 * check.detectable, 2)}%"
     if check is result.mean:
         size += " of the standard deviation"
-    return f"ok ({text.p_value(check.p_value)}). A drift under {size} could be missed."
+    return f"ok ({text.p_value(check.p_value)}). A change under {size} could be missed."
 
 
 def _finding(check: Check, result: AssessResult, ndim: int) -> str:
     if check.place is None or check.p_value is None or check.drift is None:
         return f"The curve falls too slowly: slope {check.slope:.2f}, and {check.reason}."
     along = f", mostly along {check.place.axis}" if ndim == 3 else ""
-    size = f"drift {text.number(check.drift, 2)}, {text.p_value(check.p_value)}"
-    sentence = f"{_change(check, check.place, ndim)}{along} ({size})."
+    sentence = f"{_change(check, check.place, ndim)}{along} ({text.p_value(check.p_value)})."
     if check.cause is None or ndim == 1:
         return sentence
     separable = result.lighting is None or result.lighting.separable

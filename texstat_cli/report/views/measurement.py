@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell
@@ -18,7 +20,7 @@ COLUMNS = (
 )
 CAVEATS = {
     "nonstationary": "The intervals hold for this field's average: another may differ by more.",
-    "inconclusive": "With so few features in view, the intervals are probably too narrow.",
+    "inconclusive": "The intervals are probably too narrow.",
 }
 
 
@@ -31,13 +33,23 @@ def cell(result: Measurement) -> dict[str, str]:
         (phase,) = result.phases
         cells = {f"Phase {phase.name} (95%)": quantities.percent(phase.fraction, phase.interval)}
     else:
-        limited = [p for p in result.phases if result.limit and p.name == result.limit.phase]
-        phase = rarest(limited or result.phases)
+        phase = _main(result, result.phases)
         fraction = quantities.percent(phase.fraction, phase.interval)
         cells = {"Phase (95%)": f"{phase.name}: {fraction}"}
     if result.limit is not None:
         cells["Limit"] = quantities.LIMIT_WORDS[result.limit.verdict]
     return cells
+
+
+def _main(result: Measurement, phases: Sequence[Phase]) -> Phase:
+    limited = [phase for phase in phases if result.limit and phase.name == result.limit.phase]
+    return rarest(limited or phases)
+
+
+def _shown(result: Measurement) -> Sequence[Phase]:
+    """Of two phases, one says it all."""
+    phases = result.phases or ()
+    return [_main(result, phases)] if len(phases) == 2 else phases
 
 
 def entries(result: AssessResult, field: Field) -> dict[str, str]:
@@ -47,7 +59,7 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
         page["Threshold" if result.segmentation.thresholds else "Segmented"] = (
             segmentation.describe(result.segmentation)
         )
-    for phase in result.phases or ():
+    for phase in _shown(result):
         page[f"Phase {phase.name}"] = "\n".join(_phase_lines(phase))
     if not result.phases:
         value = text.with_error(result.estimate.mean, result.estimate.interval)
@@ -61,7 +73,7 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
     if result.verdict == "nonstationary":
         caveats.append(CAVEATS[result.verdict])
     page["Caution"] = "\n".join(caveats)
-    ranges = f"{int(result.estimate.ranges_in_view):,} integral ranges"
+    ranges = f"{int(result.estimate.ranges_in_view):,} independent samples"
     page["Image"] = f"{text.dimensions(field.shape, field.pixel_size)}: {ranges}"
     page["Texture"] = texture.ranges(result.estimate, field)
     page["Precision"] = "\n".join(_requirements(result, field))
@@ -170,6 +182,6 @@ def _requirements(result: Measurement, field: Field) -> list[str]:
         return [sentence("The mean", need, 0)] if need else []
     return [
         sentence(f"Phase {p.name}", p.required, sum(p.doubt or ()) / 2 / p.fraction)
-        for p in result.phases
+        for p in _shown(result)
         if p.required
     ]

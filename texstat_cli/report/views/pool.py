@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell, View
 from texstat_cli.report.views import quantities, segmentation
@@ -13,6 +15,8 @@ def describe(result: PoolResult) -> View:
     """Put pooled values in words."""
     estimates = result.phases or (result.estimate,)
     headline = min(estimates, key=lambda estimate: estimate.mean)
+    if result.other_scales:
+        estimates = tuple(replace(estimate, fields_required=None) for estimate in estimates)
     page = {"Pooled": "\n".join(_estimate(estimate, result.fields) for estimate in estimates)}
     if result.limit is not None:
         page["Limit"] = quantities.limit_sentence(result.limit)
@@ -23,6 +27,12 @@ def describe(result: PoolResult) -> View:
     if segmentation.doubt_is_larger(headline.doubt, headline.sampling_interval):
         page["Caution"] = (
             f"Most of the interval is doubt about the threshold. {segmentation.REMEDY}"
+        )
+    if result.other_scales:
+        finest, coarsest = result.other_scales
+        page["Scale"] = (
+            f"The features of {coarsest} are far larger than those of {finest}. If their "
+            "magnifications differ, pool each magnification on its own."
         )
     if result.shared_drift:
         page["Microscope"] = (

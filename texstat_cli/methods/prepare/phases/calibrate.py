@@ -168,7 +168,7 @@ def _lowest(heights: Array, first: int, last: int) -> int:
 
 
 def _classes(values: Array, slopes: Array, thresholds: Array) -> tuple[tuple[float, ...], float]:
-    """Give each class's median, and the least gap over the spreads that face it, away from edges."""
+    """Give each class's median, and the least gap over the spreads that face it, off edges."""
     classes = thresholds.searchsorted(values)
     quantiles = []
     for number in range(len(thresholds) + 1):

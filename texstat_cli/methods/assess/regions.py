@@ -1,0 +1,89 @@
+"""The means of real regions: those that are quoted, and one that stands far from all the rest.
+
+A slow trend dilutes an agglomerate or a band, which also raises the spectrum that it is tested
+against. The worst region's mean shows it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from texstat_cli.engine.arrays import Array, pool, ratio, transform
+from texstat_cli.engine.robust import robust_spread
+from texstat_cli.methods.assess.places import locate
+
+# So many blocks fit along each axis, and so many bands across the field.
+BLOCKS = 6
+BANDS = 25
+# Bands are sought in so many directions, on so many cells each way, in so many steps to a band.
+DIRECTIONS = 36
+BAND_CELLS = 64
+STEPS = 4
+# A region counts if it has this share of the pixels of a whole one.
+FILLED = 0.6
+# It stands out if it lies further from the median than both so many standard deviations of the
+# texture, and so many of its fellows' means.
+BLOCK_LIMITS = (1.2, 4.0)
+BAND_LIMITS = (0.6, 8.0)
+
+
+def block_means(values: Array, pixels: Array) -> Array:
+    """Average the cells in a block about each, moved in at the border. Empty cells get NaN."""
+    means, held = _blocks(values, pixels)
+    margins = [(width // 2, (width - 1) // 2) for width in _widths(pixels)]
+    return np.where(pixels > 0, np.pad(np.where(held, means, np.nan), margins, "edge"), np.nan)
+
+
+def find_outlier(scores: Array, pixels: Array) -> str | None:
+    """Name one block or band that is far from the rest, in cells of standard scores."""
+    blocks, held = _blocks(scores, pixels)
+    filled = held > FILLED * held.max()
+    if _stands_out(blocks[filled], *BLOCK_LIMITS):
+        distances = np.where(filled, np.abs(blocks - np.median(blocks[filled])), np.nan)
+        return f"one cluster ({locate(distances).highest})"
+    worst = max(_bands(scores, pixels), key=lambda bands: np.abs(bands).max())
+    return "one band" if _stands_out(worst, *BAND_LIMITS) else None
+
+
+def _stands_out(means: Array, size: float, rarity: float) -> bool:
+    furthest = np.abs(means - np.median(means)).max()
+    return bool(furthest > max(size, rarity * robust_spread(means)))
+
+
+def _widths(pixels: Array) -> list[int]:
+    return [max(1, round(length / BLOCKS)) for length in pixels.shape]
+
+
+def _blocks(values: Array, pixels: Array) -> tuple[Array, Array]:
+    """Give the mean and the pixels of a block at every place where one fits."""
+    windows = [
+        np.tri(length - width + 1, length, width - 1) - np.tri(length - width + 1, length, -1)
+        for length, width in zip(pixels.shape, _widths(pixels), strict=True)
+    ]
+    held = transform(pixels, windows)
+    return ratio(transform(values * pixels, windows), held), held
+
+
+def _bands(scores: Array, pixels: Array) -> Iterator[Array]:
+    """Give the bands' means about the field's, for each direction or each axis of a volume."""
+    side = [max(1, round(length / BAND_CELLS)) for length in pixels.shape]
+    totals = pool((scores - np.average(scores, weights=pixels)) * pixels, side)
+    pixels = pool(pixels, side)
+    for strips in strips_of(pixels.shape, STEPS * BANDS):
+        total, held = (
+            np.convolve(np.bincount(strips, sums.ravel()), np.ones(STEPS))
+            for sums in (totals, pixels)
+        )
+        filled = held > FILLED * pixels.sum() / BANDS
+        yield total[filled] / held[filled]
+
+
+def strips_of(shape: tuple[int, ...], count: int) -> Array:
+    """Number each cell's strip, of so many, with a row for each direction."""
+    angles = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
+    ways = np.eye(3) if len(shape) == 3 else np.column_stack([np.cos(angles), np.sin(angles)])
+    steps = count * ways / shape / np.abs(ways).sum(1, keepdims=True)
+    distances = steps @ np.indices(shape).reshape(len(shape), -1)
+    return np.asarray((distances - distances.min(1, keepdims=True)).astype(np.intp))
