@@ -32,9 +32,10 @@ def test_a_reference_opens_whole_and_judges(tmp_path, name):
     reference = load_reference(STORED / f"{name}.json")
     save_reference(reference, tmp_path / "again.json")
     stored = json.loads((STORED / f"{name}.json").read_text())
-    assert json.loads((tmp_path / "again.json").read_text()) == {"pixels": ""} | stored | {
-        "version": 2
-    }
+    assert json.loads((tmp_path / "again.json").read_text()) == {
+        "pixels": "",
+        "memory": None,
+    } | stored | {"version": 3}
     good, coarse = (synth("grains", 128, diameter=diameter, seed=9).image for diameter in (5, 9))
     assert scan(good, reference=reference).verdict == "homogeneous"
     assert "coarser all over" in scan(coarse, reference=reference).regions[-1].differs

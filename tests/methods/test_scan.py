@@ -295,7 +295,8 @@ def test_a_crack_is_followed_from_the_pore_that_it_starts_at(smooth):
 def test_however_gross_a_square_is_its_area_is_its_own(rng, side, depth):
     image = rng.normal(size=(512, 512))
     image[150 : 150 + side, 120 : 120 + side] = -depth
-    assert [region.area for region in scan(image).regions] == pytest.approx([side**2], rel=0.06)
+    (region,) = scan(image).regions
+    assert (region.area, region.differs[0]) == (pytest.approx(side**2, rel=0.06), "darker")
 
 
 def test_a_small_defect_in_a_mosaic_is_outlined_by_its_tile_and_not_the_overview(rng, small_tiles):

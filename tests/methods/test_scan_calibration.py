@@ -54,5 +54,5 @@ def test_a_period_that_cancels_along_a_line_does_not_shrink_its_spread():
     rows, columns = np.ogrid[:96, :96]
     wave = np.float32(np.sin(2 * np.pi * columns / 6) * np.sin(rows / 2))
     sample = np.ravel_multi_index(np.mgrid[30:66, 30:66].reshape(2, -1), wave.shape)
-    _, spreads = line_strengths(wave, np.ones_like(wave), sample, None, 0)
+    _, spreads = line_strengths(wave, np.ones_like(wave), sample, 0)
     assert spreads[0] > 0.1 * np.median(spreads)

@@ -33,7 +33,7 @@ def test_the_good_parts_say_which_side_of_a_part_is_wrong(smooth):
     reference = make_reference([smooth() for _ in range(4)])
     wrong = np.broadcast_to(X < 170, (256, 256))
     result = scan(np.where(wrong, smooth(sigma=(1, 4)), smooth()), reference=reference)
-    assert result.score[wrong].mean() > 2 * result.score[:, 200:].mean()
+    assert result.score[wrong].mean() > 1 > result.score[:, 200:].mean()
     assert result.labels[128, 60]
 
 
@@ -61,7 +61,7 @@ def test_a_part_of_another_hue_all_over_is_found(smooth):
 def test_a_reference_keeps_true_pixels_within_a_few_megabytes(rng, tmp_path):
     images = [rng.integers(0, 2**16, (700, 900), np.uint16) for _ in range(5)]
     save_reference(make_reference(images), tmp_path / "good.json")
-    assert (tmp_path / "good.json").stat().st_size < 4.5e6
+    assert (tmp_path / "good.json").stat().st_size < 4.2e6 + 0.7e6  # the pixels, and the memory
     kept = unpacked(load_reference(tmp_path / "good.json").pixels)
     assert len(kept) == 4
     assert (kept[1].values == images[1][36:663, 136:763]).all()
@@ -94,3 +94,60 @@ def test_the_overview_accepts_a_layer_that_every_good_part_has(smooth, method, w
     assert large(scan(part(), method=method))
     reference = make_reference([part() for _ in range(4)], method=method)
     assert not large(scan(part(), reference=reference))
+
+
+@pytest.mark.parametrize("degrees", [5, 10, 20])
+def test_a_brushed_part_may_lie_askew(degrees):
+    def part(angle, seed):
+        return synth("gaussian", 256, length=2, anisotropy=6, angle=angle, seed=seed).image
+
+    reference = make_reference([part(0, seed) for seed in range(10)])
+    assert (
+        sum(bool(scan(part(degrees, seed), reference=reference).regions) for seed in range(10, 16))
+        <= 1
+    )
+    assert scan(part(90, 20), reference=reference).regions
+
+
+def test_highlights_that_vary_do_not_hide_a_crack(smooth, rng):
+    def part():
+        spot = np.hypot(Y - rng.uniform(40, 216), X - rng.uniform(40, 216)) < 10
+        return smooth() + rng.uniform(2, 30) * spot
+
+    reference = make_reference([part() for _ in range(16)])
+    crack = np.broadcast_to(np.abs(X - 128) < 2, (256, 256))
+    assert scan(part() - 12 * crack, reference=reference).labels[crack].astype(bool).mean() > 0.7
+
+
+def test_alpha_is_the_rate_among_good_parts(smooth):
+    reference = make_reference([smooth((128, 128)) for _ in range(30)])
+    flagged = [scan(smooth((128, 128)), reference=reference, alpha=0.2).regions for _ in range(100)]
+    assert 6 <= sum(map(bool, flagged)) <= 35
+
+
+def test_a_bad_part_among_the_good_is_named_with_the_least_rate(texstat, save, smooth):
+    for index in range(12):
+        save(f"good/{index}.tif", smooth() - 8 * DISC * (index == 7))
+    out = texstat("scan", "--reference", "good", "--save-reference", "good.json").out
+    assert "may be bad parts: good/7.tif." in out
+    assert "12 good images cannot show a rate of false alarms under 8%" in out
+
+
+def test_a_batch_that_mostly_fails_is_sent_to_a_reference(texstat, save, smooth):
+    for index in range(6):
+        save(f"parts/{index}.tif", smooth() - 8 * DISC)
+    assert "--reference" in texstat("scan", "parts").out
+    assert "--reference" not in texstat("scan", "parts", "--reference", "parts").out
+
+
+def test_a_region_has_its_greatest_width(smooth):
+    bar = (np.abs(Y - 100) < 15) & (np.abs(X - 150) < 40)
+    (region,) = scan(smooth() - 20 * bar, pixel_size=2e-6).regions
+    assert region.width == pytest.approx(np.hypot(29, 79), abs=1.5)
+    assert region.physical.width == pytest.approx(2e-6 * region.width)
+
+
+def test_a_patch_of_another_texture_is_found_as_it_is_without_a_reference(smooth):
+    reference = make_reference([smooth() for _ in range(10)])
+    part = np.where(np.hypot(Y - 100, X - 150) < 36, smooth(sigma=3), smooth())
+    assert scan(part, reference=reference).labels[100, 150]

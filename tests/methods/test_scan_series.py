@@ -59,9 +59,7 @@ def test_a_short_burst_in_a_long_series_is_found(rng):
     [lambda x: signal.lfilter([1], [1, -0.8], x), lambda x: ndimage.gaussian_filter1d(x, 2)],
 )
 def test_a_correlated_series_changes_no_more_often_than_alpha_says(rng, correlate):
-    p_values = [
-        find_changes(correlate(rng.normal(size=120))[60:], 0.2, seed).p_value for seed in range(50)
-    ]
+    p_values = [find_changes(correlate(rng.normal(size=120))[60:], 0.2).p_value for _ in range(50)]
     assert np.mean(np.array(p_values) < 0.2) < 0.35
 
 

@@ -86,6 +86,7 @@ class Batch:
         settings: Mapping[str, Any],
         *,
         allow_inconclusive: bool = False,
+        if_most_fail: str = "",
         conclude: Conclude | None = None,
     ) -> int:
         """Run a task on every picture, and deliver the results."""
@@ -107,6 +108,7 @@ class Batch:
             settings=shown,
             inputs=len(self.inputs),
             allow_inconclusive=allow_inconclusive,
+            if_most_fail=if_most_fail,
             notes=plan.notes,
             command_line=plan.request.command_line,
         )

@@ -69,9 +69,9 @@ def points_at(field: Field, indices: Sequence[Array]) -> Points:
 
 
 def as_single(values: Array) -> Array:
-    """Convert to float32, with 0 for what is NaN or vast."""
+    """Convert to float32, with 0 for NaN, and nothing too vast to square."""
     if values.dtype.kind == "f":
-        values = np.where(np.abs(values) < LARGEST_SINGLE, values, 0)
+        values = np.clip(np.where(np.isnan(values), 0, values), -LARGEST_SINGLE, LARGEST_SINGLE)
     return values.astype(np.float32, order="C")
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import io
 import json
 import zipfile
 import zlib
@@ -17,7 +16,7 @@ from texstat_cli.errors import SettingsError
 from texstat_cli.io.write import write_text
 from texstat_cli.results import plain
 from texstat_cli.results.correct import Shading
-from texstat_cli.results.scan import Mixture, Peaks, Reference
+from texstat_cli.results.scan import Memory, Mixture, Peaks, Reference
 from texstat_cli.settings.scan import ScanSettings
 
 Document = TypeVar("Document")
@@ -25,7 +24,7 @@ Document = TypeVar("Document")
 SHADING = "texstat shading field"
 SHADING_VERSION = 1
 REFERENCE = "texstat reference"
-REFERENCE_VERSION = 2
+REFERENCE_VERSION = 3
 # Brightness and eight traits of structure; in colour, two more.
 TRAIT_COUNTS = (9, 11)
 
@@ -87,8 +86,11 @@ def save_reference(reference: Reference, path: str | Path) -> None:
     path
         The .json file to write. It holds pixels of the good images.
     """
-    pixels = base64.b64encode(reference.pixels).decode()
-    _save(Path(path), REFERENCE, REFERENCE_VERSION, plain(reference) | {"pixels": pixels})
+    content = plain(reference) | {"pixels": base64.b64encode(reference.pixels).decode()}
+    if reference.memory:
+        points = zlib.compress(reference.memory.points.astype("<f2").tobytes())
+        content["memory"]["points"] = base64.b64encode(points).decode()
+    _save(Path(path), REFERENCE, REFERENCE_VERSION, content)
 
 
 def load_reference(path: str | Path) -> Reference:
@@ -111,8 +113,8 @@ def load_reference(path: str | Path) -> Reference:
     """
 
     def build(content: dict[str, Any]) -> Reference:
-        if content["version"] == 1:
-            content = _reference_from_version_1(content)
+        # Version 1 kept no pixels, and version 2 no memory. The rest means what it did.
+        content = ({"pixels": "", "memory": None} if content["version"] < 3 else {}) | content
         traits, between, within = (
             _numbers(content[key]) for key in ("traits", "between", "within")
         )
@@ -133,29 +135,44 @@ def load_reference(path: str | Path) -> Reference:
             between=between,
             within=within,
             area=float(content["area"]),
-            peaks={
-                name: Peaks(_numbers(p["heights"]), float(p["area"]))
-                for name, p in dict(content["peaks"]).items()
-            },
+            peaks={name: _peaks(peaks) for name, peaks in dict(content["peaks"]).items()},
             mixture=mixture
             and Mixture(
                 *np.array([_numbers(mixture[key]) for key in ("weights", "means", "variances")])
             ),
             pixels=_archive(content["pixels"]),
+            memory=content["memory"] and _memory(content["memory"]),
         )
 
     return _load(Path(path), REFERENCE, REFERENCE_VERSION, build)
 
 
-def _reference_from_version_1(content: dict[str, Any]) -> dict[str, Any]:
-    """It kept no pixels. Its traits, and all that Priebe's methods use, mean what they did."""
-    return content | {"pixels": ""}
+def _peaks(content: dict[str, Any]) -> Peaks:
+    return Peaks(_numbers(content["heights"]), float(content["area"]))
+
+
+def _memory(content: dict[str, Any]) -> Memory:
+    units = _numbers(content["units"])
+    points = np.frombuffer(zlib.decompress(base64.b64decode(content["points"])), "<f2")
+    held_out = tuple(map(_peaks, content["held_out"]))
+    heights = [height for peaks in held_out for height in peaks.heights]
+    if not min([*units, *heights, sum(peaks.area for peaks in held_out)]) > 0:
+        raise ValueError("its memory has no scale")
+    return Memory(
+        points.reshape(-1, len(units) + 1),
+        units,
+        float(content["stretch"]),
+        bool(content["is_plain"]),
+        held_out,
+    )
 
 
 def _archive(text: str) -> bytes:
     archive = base64.b64decode(text, validate=True)
-    if archive and zipfile.ZipFile(io.BytesIO(archive)).testzip():
-        raise ValueError("its pixels fail their checksum")
+    if archive:
+        from texstat_cli.methods.scan.reference.pixels import unpacked
+
+        unpacked(archive)
     return archive
 
 
@@ -187,5 +204,5 @@ def _load(
         )
     try:
         return build(content)
-    except (KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+    except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise SettingsError(f"{path}: is a damaged {kind} ({error}).") from error

@@ -23,6 +23,9 @@ ERROR = 2
 # It is given the outcomes that have a digest. Of their records, only "input" is kept.
 Conclude = Callable[[list[Outcome]], Conclusion]
 
+# So few failures may all be real.
+FEW = 4
+
 
 def deliver(
     run: Run,
@@ -54,6 +57,8 @@ def deliver(
                         digested.append(_only_digest(outcome))
                 advance()
         summary = _summary(verdicts)
+        if statuses["failed"] > max(statuses.total() / 2, FEW):
+            summary = f"{summary} {run.if_most_fail}".strip()
         conclusion = conclude(digested) if conclude else None
         if conclusion:
             statuses[conclusion.view.status] += 1

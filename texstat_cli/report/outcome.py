@@ -140,6 +140,7 @@ class Run:
     settings: dict[str, Any]
     inputs: int
     allow_inconclusive: bool = False
+    if_most_fail: str = ""
     notes: tuple[str, ...] = ()
     command_line: tuple[str, ...] = ()
 

@@ -18,15 +18,19 @@ SIGNIFICANT_SCORE = 1.0
 
 @dataclass(frozen=True)
 class PhysicalRegion:
-    """The centroid in metres, and the area in metres to the power of the dimension."""
+    """The same measures in metres, or for the area in their power."""
 
     centroid: tuple[float, ...]
     area: float
+    width: float
 
 
 @dataclass(frozen=True)
 class Region:
-    """`box` is a start and a stop along each axis. `p_value` allows for the whole search."""
+    """`box` is a start and a stop along each axis. `p_value` allows for the whole search.
+
+    `width` is the greatest, in pixels.
+    """
 
     label: int
     box: tuple[tuple[int, int], ...]
@@ -36,6 +40,7 @@ class Region:
     p_value: float
     differs: tuple[str, ...]
     physical: PhysicalRegion | None
+    width: float
 
 
 @dataclass(frozen=True)
@@ -128,6 +133,17 @@ class Peaks:
 
 
 @dataclass(frozen=True)
+class Memory:
+    """Points of the good images, their scales, and each image's peaks against the others."""
+
+    points: NDArray[np.float16] = field(repr=False, metadata=PIXELS)
+    units: tuple[float, ...]
+    stretch: float
+    is_plain: bool
+    held_out: tuple[Peaks, ...] = ()
+
+
+@dataclass(frozen=True)
 class Reference:
     """What known-good images look like.
 
@@ -145,8 +161,8 @@ class Reference:
     peaks, mixture
         For Priebe's methods: each map's highest peaks, and the images' common density.
     pixels
-        Some of the images themselves, as a NumPy .npz archive, from which the default method
-        fits its norm and its threshold. Empty if the reference was saved without them.
+        Some of the images themselves, as a NumPy .npz archive, from which a `memory` can be made
+        again. Empty if the reference was saved without them.
     """
 
     images: int
@@ -160,3 +176,4 @@ class Reference:
     peaks: Mapping[str, Peaks]
     mixture: Mixture | None
     pixels: bytes = field(default=b"", repr=False, metadata=PIXELS)
+    memory: Memory | None = None

@@ -81,9 +81,11 @@ def test_contrast_that_drifts_alone_is_not_excused_as_lighting(smooth):
 
 @pytest.mark.parametrize(("top", "bottom"), [(0.02, 0.1), (0.15, 0.3)])
 def test_graded_porosity_under_a_vignette_is_the_material(pores, imaged, top, bottom):
-    mean = assess(vignetted(imaged(pores(top, bottom)), 0.3)).mean
+    dark = pores(top, bottom)
+    mean = assess(vignetted(imaged(dark), 0.3)).mean
     assert (mean.verdict, mean.cause, mean.phase) == ("nonstationary", "material", "dark")
-    assert mean.phase_range == pytest.approx((top, bottom), abs=0.03)
+    blocks = sliding_window_view(dark, (64, 84))[::4, ::4].mean((2, 3))
+    assert mean.phase_range == pytest.approx((blocks.min(), blocks.max()), abs=0.015)
     assert (mean.place.lowest.split()[0], mean.place.highest.split()[0]) == ("top", "bottom")
 
 

@@ -21,6 +21,7 @@ from texstat_cli.io.discover import Input, companion
 from texstat_cli.io.documents import load_reference, save_reference
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.prepare.specimen import Specimen
+from texstat_cli.methods.scan.reference.detector import standing_out
 from texstat_cli.methods.scan.regions import Maps
 from texstat_cli.report.data import table_csv, to_csv
 from texstat_cli.report.deliver import PASSED, announce
@@ -76,7 +77,7 @@ def run(request: Request, asked: ScanSettings, across: ScanBatchSettings) -> int
             "regions": across.regions,
         }
         task = ScanTask(settings, reference, across.regions)
-        return batch.run(task, shown)
+        return batch.run(task, shown, if_most_fail="" if reference else view.MOST_FAIL)
 
 
 def _good_images(path: str, request: Request) -> list[Input]:
@@ -86,13 +87,20 @@ def _good_images(path: str, request: Request) -> list[Input]:
 
 
 def _reference_from(good: list[Input], settings: ScanSettings, batch: Batch) -> Reference:
+    names: list[str] = []
+
     def over_images(measure: Callable[[Specimen], Any]) -> Iterator[Any]:
         for item, found in batch.measure(measure, good):
             if isinstance(found, Failure):
                 raise SettingsError(f"the reference image {item.path} {found.message}")
+            names.append(item.path)
             yield found
 
-    return combine(over_images, settings)
+    reference = combine(over_images, settings)
+    suspects = [names[at] for at in standing_out(reference.memory)] if reference.memory else []
+    for note in view.reference_notes(reference, suspects, settings.alpha):
+        announce(note, batch.options)
+    return reference
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ LIGHTING_LIMIT = 0.8
 # histogram's peak gets more, as nobody has checked its threshold. The rest are in units of drift.
 # Direction changes no fraction.
 MATERIAL_LIMITS: dict[Quantity, float] = {
-    "brightness": 0.4,
-    "colour": 0.4,
+    "brightness": 0.37,
+    "colour": 0.37,
     "phase": 0.125,
     "peak": 0.16,
     "contrast": 0.15,

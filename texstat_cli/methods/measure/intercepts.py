@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Sequence
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array, ratio
 from texstat_cli.engine.cells import Cells, Sums
+from texstat_cli.engine.directions import unit_steps
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.assess.estimate import MISS
 from texstat_cli.methods.assess.modes import modes_of
@@ -18,8 +18,6 @@ from texstat_cli.methods.distributions import t_critical
 from texstat_cli.methods.measure.crossings import count_crossings
 from texstat_cli.results.measurement import Intercept, Length
 
-# Directions over which a rate is averaged: enough for 0.1%, even on straight stripes.
-DIRECTIONS = {2: 90, 3: 400}
 # Beyond this the longest direction meets too few boundaries to be measured.
 LARGEST_ANISOTROPY = 100.0
 
@@ -83,25 +81,12 @@ def _facet_gain(steps: Array) -> float:
     Few directions meet flat faces at their shallowest. An ellipse itself leaves no misfit.
     """
     tensor, misfit = _tensor(steps, np.abs(steps).sum(1))
-    true = np.abs(_unit_steps(len(tensor))).sum(1).mean()
+    true = np.abs(unit_steps(len(tensor))).sum(1).mean()
     return float(true / _rate(tensor) - 1) / misfit
 
 
-@functools.cache
-def _unit_steps(ndim: int) -> Array:
-    """Spread evenly over a half circle, or in a golden spiral over a hemisphere."""
-    index = np.arange(DIRECTIONS[ndim]) + 0.5
-    if ndim == 2:
-        angles = np.pi * index / len(index)
-        return np.column_stack([np.cos(angles), np.sin(angles)])
-    heights = index / len(index)
-    angles = np.pi * (1 + math.sqrt(5)) * index
-    radii = np.sqrt(1 - heights**2)
-    return np.column_stack([heights, radii * np.cos(angles), radii * np.sin(angles)])
-
-
 def _rate(tensor: Array) -> float:
-    units = _unit_steps(len(tensor))
+    units = unit_steps(len(tensor))
     return float(np.sqrt(np.maximum(((units @ tensor) * units).sum(1), 0)).mean())
 
 

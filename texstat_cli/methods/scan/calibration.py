@@ -56,9 +56,9 @@ def fit_tail(heights: Array, set_aside: int, usual_scale: float) -> Tail:
     return Tail(float(heights[last]), last + 1, max(total / gaps, usual_scale), gaps)
 
 
-def own_tail(heights: Array, usual_scale: float) -> Tail:
+def own_tail(heights: Array, usual_scale: float, suspects: int = SUSPECTS) -> Tail:
     """Fit the tail to a picture's own peaks, of which at most a quarter are suspects."""
-    suspects = min(SUSPECTS, max(len(heights) // 4, 1), len(heights) - 1)
+    suspects = min(suspects, max(len(heights) // 4, 1), len(heights) - 1)
     return fit_tail(heights, suspects, usual_scale)
 
 

@@ -63,5 +63,5 @@ def window_detector(
     """Make the detector of Priebe's `settings`, with this `mixture` or one fitted to `field`."""
     window = settings.window or WINDOW
     stride = settings.stride or max(1, window // 3)
-    model = model_of(field, settings.seed, mixture)
+    model = model_of(field, mixture)
     return WindowDetector(model, window, stride, settings.method == "local")

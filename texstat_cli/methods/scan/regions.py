@@ -9,6 +9,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import hull
+from texstat_cli.engine.directions import greatest_width
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows, shared_rows
 from texstat_cli.methods.scan.findings import Outline
@@ -82,10 +83,22 @@ def _region(outline: Outline, label: int, field: Field) -> Region:
     if field.pixel_size:
         sides = zip(centroid, field.pixel_size, strict=True)
         in_metres = tuple((at + 0.5) * size for at, size in sides)
-        physical = PhysicalRegion(in_metres, area * math.prod(field.pixel_size))
+        physical = PhysicalRegion(
+            in_metres,
+            area * math.prod(field.pixel_size),
+            greatest_width(outline.mask, field.pixel_size),
+        )
     p_value = -math.expm1(-outline.count)
     return Region(
-        label, tuple(box), tuple(centroid), area, outline.peak, p_value, outline.differs, physical
+        label,
+        tuple(box),
+        tuple(centroid),
+        area,
+        outline.peak,
+        p_value,
+        outline.differs,
+        physical,
+        greatest_width(outline.mask),
     )
 
 

@@ -27,6 +27,7 @@ TRAITS = (
 BRIGHTNESS = 0
 CONTRAST = 1
 STRUCTURE = slice(1, 9)
+SHAPE = slice(5, 9)
 COLOUR = slice(9, 11)
 # Gradients are taken at these steps, and moments are kept in cells of the last.
 STEPS = (1, 2, 4)

@@ -20,9 +20,10 @@ from texstat_cli.methods.scan.detectors import (
 from texstat_cli.methods.scan.findings import Detector, Outline
 from texstat_cli.methods.scan.priebe import regional
 from texstat_cli.methods.scan.priebe.detector import WindowDetector
+from texstat_cli.methods.scan.reference.detector import MemoryDetector
 from texstat_cli.methods.scan.reference.make import require_match
 from texstat_cli.methods.scan.reference.pixels import refitted, shows_parts
-from texstat_cli.methods.scan.reference.whole import judge_whole
+from texstat_cli.methods.scan.reference.whole import judge_whole, share_of
 from texstat_cli.methods.scan.regions import Maps, joined, result_of
 from texstat_cli.methods.scan.search import search
 from texstat_cli.methods.scan.series.verdict import scan_series
@@ -46,7 +47,7 @@ def scan_field(
         if labels is not None:
             raise InputError("is a series, which is scanned in windows: drop --regions.")
         return scan_series(scanned, settings)
-    tests = 1 + (reference is not None) + (labels is not None)
+    tests = 1 + share_of(reference) + (labels is not None)
     limit = -math.log1p(-settings.alpha) / tests
     detector, coarse = _detectors(scanned, settings, reference)
     findings, score = search(scanned, detector, limit, coarse)
@@ -67,7 +68,7 @@ def scan_field(
     if labels is None:
         return _with_windows_compared(result, scanned, detector, settings.seed), maps
     table, statistic = regional.compare_labelled(scanned, labels, detector.model, settings.seed)
-    p_value = any_of(statistic.p_value, tests)
+    p_value = any_of(statistic.p_value, math.ceil(tests))
     return replace(
         result,
         verdict="nonhomogeneous" if p_value < settings.alpha else result.verdict,
@@ -81,21 +82,21 @@ def _detectors(
     field: Field, settings: ScanSettings, reference: Reference | None
 ) -> tuple[Detector, Detector | None]:
     """The detector for tiles, and any for the overview."""
-    pixels = reference.pixels if reference else None
-    # An overview knows no reference, so it would report the parts that good images have too.
-    seeks_parts = not (pixels and shows_parts(pixels, settings))
     if settings.is_priebe:
         windows = window_detector(field, settings, reference.mixture if reference else None)
         windows = replace(windows, good=reference.peaks if reference else None)
-        return windows, PartDetector() if seeks_parts else None
+        # An overview knows no reference, so it would report the parts that good images have too.
+        has_parts = reference and reference.pixels and shows_parts(reference.pixels, settings)
+        return windows, None if has_parts else PartDetector()
     detector = texture_detector(settings)
-    coarse = detector if max(field.shape) > tiles.TILE and seeks_parts else None
-    if pixels:
-        return replace(detector, known=refitted(pixels, settings)), coarse
-    return detector, coarse
+    if reference and reference.pixels:
+        memory = reference.memory or refitted(reference.pixels, reference.traits[0], settings)
+        if memory:
+            return MemoryDetector(memory, detector), None
+    return detector, detector if max(field.shape) > tiles.TILE else None
 
 
-def _reported(outline: Outline, tests: int, settings: ScanSettings) -> Outline:
+def _reported(outline: Outline, tests: float, settings: ScanSettings) -> Outline:
     words = outline.differs
     if settings.feature == "cv":
         # The words describe the scanned map, where dark means smooth.

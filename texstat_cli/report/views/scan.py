@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import math
+import statistics
 
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell, View
-from texstat_cli.results.scan import Changepoint, Mixture, Region, Regional, ScanResult
+from texstat_cli.results.scan import Changepoint, Mixture, Reference, Region, Regional, ScanResult
 
 REGION_COLUMNS = (
     *("region", "region_p_value", "differs", "area", "peak"),
     *(f"{axis}{part}" for axis in "xyz" for part in ("", "_start", "_stop")),
-    *("area_si", "x_si", "y_si", "z_si"),
+    *("area_si", "x_si", "y_si", "z_si", "width", "width_si"),
 )
 COLUMNS = ("verdict", "p_value", "regions", "changepoint", *REGION_COLUMNS)
 # The CSV and the JSON have them all.
 MOST_LISTED = 15
 MOST_NOTED = 3
+MOST_FAIL = "If good parts have these marks too, give some good ones as --reference."
 DRIFT = "For gradual drift, use `texstat assess`."
 
 
@@ -51,6 +53,26 @@ def describe(result: ScanResult, field: Field) -> View:
     )
 
 
+def reference_notes(reference: Reference, suspects: list[str], alpha: float) -> list[str]:
+    """Say how well the good images agree, what rate they can show, and which stand out."""
+    if reference.memory is None:
+        return []
+    highest = [peaks.heights[0] for peaks in reference.memory.held_out if peaks.heights] or [1]
+    times = max(highest) / statistics.median(highest)
+    notes = [
+        f"Against the other good images, the least like them scores {times:.1f} times the median."
+    ]
+    least = 1 / (reference.images + 1)
+    if alpha < least:
+        notes.append(
+            f"{text.count_of(reference.images, 'good image')} cannot show a rate of false alarms "
+            f"under {least:.0%}, so alpha {alpha:g} is extrapolated."
+        )
+    if suspects:
+        notes.append(f"These stand out, and may be bad parts: {', '.join(suspects)}.")
+    return notes
+
+
 def region_row(region: Region) -> dict[str, Cell]:
     """Give a `region` as cells under `REGION_COLUMNS`."""
     row: dict[str, Cell] = {
@@ -58,6 +80,7 @@ def region_row(region: Region) -> dict[str, Cell]:
         "region_p_value": region.p_value,
         "differs": ", ".join(region.differs),
         "area": region.area,
+        "width": region.width,
         "peak": None if math.isnan(region.peak) else region.peak,
     }
     places = zip("xyz", region.centroid[::-1], region.box[::-1], strict=False)
@@ -65,6 +88,7 @@ def region_row(region: Region) -> dict[str, Cell]:
         row |= {axis: centre, f"{axis}_start": start, f"{axis}_stop": stop}
     if region.physical:
         row["area_si"] = region.physical.area
+        row["width_si"] = region.physical.width
         for axis, metres in zip("xyz", region.physical.centroid[::-1], strict=False):
             row[f"{axis}_si"] = metres
     return row
@@ -105,10 +129,11 @@ def _sentence(region: Region, field: Field) -> str:
 
 
 def _table_row(region: Region, field: Field) -> dict[str, str]:
+    width = text.metric(region.physical.width) if region.physical else f"{region.width:.0f} px"
     return {
         "Region": str(region.label),
         "At " + ", ".join("xyz"[: field.ndim]): _place(region),
-        "Box": " × ".join(str(stop - start) for start, stop in reversed(region.box)),
+        "Width": width,
         "Area" if field.ndim == 2 else "Volume": _area(region, field),
         "p": _bare(region.p_value),
         "Differs": ", ".join(region.differs),
@@ -146,10 +171,11 @@ def _page(result: ScanResult, field: Field) -> dict[str, str]:
     if result.mixture:
         page["Mixture"] = text.count_of(len(result.mixture.weights), "normal term")
     if result.statistic:
-        page["Statistic"] = (
-            f"T, the largest ISE between two parts, is {result.statistic.value:.3g} "
-            f"({text.p_value(result.statistic.p_value)})."
-        )
+        # Regions and changes have their own p-values, which decide.
+        decides = not (result.regions or result.changepoint)
+        evidence = f" ({text.p_value(result.statistic.p_value)})" * decides
+        size = f"{result.statistic.value:.3g}"
+        page["Statistic"] = f"T, the largest ISE between two parts, is {size}{evidence}."
     if result.regional:
         page["Isolated"] = (
             f"Of {len(result.regional.names)} parts compared, {result.regional.most_isolated} "

@@ -150,10 +150,11 @@ def _bar(margin: Margin, bar: Rectangle) -> Part | None:
     if not (lettered or (rare and hued) or pure):
         return Part("scale bar", bar.box, sure=False) if alone else None
     # Ticks touch the bar, and an ink that the specimen lacks is all the legend's.
-    ticks = widened(own, (min(length // 6, reach // 2), 0), inked.shape)
+    ticks = widened(own, (min(length // 4, reach // 2), 0), inked.shape)
     solid = margin.near(window, bar.colour, cut / 4) | (inked & ~beside)
     marks = inked if hued else connected_to(solid, ~beside)
-    drawn = hull([own, out_of(box_round(marks[ticks]), ticks), *(line.box for line in near)])
+    legend = (line.box for line in near if line.letters >= 2)
+    drawn = hull([own, out_of(box_round(marks[ticks]), ticks), *legend])
     return Part("scale bar", widened(out_of(drawn, window), HALO, margin.shape))
 
 

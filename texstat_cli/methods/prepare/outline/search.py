@@ -81,8 +81,11 @@ def _drawn_on_image(field: Field) -> tuple[Box, list[Part], Points]:
         framed = out_of(inside_frame(field.crop(inner), probed), inner)
         if framed == inner:
             break
-        inner = framed
-        probed, rows = _probe(field.crop(inner))
+        within_frame, its_rows = _probe(field.crop(framed))
+        # A blank patch is a flaw, and no picture.
+        if not np.ptp(within_frame.values):
+            break
+        inner, probed, rows = framed, within_frame, its_rows
     picture = field.crop(inner)
     return inner, [*find_seams(picture, rows), *find_overlays(picture)], probed
 

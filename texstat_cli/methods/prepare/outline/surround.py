@@ -205,7 +205,7 @@ def _is_plain(rises: Array, found: Surround, inside: Array) -> bool:
     detail = _detail(rises, found.outside)
     texture = _detail(rises, inside)
     # A plain disc in a plain ground is one particle, or one pore.
-    if found.encloses and detail > texture * 3 / 4:
+    if found.encloses and detail >= texture * 3 / 4:
         return False
     black = 0 <= found.tone.level < found.tone.step
     return detail <= max(PLAIN, min(MOTTLED, texture if black else texture / 3))

@@ -14,8 +14,7 @@ from texstat_cli.engine.filters import denoised, noise_gain, noise_of, slopes_of
 from texstat_cli.engine.robust import NORMAL_TAIL, robust_spread
 from texstat_cli.methods.prepare.phases.classify import Classifier, signal_of
 from texstat_cli.methods.prepare.phases.colour import colour_axis, numbers_by_luminance
-from texstat_cli.methods.prepare.phases.doubt import off_edges
-from texstat_cli.methods.prepare.phases.edges import conserving, edge_half_width
+from texstat_cli.methods.prepare.phases.edges import conserving, edge_half_width, off_edges
 from texstat_cli.methods.prepare.phases.histogram import Histogram, clear_peaks, otsu_cuts, smoothed
 from texstat_cli.methods.prepare.phases.rules import five_thresholds
 
@@ -35,6 +34,8 @@ SEPARATE = 2.2
 # of the rarer lies between them but on no edge.
 SHARP = 1 / 6
 UNCLEAR = 0.25
+# With this many times as much between them, the rarer is only the other's tail.
+TAIL = 2
 # A field is plain if it varies by under this share of its level. A flaw is this many times as far.
 PLAIN = 0.035
 FAR = 6
@@ -58,6 +59,7 @@ class Calibration:
     noise: float
     plain: bool = False
     rivals: tuple[float, ...] = ()
+    is_one_peak: bool = False
 
 
 def calibrate(sample: Field, phases: int) -> Calibration:
@@ -113,9 +115,6 @@ def _by_rules(band: Band, phases: int, start: Classifier, noise: float) -> Calib
         levels, separation = _classes(values[divided], slopes[divided], thresholds)
         if separation >= SEPARATE:
             break
-    if separation < SEPARATE and len(peaks) < phases:
-        # Within one peak, no cut is fairer than another.
-        answers = [np.sort([*five, *np.quantile(values, [1 / 4, 3 / 4])]) for five in answers]
     return Calibration(
         classifier=replace(start, thresholds=tuple(thresholds.tolist()), levels=levels),
         fair=tuple((five[0], five[-1]) for five in answers),
@@ -124,6 +123,7 @@ def _by_rules(band: Band, phases: int, start: Classifier, noise: float) -> Calib
         mode=histogram.mode,
         noise=noise,
         rivals=division.rivals,
+        is_one_peak=separation < SEPARATE and len(peaks) < phases,
     )
 
 
@@ -221,8 +221,10 @@ def _sharpened(band: Band, found: Calibration) -> Calibration:
     for gap in range(len(found.fair)):
         unclear = np.count_nonzero(off_edges(band, classifier, gap, found.noise)) / band.kept().size
         if not narrow or unclear > UNCLEAR * shares[gap : gap + 2].min():
-            # With no valley, and no edges to account for that, one phase may be the other's tail.
-            return replace(found, separate=found.peaks >= classifier.phases)
+            # With no valley, or more pixels in it than beyond, one phase may be the other's tail.
+            has_valley = found.peaks >= classifier.phases
+            is_tail = has_valley and unclear > TAIL * shares[gap : gap + 2].min()
+            return replace(found, separate=has_valley and not is_tail, is_one_peak=is_tail)
     classifier = conserving(band, classifier)
     return replace(
         found, classifier=classifier, fair=tuple((cut, cut) for cut in classifier.thresholds)

@@ -3,37 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band
 from texstat_cli.engine.morphology import grown
+from texstat_cli.methods.prepare.phases.calibrate import Calibration, thinned
 from texstat_cli.methods.prepare.phases.classify import Classifier
+from texstat_cli.methods.prepare.phases.edges import off_edges
 
-if TYPE_CHECKING:
-    from texstat_cli.methods.prepare.phases.calibrate import Calibration
-
-# A pixel is clearly of a phase if it lies over half way from the threshold to the phase's level,
-# or within so many standard deviations of the noise from that level.
-NOISE_REACH = 3.5
 # No threshold is surer than this share of its gap: the levels themselves are not.
 LEAST_DOUBT = 0.05
-
-
-def off_edges(signal: Band, classifier: Classifier, gap: int, noise: float) -> Array:
-    """Mark the pixels that are clearly of neither of two phases, and on no edge between them."""
-    assert classifier.levels is not None
-    values, valid = signal
-    counted = True if valid is None else valid
-    threshold = classifier.thresholds[gap]
-    low, high = classifier.levels[gap : gap + 2]
-    clear = NOISE_REACH * noise * bool(classifier.edge)
-    dark = counted & (values <= min(max((low + threshold) / 2, low + clear), threshold))
-    bright = counted & (values > max(min((high + threshold) / 2, high - clear), threshold))
-    on_edge = grown(dark, 2 * classifier.edge) & grown(bright, 2 * classifier.edge)
-    return np.asarray(counted & ~(dark | bright | on_edge))
 
 
 def _under_rims(signal: Band, classifier: Classifier) -> Array:
@@ -62,6 +43,9 @@ def movable_shares(signal: Band, calibration: Calibration, clipped: list[int]) -
     for gap, threshold in enumerate(classifier.thresholds):
         least = LEAST_DOUBT * (classifier.levels[gap + 1] - classifier.levels[gap])
         cuts = [threshold - least, threshold + least, *calibration.fair[gap], *calibration.rivals]
+        if calibration.is_one_peak and not calibration.separate:
+            # Within one peak, no cut is fairer than another.
+            cuts += np.quantile(thinned(signal.kept()), [1 / 4, 3 / 4]).tolist()
         doubtful = (float(min(cuts)) < values) & (values <= float(max(cuts)))
         doubtful |= off_edges(signal, classifier, gap, calibration.noise)
         doubtful |= _under_rims(signal, classifier)

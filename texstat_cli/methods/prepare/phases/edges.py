@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band
 from texstat_cli.engine.filters import slopes_of
 from texstat_cli.engine.morphology import grown
@@ -19,6 +20,23 @@ WIDEST_EDGE = 6
 PLATEAU = 0.1
 # A threshold moves from half way by at most this share of its gap.
 MOST_SHIFT = 0.1
+# A pixel is clearly of a phase if it lies over half way from the threshold to the phase's level,
+# or within so many standard deviations of the noise from that level.
+NOISE_REACH = 3.5
+
+
+def off_edges(signal: Band, classifier: Classifier, gap: int, noise: float) -> Array:
+    """Mark the pixels that are clearly of neither of two phases, and on no edge between them."""
+    assert classifier.levels is not None
+    values, valid = signal
+    counted = True if valid is None else valid
+    threshold = classifier.thresholds[gap]
+    low, high = classifier.levels[gap : gap + 2]
+    clear = NOISE_REACH * noise * bool(classifier.edge)
+    dark = counted & (values <= min(max((low + threshold) / 2, low + clear), threshold))
+    bright = counted & (values > max(min((high + threshold) / 2, high - clear), threshold))
+    on_edge = grown(dark, 2 * classifier.edge) & grown(bright, 2 * classifier.edge)
+    return np.asarray(counted & ~(dark | bright | on_edge))
 
 
 def edge_half_width(band: Band, classifier: Classifier) -> int:

@@ -37,8 +37,14 @@ MOST_SKEWED = 6.0
 # that skewness.
 USUAL_SCALE = 0.2
 # Stripes that cross this share of the picture give one peak each, and so few peaks have a low
-# foot. Their scale is at least the map's upper quartile.
+# foot. Their scale is at least twice the map's upper quartile.
 CROSSING = 0.9
+# So many peaks are set aside. A Markov field has many anomalies, which would trace the tail.
+SUSPECTS = 15
+# The maps are so alike that together they are worth this many tests.
+MAPS_WORTH = 2
+# Once a picture has failed, lower peaks are outlined too, while this share of them may be chance.
+FALSE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -88,15 +94,16 @@ class WindowDetector:
         measured, full = self._measured(picture)
         score = self._score(self._errors(measured) * full, full, picture)
         maps = self._maps(measured, full)
-        trials = question.trials * len(maps)
-        least = math.inf
-        found = []
-        for errors in maps:
-            for peak, count in self._judged(errors, (self.good or {}).get(errors.name)):
-                least = min(least, count * trials)
-                if count * trials < question.limit:
-                    offset = (self.window - 1) / 2
-                    found.append(peak.outline(errors.step, score.shape, count * trials, offset))
+        trials = question.trials * MAPS_WORTH
+        judged = [self._judged(errors, (self.good or {}).get(errors.name)) for errors in maps]
+        least = trials * min((count for peaks in judged for _, count in peaks), default=math.inf)
+        found = [
+            peak.outline(errors.step, score.shape, count * trials, (self.window - 1) / 2)
+            for errors, peaks in zip(maps, judged, strict=True)
+            for rank, (peak, count) in enumerate(peaks, 1)
+            if count * trials < question.limit
+            or (least < question.limit and count * question.trials < FALSE_SHARE * rank)
+        ]
         statistic = None if self.local else self._diameter(measured, full, question.trials)
         return Findings(_one_each(found, picture, score), least, statistic), score
 
@@ -170,17 +177,17 @@ class WindowDetector:
         if not peaks:
             return []
         heights = np.array([peak.height for peak in peaks])
-        foot = own_tail(heights, 1.0).foot
+        foot = own_tail(heights, 1.0, SUSPECTS).foot
         usual = USUAL_SCALE * math.sqrt(self._sparsity) * foot
         quartile = float(np.quantile(errors.values.ravel()[scattered(errors.searched)], 0.75))
 
         def counts(scale: float) -> Array:
             if good and good.heights:
                 return reference_tail(good, errors.area, scale).count(heights)
-            return own_tail(heights, scale).count(heights)
+            return own_tail(heights, scale, SUSPECTS).count(heights)
 
         is_stripe = [errors.is_crossed_by(peak) for peak in peaks]
-        judged = np.where(is_stripe, counts(max(usual, quartile)), counts(usual))
+        judged = np.where(is_stripe, counts(max(usual, 2 * quartile)), counts(usual))
         return list(zip(peaks, judged.tolist(), strict=True))
 
     def _diameter(self, points: Array, full: Array, trials: float) -> Statistic | None:

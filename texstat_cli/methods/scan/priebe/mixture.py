@@ -24,19 +24,24 @@ NEW_SPREAD = 0.35
 LEAST_SPREAD = 0.1
 # Plain EM steps on the whole sample. Few, so that terms which the data do not need stay in place.
 POLISH = 15
+# A smaller sample gets more, up to as many as settle it.
+SETTLED = 200
 # EM cannot move a weight away from 0.
 LEAST_WEIGHT = 1e-4
 
 
-def adaptive_mixture(sample: Array, seed: int) -> Mixture:
+def adaptive_mixture(sample: Array) -> Mixture:
     """Fit a block-recursive adaptive mixture (section 2.4)."""
     centre = float(sample.mean(dtype=float))
     unit = float(sample.std(dtype=float))
     if not unit:
         raise InputError("is constant: there is no texture to analyse.")
-    values = (np.random.default_rng(seed).permutation(sample).astype(float) - centre) / unit
-    # A term is no narrower than the rounding of integers, or it would settle on one level.
-    floor = max(LEAST_SPREAD, 0.5 / unit * (sample.dtype.kind != "f")) ** 2
+    # The recursion depends on the order, so the sorted values are met in a golden-ratio walk.
+    walk = np.argsort(np.argsort((0.5 + np.arange(len(sample)) * (math.sqrt(5) - 1) / 2) % 1))
+    values = (np.sort(sample)[walk].astype(float) - centre) / unit
+    # A term is no narrower than the rounding of integers, or it would settle on one level;
+    # nor than a histogram's bins, or it would settle on a few values of a short series.
+    floor = max(LEAST_SPREAD, len(values) ** (-1 / 3), 0.5 / unit * (sample.dtype.kind != "f")) ** 2
     sums = _new_term(float(values[0]))
     blocks = min(BLOCKS, max(len(values) // BLOCK, MOST_TERMS))
     for block in np.array_split(values[: BLOCKS * BLOCK], blocks):
@@ -45,7 +50,7 @@ def adaptive_mixture(sample: Array, seed: int) -> Mixture:
         if len(far) > UNCOVERED * len(block) and sums.shape[1] < MOST_TERMS:
             sums = np.hstack([sums, _new_term(float(far[0]))])
         sums = sums + _expected_sums(block, _from_sums(sums, floor, NEW_SPREAD**2))
-    for _ in range(POLISH):
+    for _ in range(min(POLISH * SAMPLED // len(values), SETTLED)):
         sums = _expected_sums(values, _from_sums(sums, floor)) + 1e-9 * sums
     mixture = _from_sums(sums, floor)
     order = np.argsort(mixture.means)

@@ -83,10 +83,10 @@ class Model:
         return np.asarray(changes @ root.astype(weights.dtype))
 
 
-def model_of(field: Field, seed: int, mixture: Mixture | None = None) -> Model:
+def model_of(field: Field, mixture: Mixture | None = None) -> Model:
     """Lay out bins that are narrow where the terms' shares change fast and values are common."""
-    sample = field.sample(SAMPLED, seed)
-    mixture = mixture or adaptive_mixture(sample, seed)
+    sample = field.sample(SAMPLED)
+    mixture = mixture or adaptive_mixture(sample)
     values, terms = mixture.curves(FINE)
     shares = relative_densities(values, mixture) * mixture.weights
     roots = np.sqrt(shares / shares.sum(1, keepdims=True))

@@ -37,7 +37,7 @@ def analyse_series(
 ) -> SeriesAnalysis:
     """Fit a mixture to a series, and compare the densities of its parts."""
     field = Field(_without_wild_values(values))
-    model = model_of(field, settings.seed)
+    model = model_of(field)
     bins = model.bins(*field.band(0, field.size))
     margin = max(3, round(MARGIN * len(bins)))
     splits = np.unique(np.linspace(margin, len(bins) - margin, SPLITS).round().astype(int))

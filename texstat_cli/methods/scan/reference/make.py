@@ -18,7 +18,9 @@ from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.calibration import pooled
 from texstat_cli.methods.scan.detectors import feature_field, texture_detector, window_detector
 from texstat_cli.methods.scan.priebe.mixture import SAMPLED, adaptive_mixture
-from texstat_cli.methods.scan.reference.pixels import MOST_BYTES, excerpt, packed
+from texstat_cli.methods.scan.reference.memory import remember
+from texstat_cli.methods.scan.reference.pixels import MOST_BYTES, described, excerpt, packed
+from texstat_cli.methods.scan.reference.points import Description
 from texstat_cli.methods.scan.reference.whole import Traits, field_traits
 from texstat_cli.results.scan import Mixture, Peaks, Reference
 from texstat_cli.settings.option import require
@@ -38,6 +40,7 @@ class GoodImage:
     traits: Traits
     peaks: list[tuple[str, Peaks]]
     excerpt: dict[str, Array]
+    tiles: list[Description]
 
 
 def reference_from(
@@ -47,7 +50,7 @@ def reference_from(
     mixture = None
     if settings.is_priebe:
         samples = list(over_images(functools.partial(_sample, settings=settings)))
-        mixture = adaptive_mixture(np.concatenate(samples), settings.seed) if samples else None
+        mixture = adaptive_mixture(np.concatenate(samples)) if samples else None
     else:
         texture_detector(settings)  # refuses settings that no scan could use
     images: list[GoodImage] = []
@@ -64,7 +67,7 @@ def reference_from(
 
 
 def _sample(specimen: Specimen, settings: ScanSettings) -> Array:
-    return feature_field(specimen.field, settings).sample(SAMPLED // 8, settings.seed)
+    return feature_field(specimen.field, settings).sample(SAMPLED // 8)
 
 
 def _measure(specimen: Specimen, settings: ScanSettings, mixture: Mixture | None) -> GoodImage:
@@ -72,7 +75,7 @@ def _measure(specimen: Specimen, settings: ScanSettings, mixture: Mixture | None
     if field.ndim == 1:
         raise InputError("is a series, and a reference is made of images.")
     scanned = feature_field(field, settings)
-    sample = scanned.sample(SAMPLED, settings.seed)
+    sample = scanned.sample(SAMPLED)
     if sample.min() == sample.max():
         raise InputError("is constant: there is no texture to analyse.")
     peaks = []
@@ -81,7 +84,9 @@ def _measure(specimen: Specimen, settings: ScanSettings, mixture: Mixture | None
         for strip in tiles.strips(field.shape, detector.reach, detector.step):
             for picture in tiles.read_strip(scanned, strip):
                 peaks += detector.peaks(picture) if picture.has_texture() else []
-    return GoodImage(field.depth, field.pixel_size, field_traits(scanned), peaks, excerpt(field))
+    own = [] if settings.is_priebe else described(scanned)
+    traits = field_traits(scanned)
+    return GoodImage(field.depth, field.pixel_size, traits, peaks, excerpt(field), own)
 
 
 def _combined(
@@ -95,6 +100,7 @@ def _combined(
     for image in images:
         for name, more in image.peaks:
             peaks.setdefault(name, []).append(more)
+    seen = [image.tiles for image in images]
     return Reference(
         images=len(images),
         dtype=images[0].dtype,
@@ -107,6 +113,7 @@ def _combined(
         peaks={name: pooled(found) for name, found in peaks.items()},
         mixture=mixture,
         pixels=packed([image.excerpt for image in images if image.excerpt]),
+        memory=remember(seen, values[:, 0].mean()) if any(seen) else None,
     )
 
 

@@ -13,18 +13,23 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import whole
-from texstat_cli.methods.scan.detectors import feature_field, texture_detector
+from texstat_cli.methods.scan.detectors import feature_field
+from texstat_cli.methods.scan.findings import Question
+from texstat_cli.methods.scan.reference.memory import remember
+from texstat_cli.methods.scan.reference.points import STEP, Description, describe
+from texstat_cli.methods.scan.texture.detector import TextureDetector
 from texstat_cli.methods.scan.texture.features import features_of
 from texstat_cli.methods.scan.texture.flatten import flatten
-from texstat_cli.methods.scan.texture.known import Known
 from texstat_cli.methods.scan.texture.parts import large_parts
-from texstat_cli.methods.scan.tiles import NARROWEST, Picture
+from texstat_cli.methods.scan.tiles import NARROWEST, Picture, read_strip, strips
+from texstat_cli.results.scan import Memory
 from texstat_cli.settings.scan import ScanSettings
 from texstat_cli.settings.shared import ALPHA
 
 # So many bytes of pixels are kept, and of them at most a quarter from one image.
 MOST_BYTES = 3 * 2**20
 FEWEST_IMAGES = 4
+MOST_TILES = 4
 
 
 def excerpt(field: Field) -> dict[str, Array]:
@@ -77,29 +82,35 @@ def unpacked(archive: bytes) -> list[Field]:
     return fields
 
 
+def described(field: Field) -> list[Description]:
+    """Describe a good image's tiles, or as many as suffice, evenly chosen."""
+    everywhere = [tile for strip in strips(field.shape, NARROWEST, STEP) for tile in strip]
+    chosen = everywhere[:: math.ceil(len(everywhere) / MOST_TILES)]
+    pictures = (read_strip(field, [tile])[0] for tile in chosen)
+    plain = functools.partial(TextureDetector().examine, question=Question(ALPHA, len(chosen)))
+    return [
+        replace(describe(picture), has_marks=bool(plain(picture)[0].outlines))
+        for picture in pictures
+        if picture.has_texture() and min(picture.values.shape) >= NARROWEST
+    ]
+
+
 @functools.lru_cache(2)
-def refitted(archive: bytes, settings: ScanSettings) -> Known | None:
-    """Fit the default method's norm and threshold to a reference's pixels."""
-    pictures = _pictures(archive, settings)
-    return texture_detector(settings).learn(pictures, has_parts=shows_parts(archive, settings))
+def refitted(archive: bytes, brightness: float, settings: ScanSettings) -> Memory | None:
+    """Make the memory of a reference that was saved with pixels alone."""
+    images = [described(feature_field(field, settings)) for field in unpacked(archive)]
+    return remember(images, brightness) if any(images) else None
 
 
 @functools.lru_cache(2)
 def shows_parts(archive: bytes, settings: ScanSettings) -> bool:
     """Say whether an image of an `archive`, seen with these `settings`, has a large part."""
-    flats = (
-        flatten(picture, levelled=not settings.keep_shading)
-        for picture in _pictures(archive, settings)
-        if min(picture.values.shape) >= NARROWEST
-    )
-    return any(large_parts(features_of(flat), ALPHA) for flat in flats)
-
-
-@functools.lru_cache(1)
-def _pictures(archive: bytes, settings: ScanSettings) -> list[Picture]:
-    pictures = []
     for field in unpacked(archive):
-        lit = feature_field(field, replace(settings, window=None))
-        colour = None if lit.colour is None else whole(lit.colour)
-        pictures.append(Picture(*lit.band(0, lit.shape[0]), colour))
-    return [picture for picture in pictures if picture.has_texture()]
+        if min(field.shape) >= NARROWEST:
+            scanned = feature_field(field, replace(settings, window=None))
+            colour = None if scanned.colour is None else whole(scanned.colour)
+            picture = Picture(*scanned.band(0, field.shape[0]), colour)
+            flat = flatten(picture, levelled=not settings.keep_shading)
+            if large_parts(features_of(flat), ALPHA):
+                return True
+    return False

@@ -19,6 +19,9 @@ from texstat_cli.results.scan import Reference
 
 # Within an image, the traits' scatter is measured over this many blocks each way.
 BLOCKS = 4
+SHARE = 0.2
+# A brushed part may lie this many radians off, and still be good.
+ASKEW = math.radians(25)
 
 
 @dataclass(frozen=True)
@@ -56,13 +59,14 @@ def judge_whole(
     own = field_traits(_outside(field, local))
     # A grey part may meet a reference in colour, or a part in colour a grey reference.
     shared = min(len(own.values), len(reference.traits))
-    changes = own.values[:shared] - reference.traits[:shared]
+    changes = _aligned(own.values, reference)[:shared] - reference.traits[:shared]
     tails = _p_values(changes, own.area, reference)
-    count = float(tails.min()) * shared
+    tails *= shared / share_of(reference)
+    count = float(tails.min())
     if count >= limit:
         return outlines, count
     sizes = traits.clarity(changes, math.exp(reference.traits[traits.CONTRAST]))
-    words = traits.words_for(sizes * (tails * shared < limit))
+    words = traits.words_for(sizes * (tails < limit))
     everywhere = Outline(
         whole_box(field.shape),
         np.broadcast_to(True, field.shape),
@@ -70,6 +74,21 @@ def judge_whole(
         differs=tuple(f"{word} all over" for word in words),
     )
     return [*local, everywhere], count
+
+
+def share_of(reference: Reference | None) -> float:
+    """Give this test's share of alpha, against 1 for the search. A memory sees most of it too."""
+    return 0 if reference is None else SHARE if reference.memory else 1
+
+
+def _aligned(values: Array, reference: Reference) -> Array:
+    """Turn a part's direction to that of the good images, if it is only a little askew."""
+    own, usual = (np.array(each)[traits.SHAPE].view(complex) for each in (values, reference.traits))
+    turn = np.angle(usual @ own.conj())
+    aligned = values.copy()
+    if abs(turn) <= 2 * ASKEW:
+        aligned[traits.SHAPE] = (own * np.exp(1j * turn)).view(float)
+    return aligned
 
 
 def _outside(field: Field, outlines: list[Outline]) -> Field:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.distributions import any_of
+from texstat_cli.methods.distributions import any_of, f_tail
 from texstat_cli.methods.scan.calibration import clearest_gap, own_tail
 from texstat_cli.methods.scan.peaks import find_peaks
 from texstat_cli.methods.scan.series.segments import BLOCKS, SHORTEST, find_breaks
@@ -19,6 +20,10 @@ from texstat_cli.methods.scan.series.segments import BLOCKS, SHORTEST, find_brea
 BURST_SIZES = 8 * 4 ** np.arange(7)
 # The squared peaks of a normal series have an exponential tail of this scale.
 NORMAL_TAIL = 2.0
+# So many of the largest steps may be jumps or wild readings. The rest may have a tail as heavy as
+# Student's with so many degrees of freedom.
+SET_ASIDE = 4
+JUMP_FREEDOM = 4
 
 
 @dataclass(frozen=True)
@@ -46,17 +51,19 @@ class Changes:
         )
 
 
-def find_changes(values: Array, alpha: float, seed: int) -> Changes:
+def find_changes(values: Array, alpha: float) -> Changes:
     """Find the likeliest changes. They are sought in ranks, which a wild reading cannot move."""
-    scores = _normal_scores(values, seed)
+    scores = _normal_scores(values)
     distances = np.abs(values - np.median(values))
     found = [
-        Changes(*find_breaks(scores, seed), values),
-        Changes(*find_breaks(_normal_scores(distances, seed), seed), distances, in_spread=True),
+        Changes(*find_breaks(scores), values),
+        Changes(*find_breaks(_normal_scores(distances)), distances, in_spread=True),
     ]
     sizes = BURST_SIZES[len(values) >= BURST_SIZES * BLOCKS].tolist()
     tests = len(found) + len(sizes)
     found += [Changes(*_bursts(scores, size, alpha / tests), values) for size in sizes]
+    # This needs no share of alpha: chance all but never passes it.
+    found.append(_abrupt(values, alpha))
     best = found[0]
     if any_of(best.p_value, tests) >= alpha:
         best = min(found, key=lambda changes: changes.p_value)
@@ -70,9 +77,24 @@ def find_changes(values: Array, alpha: float, seed: int) -> Changes:
     return as_level if 2 * np.ptp(as_level.levels()) > np.ptp(best.levels()) else best
 
 
-def _normal_scores(values: Array, seed: int) -> Array:
+def _abrupt(values: Array, alpha: float) -> Changes:
+    """Find jumps that dwarf all other steps. In ranks, they pass for autocorrelation."""
+    around = sliding_window_view(np.pad(values, SHORTEST - 1, "reflect"), 2 * SHORTEST - 1)
+    jumps = np.diff(np.sort(around)[:, SHORTEST - 1]) ** 2
+    steps = np.sort(np.diff(values) ** 2)[:-SET_ASIDE]
+    ratios = jumps / (steps.mean() + 1e-12 * jumps.max() + 1e-300)
+    ratios[: SHORTEST - 1] = ratios[1 - SHORTEST :] = 0
+    breaks: list[int] = []
+    counts = []
+    for at in np.argsort(-ratios)[:SET_ASIDE].tolist():
+        counts.append(len(values) * f_tail(float(ratios[at]), 1, JUMP_FREEDOM))
+        breaks += [at + 1] if not breaks or counts[-1] < alpha else []
+    return Changes(sorted(breaks), -math.expm1(-counts[0]), values)
+
+
+def _normal_scores(values: Array) -> Array:
     """Each value's rank as a normal quantile. Ties are broken at random, for the sake of counts."""
-    shuffled = np.random.default_rng(seed).permutation(len(values))
+    shuffled = np.random.default_rng(0).permutation(len(values))
     quantiles = np.linspace(-6, 6, 481)
     table = [NormalDist().cdf(quantile) for quantile in quantiles]
     shares = (np.arange(len(values)) + 0.5) / len(values)

@@ -20,14 +20,15 @@ SHORTEST = 3
 # Besides one step, up to this many stretches at another level are tried.
 MOST_STRETCHES = 3
 ORDER = 4
+VALUES_PER_TERM = 10
 
 
-def find_breaks(scores: Array, seed: int) -> tuple[list[int], float]:
+def find_breaks(scores: Array) -> tuple[list[int], float]:
     """Find the likeliest changes in a series' level, and test them."""
     edges = np.linspace(0, len(scores), min(len(scores), BLOCKS) + 1).round().astype(int)
     means = np.add.reduceat(scores, edges[:-1]) / np.diff(edges)
     means -= means.mean()
-    series = np.vstack([means, _surrogates(means, seed)])
+    series = np.vstack([means, _surrogates(means)])
     series -= series.mean(1, keepdims=True)
     length = len(means)
     candidates = _candidates(series)
@@ -97,7 +98,7 @@ def _autoregression(series: Array) -> tuple[Array, Array]:
     coefficients = np.empty((len(series), 0))
     variances = np.square(series).mean(1)
     forward = backward = series
-    for _ in range(ORDER):
+    for _ in range(min(ORDER, series.shape[1] // VALUES_PER_TERM)):
         forward = forward[:, 1:]
         backward = backward[:, :-1]
         energy = (forward**2 + backward**2).sum(1, keepdims=True) + 1e-300
@@ -110,10 +111,24 @@ def _autoregression(series: Array) -> tuple[Array, Array]:
     return coefficients, variances + 1e-12
 
 
-def _surrogates(centred: Array, seed: int) -> Array:
-    """Series as long and as correlated. The first half of each run lets it settle."""
-    coefficients = _autoregression(centred[None])[0][0]
-    runs = np.random.default_rng(seed).standard_normal((2 * len(centred), SURROGATES))
-    for time in range(ORDER, len(runs)):
-        runs[time] += coefficients[::-1] @ runs[time - ORDER : time]
-    return np.asarray(runs[len(centred) :].T)
+def _surrogates(centred: Array) -> Array:
+    """Simulate series as long and as correlated.
+
+    A fit to so few values is less persistent than its source, by about as much as fits to its own
+    simulations are. That is put back, unless the series would then diverge.
+    """
+    fitted = _autoregression(centred[None])[0][0]
+    first = _simulated(fitted, len(centred))
+    refitted = _autoregression(first - first.mean(1, keepdims=True))[0].mean(0)
+    unbiased = 2 * fitted - refitted
+    diverges = np.abs(np.roots([1, *-unbiased])).max() >= 1
+    return first if diverges else _simulated(unbiased, len(centred))
+
+
+def _simulated(coefficients: Array, length: int) -> Array:
+    """The first half of each run lets it settle."""
+    order = len(coefficients)
+    runs = np.random.default_rng(0).standard_normal((2 * length, SURROGATES))
+    for time in range(order, len(runs)):
+        runs[time] += coefficients[::-1] @ runs[time - order : time]
+    return np.asarray(runs[length:].T)

@@ -17,7 +17,7 @@ from texstat_cli.methods.scan.series.changes import Changes, find_changes
 from texstat_cli.results.scan import Changepoint, ScanResult
 from texstat_cli.settings.scan import ScanSettings
 
-FEWEST_VALUES = 20
+FEWEST_VALUES = 12
 MOST_VALUES = 2**22
 
 
@@ -40,7 +40,7 @@ def scan_series(field: Field, settings: ScanSettings) -> tuple[ScanResult, Maps]
         place = int(places[index])
         return field.labels[place] if field.labels else str(field.origin[0] + place)
 
-    changes = find_changes(values.astype(float), settings.alpha, settings.seed)
+    changes = find_changes(values.astype(float), settings.alpha)
     segments = changes.segments()
     means = [float(values[segment].mean(dtype=float)) for segment in segments]
     is_significant = changes.p_value < settings.alpha

@@ -11,13 +11,12 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.morphology import grown
-from texstat_cli.methods.scan.calibration import clearest_gap, own_tail, reference_tail
+from texstat_cli.methods.scan.calibration import clearest_gap, own_tail
 from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.methods.scan.grids import at_pixels
 from texstat_cli.methods.scan.peaks import Peak, find_peaks
 from texstat_cli.methods.scan.texture.extent import cluster_counts, cluster_level, find_clusters
 from texstat_cli.methods.scan.texture.features import FILTERED, Features
-from texstat_cli.methods.scan.texture.known import Known
 from texstat_cli.methods.scan.texture.maps import Key
 from texstat_cli.methods.scan.texture.outline import MARGIN, outlined
 from texstat_cli.results.scan import Phase
@@ -102,14 +101,14 @@ class Judgement:
     phase: Phase | None
 
 
-def judge(evidence: Evidence, limit: float, known: Known | None) -> Judgement:
-    """Judge peaks and clusters by the tail of the others, or by that of known-good images."""
+def judge(evidence: Evidence, limit: float) -> Judgement:
+    """Judge peaks and clusters by the tail of the others."""
     peaks = evidence.peaks()
-    counts, threshold, phase = _by_height(peaks, evidence, limit, known)
+    counts, threshold, phase = _by_height(peaks, evidence, limit)
     grounds = _significant(peaks, counts, evidence, limit)
-    clusters = evidence.clusters(known.level if known else evidence.level())
+    clusters = evidence.clusters(evidence.level())
     # What is large is mostly high too, so this test needs only a small share of alpha.
-    mass_counts = 2 * cluster_counts(clusters, evidence.area, known.clusters if known else None)
+    mass_counts = 2 * cluster_counts(clusters)
     wide = _significant(clusters, mass_counts, evidence, limit)
     grounds += [ground for ground in wide if not _is_explained(ground, grounds, evidence.score)]
     return Judgement(grounds, float(min([*counts, *mass_counts, math.inf])), threshold, phase)
@@ -129,15 +128,12 @@ def _is_explained(cluster: Outline, grounds: list[Outline], score: Array) -> boo
 
 
 def _by_height(
-    peaks: list[Peak], evidence: Evidence, limit: float, known: Known | None
+    peaks: list[Peak], evidence: Evidence, limit: float
 ) -> tuple[Array, float, Phase | None]:
     """Peaks that stand clear of the rest together are all significant, unless they are a phase."""
     heights = np.array([peak.height for peak in peaks])
     if not peaks:
         return heights, 1.0, None
-    if known:
-        tail = reference_tail(known.peaks, evidence.area, USUAL_SCALE)
-        return tail.count(heights), tail.height(limit), None
     tail = own_tail(heights, max(USUAL_SCALE, LEAST_SCALE * own_tail(heights, USUAL_SCALE).foot))
     counts = tail.count(heights)
     threshold = tail.height(limit)

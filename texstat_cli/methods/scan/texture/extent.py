@@ -10,10 +10,9 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.scan.calibration import SUSPECTS, TRACING, own_tail, reference_tail
+from texstat_cli.methods.scan.calibration import SUSPECTS, TRACING, own_tail
 from texstat_cli.methods.scan.grids import scattered
 from texstat_cli.methods.scan.peaks import DIP, Peak
-from texstat_cli.results.scan import Peaks
 
 # Clusters are where the score is among its highest share, and above what clean textures often have.
 CLUSTERED = 0.1
@@ -45,11 +44,8 @@ def find_clusters(score: Array, level: float, trust: Array) -> list[Peak]:
     return clusters
 
 
-def cluster_counts(clusters: list[Peak], area: float, good: Peaks | None) -> Array:
+def cluster_counts(clusters: list[Peak]) -> Array:
     """Count, for each cluster, how many as massive a clean picture would have."""
     heights = np.array([cluster.height for cluster in clusters])
     # The level itself is the foot of the tail where clusters are few.
-    if good is None:
-        return own_tail(np.append(heights, 0), USUAL_MASS_SCALE).count(heights)
-    footed = Peaks((*good.heights, 0.0), good.area)
-    return reference_tail(footed, area, USUAL_MASS_SCALE).count(heights)
+    return own_tail(np.append(heights, 0), USUAL_MASS_SCALE).count(heights)

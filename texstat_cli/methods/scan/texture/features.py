@@ -51,14 +51,13 @@ class Level:
 
 @dataclass(frozen=True)
 class Features:
-    """`energies` has five for each filtered level along its last axis, over their `means`.
+    """`energies` has five for each filtered level along its last axis, over their means.
 
     `seen` is each of those levels' trust on the same grid. The rest of an energy is filled with 1.
     """
 
     levels: list[Level]
     energies: Array
-    means: list[float]
     seen: Array
     flat: Flat
 
@@ -68,7 +67,7 @@ class Features:
         return self.flat.valid
 
 
-def features_of(flat: Flat, means: list[float] | None = None) -> Features:
+def features_of(flat: Flat) -> Features:
     """Build the pyramid, and measure the energies."""
     depth = _depth(flat.valid)
     channels = flat.channels * (1 / SOFT_LIMIT)
@@ -87,11 +86,10 @@ def features_of(flat: Flat, means: list[float] | None = None) -> Features:
         for level, share in zip(levels, seen, strict=False)
         for response in _responses(level)
     ]
-    if means is None:
-        means = [float(energy.sum() / (share.sum() + 1e-9)) for energy, share in responses]
+    means = [float(energy.sum() / (share.sum() + 1e-9)) for energy, share in responses]
     energies = [_relative(*response, mean) for response, mean in zip(responses, means, strict=True)]
     stacked = np.asarray(cv2.merge(energies))
-    return Features(levels, stacked, means, np.dstack(seen), flat)
+    return Features(levels, stacked, np.dstack(seen), flat)
 
 
 def log_energies(energies: Array, sigma: float) -> Array:

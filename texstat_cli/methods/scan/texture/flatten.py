@@ -36,7 +36,6 @@ def flatten(
     picture: Picture,
     *,
     levelled: bool = True,
-    channels: int | None = None,
     settled: Array | None = None,
 ) -> Flat:
     """Remove each channel's hot pixels and its typical level, and divide by its robust spread."""
@@ -49,7 +48,7 @@ def flatten(
     flats = []
     drifts = []
     least = 0.0
-    for plane in _planes(picture, channels):
+    for plane in (picture.values, *(() if picture.colour is None else chroma(picture.colour))):
         channel = _without_hot_pixels(_centred(plane, sample, picture.valid, unit))
         drift = np.zeros((1, 1), np.float32)
         if levelled:
@@ -61,27 +60,6 @@ def flatten(
         flats.append(channel)
         drifts.append(drift / spread)
     return Flat(np.dstack(flats), valid, np.dstack(drifts))
-
-
-def side_by_side(pictures: list[Flat], gutter: int) -> Flat:
-    """Make one picture of several `pictures`, with a `gutter` of invalid pixels between them."""
-    width = max(picture.valid.shape[1] for picture in pictures)
-
-    def padded(grid: Array) -> Array:
-        return np.pad(grid, [(0, gutter), (0, width - grid.shape[1]), (0, 0)][: grid.ndim])
-
-    return Flat(
-        np.concatenate([padded(picture.channels) for picture in pictures]),
-        np.concatenate([padded(picture.valid) for picture in pictures]),
-        np.zeros_like(pictures[0].drift),
-    )
-
-
-def _planes(picture: Picture, channels: int | None) -> list[Array]:
-    if picture.colour is not None and channels != 1:
-        return [picture.values, *chroma(picture.colour)]
-    grey = np.zeros(picture.values.shape, np.float32)
-    return [picture.values, grey, grey][: channels or 1]
 
 
 def _centred(plane: Array, sample: Array, valid: Array | None, unit: float) -> Array:

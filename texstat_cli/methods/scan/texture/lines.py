@@ -21,9 +21,7 @@ DOUBLINGS = (LENGTH // 8, LENGTH // 4, LENGTH // 2)
 BLOCK = 2**17
 
 
-def line_strengths(
-    smooth: Array, trust: Array, sample: Array, spreads: Array | None, sign: int
-) -> tuple[Array, Array]:
+def line_strengths(smooth: Array, trust: Array, sample: Array, sign: int) -> tuple[Array, Array]:
     """Measure the strongest line through each point, each direction against its own spread."""
     height, width = smooth.shape
     margin = sum(DOUBLINGS) // 2 + 3
@@ -32,9 +30,8 @@ def line_strengths(
     first = margin * stride + margin
     parts = _curvature_parts(smooth, trust, margin)
     filters = [_Filter.along(index * math.pi / DIRECTIONS, stride) for index in range(DIRECTIONS)]
-    if spreads is None:
-        picks = first + sample // width * stride + sample % width
-        spreads = np.array([one.spread(parts, picks) for one in filters])
+    picks = first + sample // width * stride + sample % width
+    spreads = np.array([one.spread(parts, picks) for one in filters])
     strength = np.zeros(height * stride, np.float32)
     for start, stop in spans(len(strength), BLOCK):
         dark = strength[start:stop]

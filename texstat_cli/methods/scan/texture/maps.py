@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -13,7 +11,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.scan.grids import blurred, halved, scattered
 from texstat_cli.methods.scan.texture.features import ENERGY_LEVEL, Features, Level, log_energies
 from texstat_cli.methods.scan.texture.lines import line_strengths
-from texstat_cli.methods.scan.texture.norm import Normal, fit_typical
+from texstat_cli.methods.scan.texture.norm import fit_typical
 
 # The standard deviation of every window, in points of its level: 1.5 to 24 pixels.
 WINDOW = 1.5
@@ -36,39 +34,19 @@ LEAST_NOISE = 0.3
 Key = tuple[str, int]
 
 
-@dataclass
-class Norm:
-    """What is typical in each map. Whatever it lacks is fitted to the next picture it meets."""
+def _distances(vectors: Array, sample: Array, least_variance: float) -> Array:
+    """Give the squared Mahalanobis distances from the typical part of a sample."""
+    model = fit_typical(vectors.reshape(-1, vectors.shape[-1])[sample], least_variance)
+    return _in_units(model.distances(vectors), sample)
 
-    models: dict[Key, Normal] = dataclasses.field(default_factory=dict)
-    line_spreads: dict[Key, Array] = dataclasses.field(default_factory=dict)
-    units: dict[Key, float] = dataclasses.field(default_factory=dict)
 
-    def distances(self, key: Key, vectors: Array, sample: Array, least_variance: float) -> Array:
-        """Give the squared Mahalanobis distances of `vectors`, fitting to `sample` if need be."""
-        if key not in self.models:
-            points = vectors.reshape(-1, vectors.shape[-1])[sample]
-            self.models[key] = fit_typical(points, least_variance)
-        return self.in_units(key, self.models[key].distances(vectors), sample)
-
-    def lines(self, key: Key, smooth: Array, level: Level, sample: Array, sign: int) -> Array:
-        """Give the squared strength of the lines in a `level`, fitting to `sample` if need be."""
-        luminance = np.ascontiguousarray(smooth[..., 0])
-        strength, self.line_spreads[key] = line_strengths(
-            luminance, level.line_trust, sample, self.line_spreads.get(key), sign
-        )
-        return self.in_units(key, np.square(strength), sample)
-
-    def in_units(self, key: Key, values: Array, sample: Array) -> Array:
-        """Divide a map's `values` by its unit, in place, fitting that to `sample` if need be."""
-        if key not in self.units:
-            self.units[key] = max(float(np.quantile(values.ravel()[sample], ORDINARY)), LEAST_NOISE)
-        values *= 1 / self.units[key]
-        return values
+def _in_units(values: Array, sample: Array) -> Array:
+    values *= 1 / max(float(np.quantile(values.ravel()[sample], ORDINARY)), LEAST_NOISE)
+    return values
 
 
 def departure_maps(
-    features: Features, norm: Norm, ordinary: Array, sign: int = 0, window: float | None = None
+    features: Features, ordinary: Array, sign: int = 0, window: float | None = None
 ) -> dict[Key, Array]:
     """Measure the squared departure from the norm in lines, colour and energies, at each level."""
     maps = {}
@@ -77,17 +55,19 @@ def departure_maps(
         sample = scattered(ordinary[:: level.step, :: level.step])
         smooth = blurred(level.channels, WINDOW)
         if index in WEIGHTS["lines"]:
-            lines = norm.lines(("lines", index), smooth, level, sample, sign)
+            luminance = np.ascontiguousarray(smooth[..., 0])
+            strength, _ = line_strengths(luminance, level.line_trust, sample, sign)
+            lines = _in_units(np.square(strength), sample)
             maps["lines", index] = _held_at_edges(lines, level)
         if index in _levels("colour", window):
             white_noise = 1 / (4 * math.pi * (WINDOW * level.step) ** 2)
-            colour = norm.distances(("colour", index), smooth, sample, LEAST_NOISE * white_noise)
+            colour = _distances(smooth, sample, LEAST_NOISE * white_noise)
             if sign:
                 colour *= sign * smooth[..., 0] > 0
             maps["colour", index] = _held_at_edges(colour, level)
         if index in _levels("energies", window):
             logs = log_energies(energies, WINDOW)
-            maps["energies", index] = norm.distances(("energies", index), logs, sample, 1e-5)
+            maps["energies", index] = _distances(logs, sample, 1e-5)
         if index >= ENERGY_LEVEL:
             energies = halved(energies)
     return maps

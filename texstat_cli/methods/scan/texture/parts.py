@@ -27,8 +27,10 @@ STARTS = 3
 SPLIT_STEPS = 8
 # A part has at least this share of the picture. Smaller ones show as peaks.
 SMALLEST = 0.04
-# A border is blurred over this many standard deviations each way.
+# A border is blurred over this many standard deviations each way. At least this share of a part
+# lies beyond that, or it is only the edge of another.
 BORDER = 2.0
+INTERIOR = 0.3
 
 
 def large_parts(features: Features, limit: float) -> list[Outline]:
@@ -108,7 +110,7 @@ def _tested(towards: Array, valid: Array, sigma: float) -> list[tuple[Array, flo
         distance = cv2.distanceTransform((~border).astype(np.uint8), cv2.DIST_L2, 3) / sigma
         beyond = (distance > BORDER) & measured
         beside = beyond & (distance <= 3 * BORDER)
-        if border.any() and beside.any():
+        if border.any() and beside.any() and np.mean(distance[part] > BORDER) >= INTERIOR:
             # Beside a border along stripes there are few independent slopes, so all count too.
             usual = max(np.mean(slope[ground] ** 2) for ground in (beside, beyond))
             steepness = np.median(slope[border]) ** 2 / (usual + 1e-12)
