@@ -14,8 +14,8 @@ import numpy as np
 import porespy
 import SimpleITK
 from scipy import ndimage
-from skimage import filters, restoration
-from sklearn import metrics, mixture
+from skimage import feature, filters, restoration
+from sklearn import ensemble, metrics, mixture
 
 import texstat_cli as texstat
 from benchmarks import scenes
@@ -25,6 +25,7 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import whole
 from texstat_cli.methods.measure.intercepts import mean_intercepts
 from texstat_cli.methods.prepare.phases.stages import segment
+from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.text import number
 from texstat_cli.settings.assess import AssessSettings
 
@@ -41,18 +42,9 @@ INTEGRAL_RANGE = np.pi * CORRELATION_LENGTH**2
 
 @dataclass(frozen=True)
 class Race:
-    """One job.
+    """One job: `case` makes an input and its truth, and `error` scores an output against that.
 
-    Attributes
-    ----------
-    case
-        Makes an input and its truth from a side and a seed.
-    error
-        Scores an output against the truth.
-    tools
-        By name. The others' times are given as multiples of the first's.
-    scale
-        How many times wider its images are than the others'.
+    The other `tools` are timed against the first. Its images are `scale` times as wide as usual.
     """
 
     job: str
@@ -92,7 +84,7 @@ def _three_phases(side: int, seed: int, corners: float) -> tuple[Array, Array]:
 
 def _segment(image: Array) -> Array:
     rule = AssessSettings(threshold="auto:3").threshold_rule
-    return whole(segment(Field(image), rule).field.values)
+    return whole(segment(Specimen(Field(image)), rule).field.values)
 
 
 def _multi_otsu(image: Array) -> Array:
@@ -169,6 +161,51 @@ def _flatten_by_n4(image: Array) -> Array:
     return image / np.exp(SimpleITK.GetArrayFromImage(n4.GetLogBiasFieldAsImage(full)))
 
 
+def _textures(side: int, seed: int) -> tuple[tuple[Array, Array, Array], Array]:
+    """Give a labelled example and a picture, of two phases that differ only in their texture."""
+
+    def picture(side: int, seed: int) -> tuple[Array, Array]:
+        phases = texstat.synth("two-phase", side, seed=seed, length=40).image
+        phases = (phases > phases.min()).astype(np.uint8)
+        grain = (texstat.synth("gaussian", side, seed=seed + n, length=n).image for n in (1, 3))
+        return np.where(phases, *grain), phases
+
+    image, truth = picture(side, seed)
+    return (*picture(side // 4, seed + 100), image), truth
+
+
+def _by_examples(case: tuple[Array, Array, Array]) -> Array:
+    return texstat.assess(case[2], examples=[case[:2]], checks="mean").labels
+
+
+def _by_forest(case: tuple[Array, Array, Array]) -> Array:
+    example, labels, image = case
+    taught, seen = (
+        feature.multiscale_basic_features(each, sigma_min=1, sigma_max=16)
+        for each in (example, image)
+    )
+    forest = ensemble.RandomForestClassifier(50, max_depth=10, max_samples=0.05, n_jobs=-1)
+    forest.fit(taught.reshape(labels.size, -1), labels.ravel())
+    return forest.predict(seen.reshape(image.size, -1)).reshape(image.shape)
+
+
+def _two_point(inside: Array) -> tuple[Array, Array]:
+    found = texstat.curve(inside, sides=[64, 128], correlation=True).correlation
+    return np.array(found.lag), np.array(found.probabilities["1"])
+
+
+def _two_point_by_porespy(inside: Array) -> tuple[Array, Array]:
+    found = porespy.metrics.two_point_correlation(inside, bins=np.arange(len(inside) // 4))
+    return found.distance, found.probability_scaled
+
+
+def _two_point_error(found: tuple[Array, Array], _: None) -> float:
+    """A Gaussian field that is cut at 0 has S2 = 1/4 + asin(rho) / 2 pi."""
+    lags = np.arange(1, 25)
+    truth = 0.25 + np.arcsin(np.exp(-((lags / CORRELATION_LENGTH) ** 2))) / (2 * np.pi)
+    return float(np.abs(np.interp(lags, *found) - truth).max())
+
+
 SEGMENTERS = {
     "`--threshold auto:3`": _segment,
     "scikit-image multi-Otsu": _multi_otsu,
@@ -190,6 +227,19 @@ RACES = (
         lambda phases, truth: np.mean(phases != truth),
         SEGMENTERS,
         scale=4,
+    ),
+    Race(
+        "Two textures, from one example, twice as wide: share of pixels misplaced",
+        _textures,
+        lambda phases, truth: np.mean(phases != truth),
+        {"`--examples`": _by_examples, "scikit-image features and a forest": _by_forest},
+        scale=2,
+    ),
+    Race(
+        "Two-point probability: largest error",
+        lambda side, seed: (_gaussian(side, seed) > 0, None),
+        _two_point_error,
+        {"`curve --correlation`": _two_point, "PoreSpy": _two_point_by_porespy},
     ),
     Race(
         "Mean intercept: relative error",

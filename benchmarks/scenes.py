@@ -58,13 +58,6 @@ def vignetted(scene: Array, corners: float) -> Array:
     return scene * (1 - (1 - corners) * (y[:, None] ** 2 + x**2) / 2)
 
 
-def shadowed(scene: Array, darkest: float) -> Array:
-    """Cast a soft round shadow off the centre, whose middle keeps this share of the light."""
-    y, x = (np.linspace(-1, 1, length, dtype=np.float32) for length in scene.shape)
-    squared_distance = (y[:, None] + 0.3) ** 2 + (x - 0.2) ** 2
-    return scene * (1 - (1 - darkest) * np.exp(-squared_distance / (2 * 0.25**2)))
-
-
 def stitched(scene: Array, tiles: int, corners: float) -> Array:
     """Vignette each tile of a mosaic that has this many along a side."""
     tile = np.ones([math.ceil(length / tiles) for length in scene.shape], np.float32)

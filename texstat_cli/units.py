@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 
 # ImageJ writes "micron", or the micro sign escaped.
 MICRONS = ("um", "µm", "μm", "micron", "microns", "micrometer", "micrometre", "\\u00b5m")
@@ -23,6 +24,15 @@ def in_metres(value: float, unit: str) -> float | None:
     """Convert a length."""
     factor = METRES.get(unit.strip().lower())
     return float(value * factor) if factor and 0 < value < math.inf else None
+
+
+def parse_length(text: str) -> float:
+    """Read "0.5um" in metres, or raise `ValueError`."""
+    match = re.fullmatch(r"([\d.]+(?:[eE][+-]?\d+)?)\s*(\D+)", text)
+    metres = in_metres(float(match[1]), match[2]) if match else None
+    if metres is None:
+        raise ValueError(text)
+    return metres
 
 
 def unit_for(metres: float) -> tuple[str, float]:

@@ -22,6 +22,7 @@ CONDITIONS: dict[str, Callable[[Array, int], Array]] = {
     "In colour": lambda *case: scenes.tinted(scenes.porous(*case)),
     "With resin and a scale bar": lambda *case: scenes.mounted(scenes.porous(*case), case[1]),
 }
+ARRANGEMENTS = ((SHAPE, 0.02), (SHAPE, 0.07), (SHAPE, 0.13), ((96,) * 3, 0.02), ((96,) * 3, 0.06))
 POROSITIES_OF_B = (0.2, 0.22, 0.28)
 
 
@@ -52,6 +53,22 @@ def comparison(study: Study) -> None:
     margin = f"`--margin {MARGIN:.0%}`"
     header = ["Porosity of B", "`different`", "Interval covers", f"`equivalent`, with {margin}"]
     study.page.publish("comparison", header, rows)
+
+
+def clustering(study: Study) -> None:
+    """Measure the index of discs and spheres that lie at random, which is 1."""
+    rows = []
+    for shape, fraction in ARRANGEMENTS:
+        index, covered = study.means(_clustering_trial, IMAGES, shape, fraction)
+        kind = "Discs" if len(shape) == 2 else "Spheres"
+        rows.append([f"{kind}, {fraction:.0%}", f"{index:.2f}", f"{covered:.0%}"])
+    study.page.publish("clustering", ["At random", "Index", "Interval covers 1"], rows)
+
+
+def _clustering_trial(seed: int, shape: tuple[int, ...], fraction: float) -> list[float]:
+    image = texstat.synth("discs", shape, seed=seed, fraction=fraction, radius=3).image
+    found = texstat.assess(image > image.min(), phase=1, objects=True).phases[0].objects
+    return [found.clustering, covers(found.clustering_interval, 1)]
 
 
 def _porosity_trial(seed: int, name: str) -> list[float]:
@@ -88,4 +105,4 @@ def _lot(first_seed: int, porosity: float) -> list[Array]:
     ]
 
 
-STUDIES = (porosity, comparison)
+STUDIES = (porosity, comparison, clustering)

@@ -12,7 +12,7 @@ IMAGES = 4
 SIDE = 1024
 MODELS = ("gaussian", "two-phase", "grains")
 MOSAIC = "mosaic, with `--tiles`"
-SHADINGS = ("none", "ramp", "vignette", "shadow", MOSAIC)
+SHADINGS = ("none", "ramp", "vignette", MOSAIC)
 
 
 def correction(study: Study) -> None:
@@ -30,8 +30,6 @@ def _trial(seed: int, model: str, shading: str) -> list[float]:
     shaded = truth
     if shading == MOSAIC:
         shaded = scenes.stitched(truth, 4, corners=0.7)
-    elif shading == "shadow":
-        shaded = scenes.shadowed(truth, 0.6)
     elif shading != "none":
         shaded = texstat.synth(model, SIDE, **options, trend=shading, drift=0.7).image
     results = (

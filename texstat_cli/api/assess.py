@@ -10,24 +10,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from texstat_cli.api.examples import Examples, name_of, taught_by
-from texstat_cli.api.fields import Image, PixelSize, as_specimen
+from texstat_cli.api.fields import Image, PixelSize, as_specimen, source_of
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import box_at, within
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import whole
 from texstat_cli.methods.assess.cause import Thresholded
 from texstat_cli.methods.assess.verdict import assess_field, with_grey_failures
 from texstat_cli.methods.labels import labels_of
 from texstat_cli.methods.measure.digest import Digest
+from texstat_cli.methods.measure.objects import require_countable
 from texstat_cli.methods.measure.pool import pool_fields
 from texstat_cli.methods.measure.stages import (
     with_limit,
+    with_objects,
     with_profile,
     with_segmentation,
     with_sizes,
 )
 from texstat_cli.methods.prepare.examples.apply import segment_as_taught
 from texstat_cli.methods.prepare.examples.teach import Taught
-from texstat_cli.methods.prepare.phases.classify import classify
+from texstat_cli.methods.prepare.phases.classify import LEFT_OUT, classify
 from texstat_cli.methods.prepare.phases.stages import Group, Segmented, require_on_scale, segment
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.assess import AssessResult
@@ -56,6 +59,8 @@ def assess(
     precision: float | None = None,
     profile: Axis | None = None,
     limit: Limits | None = None,
+    objects: bool = False,
+    max_size: float | str | None = None,
     diagnose: bool = False,
 ) -> AssessResult:
     """Test whether an image is stationary, and measure its mean or its phase fractions.
@@ -63,7 +68,7 @@ def assess(
     Parameters
     ----------
     image
-        A series, an image or a volume, grey or RGB, or what `read` returned.
+        A series, an image or a volume, grey or RGB, a path, or what `read` returned.
     mask
         Non-zero where pixels count. With a mask, no surround is sought.
     pixel_size
@@ -98,6 +103,10 @@ def assess(
         Give the fraction or the mean along the axis "x", "y" or "z".
     limit
         Hold the fraction of `phase`, or the mean, against this: ":2%", or (None, 0.02).
+    objects
+        Count each phase's objects, and give their clustering and the largest.
+    max_size
+        Say whether an object of `phase` is wider than this: pixels, or text such as "60um".
     diagnose
         Name the stochastic, harmonic and evanescent components.
 
@@ -127,10 +136,15 @@ def assess(
         precision=precision,
         profile=profile,
         limit=limit,
+        objects=objects,
+        max_size=max_size,
         diagnose=diagnose,
     )
     specimen = as_specimen(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey)
-    return analyse(specimen, settings, taught=taught_by(examples, settings))[0]
+    result, segmented = analyse(specimen, settings, taught=taught_by(examples, settings))
+    field = specimen.field
+    labels = whole(field.framed(segmented.field.values, LEFT_OUT)) if segmented else None
+    return replace(result, labels=labels, source=source_of(image, field, segmented))
 
 
 def analyse(
@@ -144,6 +158,9 @@ def analyse(
     A `group` is given if it is one of several that are pooled or compared.
     """
     field = specimen.field
+    seeks_objects = settings.objects or settings.max_size is not None
+    if seeks_objects:
+        require_countable(field)
     rule = settings.threshold_rule
     segmented = None
     if taught is not None:
@@ -168,6 +185,8 @@ def analyse(
     result = with_sizes(result, measured)
     if segmented is not None:
         result = with_segmentation(result, segmented)
+    if seeks_objects:
+        result = with_objects(result, measured, settings.max_size)
     if settings.profile is not None:
         result = with_profile(result, measured, settings.profile)
     if settings.limit is not None:

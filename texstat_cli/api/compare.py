@@ -41,6 +41,7 @@ def compare(
     examples: Examples | None = None,
     unlabelled: int | None = None,
     phase: float | str | None = None,
+    objects: bool = False,
     grey: bool = False,
 ) -> CompareResult:
     """Say whether two specimens differ in their fractions or mean, or in size.
@@ -57,6 +58,8 @@ def compare(
         Ask whether `b` is shown to lie within this share of `a`, such as 0.1.
     threshold, examples, unlabelled, phase, grey
         As for `assess`. Fields that were taken alike get the same thresholds.
+    objects
+        Compare the clustering of the objects too.
 
     Returns
     -------
@@ -75,6 +78,7 @@ def compare(
         examples=name_of(examples),
         unlabelled=unlabelled,
         phase=phase,
+        objects=objects,
         grey=grey,
     )
     read = functools.partial(
@@ -102,7 +106,11 @@ def analyse(
 ) -> tuple[Digest, AssessResult, Segmented | None]:
     """Measure one specimen, which has this name in messages."""
     measuring = AssessSettings(
-        checks=("mean",), threshold=settings.threshold, phase=settings.phase, grey=settings.grey
+        checks=("mean",),
+        threshold=settings.threshold,
+        phase=settings.phase,
+        grey=settings.grey,
+        objects=settings.objects,
     )
     result, segmented = assess.analyse(specimen, measuring, group, taught)
     digest = Digest.of(name, result)

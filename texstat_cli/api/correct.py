@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from texstat_cli.api.fields import Image, as_specimen, as_specimens, is_colour
+from texstat_cli.api.fields import Image, as_specimen, as_specimens, is_colour, source_of
+from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, mapped, whole
 from texstat_cli.methods.correct.flatten import flatten, shading_blocks
@@ -37,7 +38,7 @@ def correct(
     Parameters
     ----------
     image
-        A series, an image or a volume, grey or RGB, or what `read` returned.
+        A series, an image or a volume, grey or RGB, a path, or what `read` returned.
     mask
         Non-zero where pixels count. With a mask, no surround is sought.
     no_crop
@@ -74,12 +75,17 @@ def correct(
     observed = Specimen(
         replace(as_specimen(image, mask=mask, no_crop=no_crop).field, origin=(), frame=())
     )
+    before = observed.field
     if not isinstance(image, Field) and is_colour(np.asarray(image)):
         result, corrected = analyse(observed, np.asarray(image), (0, 1, 2), settings, field)
-        return replace(result, image=whole(corrected))
+        pixels = whole(corrected)
+        after = replace(before, values=mapped(pixels[..., :3], luminance), colour=pixels[..., :3])
+        return replace(result, image=pixels, source=source_of(image, before, after))
     samples = mapped(observed.field.values, lambda band: band[..., None])
     result, corrected = analyse(observed, samples, (0,), settings, field)
-    return replace(result, image=whole(corrected)[..., 0])
+    pixels = whole(corrected)[..., 0]
+    after = replace(before, values=pixels, colour=None)
+    return replace(result, image=pixels, source=source_of(image, before, after))
 
 
 def check_settings(settings: CorrectSettings, *, has_shading: bool) -> None:

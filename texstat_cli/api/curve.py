@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from texstat_cli.api.fields import Image, as_specimen
+from texstat_cli.api.fields import Image, as_specimen, source_of
+from texstat_cli.methods.correlation import two_point_correlation
 from texstat_cli.methods.curve import measure_curve
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.curve import CurveResult
@@ -23,6 +24,7 @@ def curve(
     sampling: Sampling = CurveSettings.sampling,
     fit: tuple[int, int] | None = None,
     predict: bool = False,
+    correlation: bool = False,
     seed: int = CurveSettings.seed,
 ) -> CurveResult:
     """Measure the variance of block means, and of block variances, against block size.
@@ -33,7 +35,7 @@ def curve(
     Parameters
     ----------
     image
-        A series, an image or a volume, grey or RGB, or what `read` returned.
+        A series, an image or a volume, grey or RGB, a path, or what `read` returned.
     mask
         Non-zero where pixels count. With a mask, no surround is sought.
     no_crop
@@ -46,6 +48,8 @@ def curve(
         The lowest and highest side that the slopes are fitted over.
     predict
         Add the curve that the autocovariance predicts.
+    correlation
+        Add the two-point correlation, averaged over directions.
     seed
         Of the random blocks.
 
@@ -64,12 +68,15 @@ def curve(
         sampling=sampling,
         fit=fit,
         predict=predict,
+        correlation=correlation,
         seed=seed,
     )
-    return analyse(as_specimen(image, mask=mask, no_crop=no_crop), settings)
+    specimen = as_specimen(image, mask=mask, no_crop=no_crop)
+    return replace(analyse(specimen, settings), source=source_of(image, specimen.field))
 
 
 def analyse(specimen: Specimen, settings: CurveSettings) -> CurveResult:
     """Do the work of `curve`, on a specimen."""
     field = specimen.field
-    return replace(measure_curve(field, settings), left_out=field.left_out)
+    correlation = two_point_correlation(field) if settings.correlation else None
+    return replace(measure_curve(field, settings), left_out=field.left_out, correlation=correlation)

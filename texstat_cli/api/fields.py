@@ -10,17 +10,19 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from texstat_cli.api.read import read
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import is_opaque, luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.phases import colours_as_phases, objects_as_phase
 from texstat_cli.engine.rows import mapped, whole
-from texstat_cli.errors import InputError, SettingsError
+from texstat_cli.errors import SettingsError
 from texstat_cli.methods.prepare.specimen import Specimen, prepare
+from texstat_cli.results.shown import Source
 from texstat_cli.settings.option import require
 from texstat_cli.settings.reading import ReadSettings
 
-Image: TypeAlias = ArrayLike | Field
+Image: TypeAlias = ArrayLike | Field | os.PathLike[str]
 PixelSize: TypeAlias = float | str | Sequence[float] | None
 
 
@@ -34,7 +36,7 @@ def as_specimen(
 ) -> Specimen:
     """Make a field of an image, and outline the specimen in it."""
     if isinstance(image, str | os.PathLike):
-        raise InputError("is a path, not an array. Open it with texstat_cli.read.")
+        image = read(image, no_crop=no_crop, grey=grey)
     field = image if isinstance(image, Field) else _from_array(image)
     if not isinstance(image, Field) and not grey:
         phases = colours_as_phases(field) or objects_as_phase(field)
@@ -56,13 +58,18 @@ def as_specimens(
     no_crop: bool = False,
 ) -> Iterable[Specimen]:
     """Apply `as_specimen` to each of several images, one at a time."""
-    is_one_image = isinstance(images, Field) or (
+    is_one_image = isinstance(images, Field | str | os.PathLike) or (
         isinstance(images, np.ndarray) and images.ndim - is_colour(images) <= 2
     )
     require(not is_one_image, "images must be a list of images, not one image.")
     return (
         as_specimen(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop) for image in images
     )
+
+
+def source_of(image: Image, field: Field, extra: object = None) -> Source:
+    """Keep what a result needs to show itself."""
+    return Source(os.fspath(image) if isinstance(image, str | os.PathLike) else None, field, extra)
 
 
 def is_colour(samples: Array) -> bool:

@@ -47,7 +47,7 @@ def read(
     Returns
     -------
     Field
-        Pass it to any function. Its `values` are the array.
+        Pass it to any function. NumPy takes it for its array of `values`.
 
     Raises
     ------

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from texstat_cli.api.fields import Image, PixelSize, as_specimen, as_specimens
+from texstat_cli.api.fields import Image, PixelSize, as_specimen, as_specimens, source_of
 from texstat_cli.engine.rows import Pixels, whole
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.methods.scan.reference.make import adopting, reference_from
@@ -46,7 +46,7 @@ def scan(
     Parameters
     ----------
     image
-        A series, an image or a volume, grey or RGB, or what `read` returned.
+        A series, an image or a volume, grey or RGB, a path, or what `read` returned.
     mask
         Non-zero where pixels count. With a mask, no surround is sought.
     pixel_size
@@ -99,7 +99,9 @@ def scan(
     specimen = as_specimen(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop)
     labels = None if regions is None else np.asarray(regions)
     result, maps = analyse(specimen, settings, reference, labels)
-    return replace(result, score=whole(maps.score), labels=whole(maps.labels))
+    score, numbers = whole(maps.score), whole(maps.labels)
+    source = source_of(image, specimen.field, Maps(score, numbers))
+    return replace(result, score=score, labels=numbers, source=source)
 
 
 def settings_for(

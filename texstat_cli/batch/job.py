@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from texstat_cli.batch.inputs import files_of, mask_of, pictures_of
 from texstat_cli.batch.journal import Journal, stamp
 from texstat_cli.batch.outputs import Outputs, Wanted
-from texstat_cli.engine.field import Field
 from texstat_cli.engine.threads import THREADS
 from texstat_cli.errors import TexstatError
 from texstat_cli.io.discover import Input
@@ -18,7 +17,7 @@ from texstat_cli.io.read import Loader, Picture
 from texstat_cli.methods.prepare.specimen import Specimen, prepare
 from texstat_cli.report.data import document, to_json
 from texstat_cli.report.outcome import Outcome, View
-from texstat_cli.report.views.specimen import doubtful_sentence, left_out_sentence
+from texstat_cli.report.views.specimen import doubtful_sentence, with_left_out
 from texstat_cli.results import plain
 from texstat_cli.settings.reading import ReadSettings
 
@@ -122,16 +121,8 @@ def _analyse(job: Job, load: Loader, index: int | None, outputs: Outputs) -> Out
         f".{job.command}.json",
         lambda: to_json(document(job.settings, [record]), 2) + "\n",
     )
-    view = _with_left_out(view, field)
+    view = with_left_out(view, field)
     return Outcome(outputs.name, record, view, outputs.pictures, outputs.digest)
-
-
-def _with_left_out(view: View, field: Field) -> View:
-    sentence = left_out_sentence(field.left_out)
-    if not sentence:
-        return view
-    page = {**view.page, "Left out": sentence.removeprefix("Left out: ")}
-    return replace(view, page=page, notes=[*view.notes, sentence])
 
 
 def measure_input(

@@ -126,6 +126,18 @@ class Field:
         """Whether each look at its rows costs a read of its file."""
         return not isinstance(self.values, np.ndarray)
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.values[:], dtype, copy=copy)
+
+    def __getitem__(self, index: Any) -> Array:
+        return np.asarray(np.asarray(self)[index])
+
+    def mean(self) -> float:
+        """Average the valid pixels."""
+        kept = (self.band(start, stop).kept() for start, stop in self.spans())
+        total, count = np.sum([(part.sum(dtype=float), part.size) for part in kept], 0)
+        return float(total / count)
+
     def plane(self, index: int) -> Field:
         """Read one slice of a volume."""
         values, mask, colour = (

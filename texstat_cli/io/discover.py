@@ -98,7 +98,7 @@ def as_stacks(inputs: Iterable[Input]) -> list[Input]:
 def slices_in(folder: Path) -> list[Path]:
     """List a folder's images."""
     paths = [item.path for item in discover([str(folder)], Selection()) if is_image(item.name)]
-    return [Path(path) for path in sorted(paths, key=_natural)]
+    return [Path(path) for path in sorted(paths, key=natural_order)]
 
 
 def companion(given: str, item: Input, role: str) -> Path:
@@ -160,11 +160,12 @@ def _matches(name: str, patterns: Sequence[str]) -> bool:
 
 def _stack(folder: str, members: list[Input]) -> Input:
     name = os.path.dirname(members[0].name) or os.path.basename(os.path.abspath(folder))
-    return Input(folder, name, tuple(sorted((item.path for item in members), key=_natural)))
+    return Input(folder, name, tuple(sorted((item.path for item in members), key=natural_order)))
 
 
-def _natural(path: str) -> list[str | int]:
-    parts = re.split(r"(\d+)", os.path.basename(path).lower())
+def natural_order(path: str) -> list[str | int]:
+    """Make a key that sorts lot9 before lot10."""
+    parts = re.split(r"(\d+)", path.lower())
     return [int(part) if part.isdecimal() else part for part in parts]
 
 

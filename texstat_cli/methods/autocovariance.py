@@ -35,12 +35,18 @@ def predicted_variances(field: Field, sides: Sequence[int]) -> list[float | None
     return [predict(side) for side in sides]
 
 
-def autocovariance(field: Field, reach: int) -> Array:
-    """Estimate C(h), the mean of (x(p) - m) (x(p + h) - m) over all pairs of valid pixels."""
+def require_transformable(field: Field) -> None:
+    """Refuse a field that is too large to transform whole."""
     if field.size > MOST_PIXELS:
         raise InputError(
-            f"has over {MOST_PIXELS:,} pixels: too many for --predict. Choose a part with --crop."
+            f"has over {MOST_PIXELS:,} pixels: too many for --predict or --correlation. Choose a "
+            "part with --crop."
         )
+
+
+def autocovariance(field: Field, reach: int) -> Array:
+    """Estimate C(h), the mean of (x(p) - m) (x(p + h) - m) over all pairs of valid pixels."""
+    require_transformable(field)
     count, mean, scale = _count_mean_and_scale(field)
 
     def deviations(start: int, stop: int) -> Array:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.labels import labels_of
 from texstat_cli.engine.phases import COLOURED_REGION
+from texstat_cli.engine.rows import mapped
 from texstat_cli.errors import InputError
 
 __all__ = ["find_phase", "labels_of", "phase_name", "region_name"]
@@ -42,3 +45,9 @@ def find_phase(field: Field, labels: Array, wanted: float | str) -> float:
 def _spelt(label: float) -> str:
     """Whole numbers keep all their digits, or two long labels would share a name."""
     return str(int(label)) if float(label).is_integer() else f"{float(label):g}"
+
+
+def phase_field(field: Field, label: float) -> Field:
+    """Make a field that is 1 in a phase, and 0 elsewhere."""
+    values = mapped(field.values, lambda band: (band == band.dtype.type(label)).view(np.uint8))
+    return replace(field, values=values, mask=field.validity(), colour=None, phase_names=())

@@ -61,7 +61,7 @@ def deliver(
             summary = f"{summary} {run.if_most_fail}".strip()
         conclusion = conclude(digested) if conclude else None
         if conclusion:
-            statuses[conclusion.view.status] += 1
+            statuses["error" if conclusion.error else conclusion.view.status] += 1
             if conclusion.error:
                 _complain(f"texstat: {conclusion.error}")
         for renderer in renderers:
@@ -105,7 +105,7 @@ def _renderer(kind: str, run: Run, stream: IO[str]) -> Renderer:
     if kind == "table":
         from texstat_cli.report.terminal import Terminal
 
-        return Terminal(run, stream)
+        return Terminal(stream)
     if kind == "html":
         from texstat_cli.report.html import Html
 

@@ -57,28 +57,27 @@ class Html:
 
     def close(self, closing: Closing) -> None:
         """Write the page."""
-        templates = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__ or ""),
-            autoescape=True,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            finalize=lambda value: visible(value) if type(value) is str else value,
-        )
         self.entries.sort()
         order = [*TROUBLES, "passed"]
         with self.spool:
-            page = templates.get_template("report.html").generate(
-                run=self.run,
-                closing=closing,
-                headline=self._headline(),
-                worst=next(self._outcomes(), None),
-                failures=self._count("failed"),
-                verdicts=sorted(self.verdicts.items(), key=lambda item: order.index(item[0][0])),
-                titles=self.titles,
-                rows=self._outcomes(),
-                cards=self._cards(),
-                command=shlex.join(("texstat", *self.run.command_line)),
-                version=__version__,
+            page = (
+                templates()
+                .get_template("report.html")
+                .generate(
+                    run=self.run,
+                    closing=closing,
+                    headline=self._headline(),
+                    worst=next(self._outcomes(), None),
+                    failures=self._count("failed"),
+                    verdicts=sorted(
+                        self.verdicts.items(), key=lambda item: order.index(item[0][0])
+                    ),
+                    titles=self.titles,
+                    rows=self._outcomes(),
+                    cards=self._cards(),
+                    command=shlex.join(("texstat", *self.run.command_line)),
+                    version=__version__,
+                )
             )
             self.stream.writelines(page)
 
@@ -118,3 +117,14 @@ class Html:
             else:
                 outcome["pictures"] = []
             yield outcome
+
+
+def templates() -> jinja2.Environment:
+    """Open the templates, in which all text is escaped."""
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__ or ""),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )

@@ -166,7 +166,7 @@ class Conclusion:
     """
 
     key: str
-    record: dict[str, Any] | None
+    record: Any
     view: View
     pictures: list[Thumbnail] = field(default_factory=list)
     error: str | None = None

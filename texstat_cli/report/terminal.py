@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from texstat_cli.report.outcome import Closing, Outcome, Run
+from texstat_cli.report.outcome import Closing, Outcome
 from texstat_cli.report.text import visible
 
 WIDTH = 80
@@ -37,12 +37,11 @@ def urgency(outcome: Outcome) -> tuple[int, float]:
 class Terminal:
     """Words and tables within 80 columns, printed when the run ends."""
 
-    def __init__(self, run: Run, stream: IO[str]) -> None:
+    def __init__(self, stream: IO[str]) -> None:
         # The lines are wrapped here, so that a long name or a command is never cut.
         self.console = Console(
             file=stream, width=10_000, highlight=False, markup=False, emoji=False
         )
-        self.run = run
         self.seen = 0
         self.kept: list[Outcome] = []
 
@@ -56,15 +55,17 @@ class Terminal:
     def close(self, closing: Closing) -> None:
         """Print the results, and then the conclusion."""
         if self.seen == 1:
-            self._page(self.kept[0])
+            self.page(self.kept[0])
         else:
             self._batch()
             self._wrapped(closing.summary)
-        if closing.page:
+        if closing.conclusion and closing.page:
             self.console.print()
+            self._table([_cells(row) for row in closing.conclusion.view.table])
             self._entries(list(closing.page.items()))
 
-    def _page(self, outcome: Outcome) -> None:
+    def page(self, outcome: Outcome) -> None:
+        """Print a lone result."""
         view = outcome.view
         if view.status == "error":
             return

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from texstat_cli.results.measurement import Interval
+from texstat_cli.results.shown import Shown
 
 Verdict = Literal["alike", "different", "equivalent", "undecided"]
 
@@ -19,7 +20,7 @@ class Quantity:
     """
 
     name: str
-    unit: Literal["fraction", "level", "px", "m"]
+    unit: Literal["fraction", "level", "px", "m", "ratio"]
     verdict: Verdict
     a: float
     b: float
@@ -31,7 +32,7 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class CompareResult:
+class CompareResult(Shown):
     """Whether specimen B differs from A, or lies within `margin` of it.
 
     `confidence` is that of each interval, and `fields` counts those of A and of B.

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from texstat_cli.results import PIXELS
 from texstat_cli.results.assess import Verdict
+from texstat_cli.results.shown import Shown
 from texstat_cli.results.specimen import LeftOut
 
 OwnLight = Literal["even", "separable", "assumed", "doubtful"]
@@ -68,7 +69,7 @@ class Drift:
 
 
 @dataclass(frozen=True)
-class CorrectResult:
+class CorrectResult(Shown):
     """What `correct` did to one field.
 
     Attributes

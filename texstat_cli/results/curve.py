@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from texstat_cli.results.shown import Shown
 from texstat_cli.results.specimen import LeftOut
 
 
@@ -33,7 +35,20 @@ class Slope:
 
 
 @dataclass(frozen=True)
-class CurveResult:
+class Correlation:
+    """The autocorrelation at each lag, in pixels and in metres.
+
+    `probabilities` are, by phase, those that two points so far apart both lie in it.
+    """
+
+    lag: tuple[float, ...]
+    value: tuple[float, ...]
+    physical_lag: tuple[float, ...] | None
+    probabilities: Mapping[str, tuple[float, ...]] | None
+
+
+@dataclass(frozen=True)
+class CurveResult(Shown):
     """The points, the sides that were fitted over, and the slopes of the two curves."""
 
     curve: tuple[Point, ...]
@@ -41,6 +56,7 @@ class CurveResult:
     mean: Slope
     variance: Slope
     left_out: tuple[LeftOut, ...] = ()
+    correlation: Correlation | None = None
 
     @property
     def n(self) -> NDArray[np.float64]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texstat_cli.results import PIXELS
+from texstat_cli.results.shown import Shown
 
 Interval = tuple[float, float]
 
@@ -76,6 +77,31 @@ class Intercept:
 
 
 @dataclass(frozen=True)
+class Largest:
+    """The widest object: its greatest width in pixels, its centroid, and that width in metres."""
+
+    diameter: float
+    position: tuple[float, ...]
+    physical_diameter: float | None
+
+
+@dataclass(frozen=True)
+class Objects:
+    """A phase's connected pieces. It is a `network` if one holds most of it, from side to side.
+
+    `clustering` is 1 at random, more in clusters, and less if they are evenly spaced. It is None
+    for objects that are few, or so dense that they merge. `too_large` answers `max_size`.
+    """
+
+    count: int
+    largest: Largest | None = None
+    network: bool = False
+    clustering: float | None = None
+    clustering_interval: Interval | None = None
+    too_large: bool | None = None
+
+
+@dataclass(frozen=True)
 class Phase:
     """One phase's share of the specimen.
 
@@ -97,6 +123,7 @@ class Phase:
     doubt: Interval | None = None
     intercept: Intercept | None = None
     colour: str | None = None
+    objects: Objects | None = None
 
 
 def rarest(phases: Sequence[Phase]) -> Phase:
@@ -161,9 +188,10 @@ class Limit:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Measurement:
+class Measurement(Shown):
     """The part of a result that is a number, and not a verdict.
 
+    `labels` is the segmentation, if one was made, with 255 where nothing was measured.
     The last three are for pooling: the type that sets the grey scale, the pixel size in metres,
     and the mean in each cell of a coarse grid, which is NaN where no pixel counts.
     """
@@ -174,6 +202,9 @@ class Measurement:
     segmentation: Segmentation | None = None
     profile: Profile | None = None
     limit: Limit | None = None
+    labels: NDArray[np.uint8] | None = field(
+        default=None, repr=False, compare=False, metadata=PIXELS
+    )
     depth: str = field(default="", repr=False, compare=False, metadata=PIXELS)
     spacing: tuple[float, ...] | None = field(default=None, repr=False, metadata=PIXELS)
     cell_means: NDArray[np.float64] | None = field(

@@ -7,6 +7,7 @@ from typing import Literal
 
 from texstat_cli.results.measurement import Interval, Length, Limit
 from texstat_cli.results.place import Place
+from texstat_cli.results.shown import Shown
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class PooledEstimate:
 
 
 @dataclass(frozen=True)
-class PoolResult:
+class PoolResult(Shown):
     """What so many fields give together, and whether they agree."""
 
     fields: int
@@ -54,3 +55,17 @@ class PoolResult:
     shared_drift: Place | None
     limit: Limit | None = None
     other_scales: tuple[str, str] | None = None
+
+    @property
+    def headline(self) -> PooledEstimate:
+        """The estimate that a limit is for, or else the rarest phase's, or the mean's."""
+        estimates = self.phases or (self.estimate,)
+        limited = [each for each in estimates if self.limit and each.name == self.limit.phase]
+        return min(limited or estimates, key=lambda estimate: estimate.mean)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lot(PoolResult):
+    """The pooled fields of one folder."""
+
+    name: str

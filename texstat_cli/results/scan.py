@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texstat_cli.results import PIXELS
+from texstat_cli.results.shown import Shown
 from texstat_cli.results.specimen import LeftOut
 
 # The default method's score is scaled so that a peak above this is significant.
@@ -102,7 +103,7 @@ class Phase:
 
 
 @dataclass(frozen=True)
-class ScanResult:
+class ScanResult(Shown):
     """`dropped` counts the regions under `min_area`.
 
     Of a series, `changepoint` is the likeliest change, significant or not, and `changepoints`

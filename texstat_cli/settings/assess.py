@@ -27,8 +27,10 @@ from texstat_cli.settings.option import (
     require_choice,
 )
 from texstat_cli.settings.shared import AlphaFor, alpha_for_option, alpha_option, fit_option
+from texstat_cli.units import parse_length
 
 Rule = Literal["test", "slope"]
+PoolBy = Literal["folder"]
 CheckName = Literal["mean", "variance", "structure"]
 
 CHECKS: tuple[CheckName, ...] = get_args(CheckName)
@@ -39,6 +41,17 @@ def _tolerance(text: str) -> dict[str, float]:
         return dict.fromkeys(CHECKS, parsers.share(text))
     pairs = (item.split("=") for item in parsers.items(text))
     return {name.strip(): parsers.share(value) for name, value in pairs}
+
+
+def _size(text: str) -> float | str:
+    return text if text[-1:].isalpha() else parsers.finite(text)
+
+
+def _is_size(size: float | str) -> bool:
+    try:
+        return 0 < (parse_length(size) if isinstance(size, str) else size) < math.inf
+    except ValueError:
+        return False
 
 
 def _are_drifts(tolerance: Mapping[str, float]) -> bool:
@@ -83,6 +96,13 @@ class AssessSettings(MeasureSettings):
         check=IS_LIMIT,
         group=MEASUREMENT,
     )
+    max_size: float | str | None = option(
+        None,
+        parsers.Parser("LENGTH", _size, "40 or 60um"),
+        "Fail if an object of --phase is wider than this: in pixels, or with a unit.",
+        check=Check(_is_size, "be a positive length, such as 40 or 60um"),
+        group=MEASUREMENT,
+    )
     diagnose: bool = flag(
         "Name the stochastic, harmonic and evanescent components.", group=MEASUREMENT
     )
@@ -95,6 +115,10 @@ class AssessSettings(MeasureSettings):
         require(
             self.limit is None or not self.segments or self.phase is not None,
             "Say with --phase which phase the limit is for. Pores are dark, so usually 0.",
+        )
+        require(
+            self.max_size is None or self.phase is not None,
+            "Say with --phase which phase's objects the size is for.",
         )
         if self.rule == "slope":
             require(
@@ -109,7 +133,14 @@ class AssessBatchSettings(Settings):
     """What `assess` does across its inputs."""
 
     pool: bool = flag("Combine the inputs as fields of one specimen.", group=MEASUREMENT)
+    pool_by: PoolBy | None = choice(
+        None, PoolBy, "Pool the fields of each folder, as one lot.", group=MEASUREMENT
+    )
     alpha_for: AlphaFor = alpha_for_option()
     allow_inconclusive: bool = flag(
         "Do not exit with 1 for an image that is too small to judge.", group="Batches"
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(not (self.pool and self.pool_by), "Give --pool or --pool-by, not both.")

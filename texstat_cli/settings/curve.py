@@ -28,4 +28,5 @@ class CurveSettings(Settings):
     sampling: Sampling = choice("overlapping", Sampling, "How the blocks are laid.")
     fit: tuple[int, int] | None = fit_option()
     predict: bool = flag("Add the curve that the autocovariance predicts.")
+    correlation: bool = flag("Add the two-point correlation, averaged over directions.")
     seed: int = seed_option()

@@ -130,6 +130,9 @@ class MeasureSettings(Settings):
         "Judge and measure only this phase.",
         group=MEASUREMENT,
     )
+    objects: bool = flag(
+        "Count each phase's objects, and give their clustering and the largest.", group=MEASUREMENT
+    )
     grey: bool = flag("Read an image with few levels as grey, not as labels.", group=MEASUREMENT)
 
     def __post_init__(self) -> None:

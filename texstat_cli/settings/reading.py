@@ -8,7 +8,7 @@ from typing import Literal
 
 from texstat_cli.settings import parsers
 from texstat_cli.settings.option import Settings, choice, flag, option
-from texstat_cli.units import in_metres
+from texstat_cli.units import parse_length
 
 Span = tuple[int | None, int | None]
 
@@ -22,20 +22,12 @@ def _span(text: str) -> Span:
     return start, stop
 
 
-def _length(text: str) -> float:
-    match = re.fullmatch(r"([\d.]+(?:[eE][+-]?\d+)?)\s*(\D+)", text)
-    metres = in_metres(float(match[1]), match[2]) if match else None
-    if metres is None:
-        raise ValueError(text)
-    return metres
-
-
 def _crop(text: str) -> tuple[Span, ...]:
     return tuple(map(_span, parsers.items(text)))
 
 
 def _pixel_size(text: str) -> tuple[float, ...]:
-    sizes = tuple(map(_length, parsers.items(text)))
+    sizes = tuple(map(parse_length, parsers.items(text)))
     if len(sizes) > 3:
         raise ValueError(text)
     return sizes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from texstat_cli.api.assess import analyse, combine
 from texstat_cli.api.examples import taught_by
 from texstat_cli.batch import measuring
 from texstat_cli.batch.batch import open_batch
+from texstat_cli.batch.lots import pooled_lots
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.batch.plan import OtherFiles
 from texstat_cli.engine.field import Field
@@ -26,7 +28,7 @@ from texstat_cli.report.views import assess as view
 from texstat_cli.report.views import pool as pool_view
 from texstat_cli.results import plain
 from texstat_cli.results.assess import AssessResult
-from texstat_cli.results.pool import PoolResult
+from texstat_cli.results.pool import Lot, PoolResult
 from texstat_cli.settings.assess import CHECKS, AssessBatchSettings, AssessSettings
 from texstat_cli.settings.batch import Request
 
@@ -39,20 +41,33 @@ LAYOUT = Layout(
         *measuring.SUFFIXES,
     ),
     result=AssessResult,
-    conclusions={"pooled": PoolResult},
+    conclusions={"pooled": PoolResult, "pools": tuple[Lot, ...]},
 )
 
 
 def run(request: Request, asked: AssessSettings, across: AssessBatchSettings) -> int:
     """Assess every input, pool them if that was asked for, and return the exit status."""
-    with open_batch(request, LAYOUT, OtherFiles(sources=measuring.example_files(asked))) as batch:
+    figure = None
+    if across.pool_by:
+        request = replace(request, folders=replace(request.folders, recursive=True))
+        options = request.batch
+        figure = Path(options.out or "", f"lots.{options.plot_format}") if options.plot else None
+    others = OtherFiles(
+        sources=measuring.example_files(asked), saved=[str(figure) if figure else None]
+    )
+    with open_batch(request, LAYOUT, others) as batch:
         settings = replace(asked, alpha=batch.alpha_each(asked.alpha, across.alpha_for))
-        group = measuring.group_in(batch, settings) if across.pool else None
+        pools = across.pool or across.pool_by
+        group = measuring.group_in(batch, settings) if pools else None
+        conclude = functools.partial(_pooled, asked)
+        if across.pool_by:
+            conclude = functools.partial(pooled_lots, asked, batch, figure)
         return batch.run(
             AssessTask(settings, group, taught_by(settings.examples, settings, request.read)),
-            vars(settings) | {"alpha_for": across.alpha_for, "pool": across.pool},
+            vars(settings)
+            | {"alpha_for": across.alpha_for, "pool": across.pool, "pool_by": across.pool_by},
             allow_inconclusive=across.allow_inconclusive,
-            conclude=functools.partial(_pooled, asked) if across.pool else None,
+            conclude=conclude if pools else None,
         )
 
 

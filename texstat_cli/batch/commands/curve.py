@@ -9,7 +9,7 @@ from texstat_cli.batch.batch import open_batch
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.prepare.specimen import Specimen
-from texstat_cli.report.data import table_csv
+from texstat_cli.report.data import table_csv, to_csv
 from texstat_cli.report.outcome import Layout, View
 from texstat_cli.report.views import curve as view
 from texstat_cli.results.curve import CurveResult
@@ -20,7 +20,7 @@ LAYOUT = Layout(
     command="curve",
     title="Variance against block size",
     columns=view.COLUMNS,
-    suffixes=(".curve.csv", ".slopes.csv"),
+    suffixes=(".curve.csv", ".slopes.csv", ".correlation.csv"),
     result=CurveResult,
 )
 
@@ -50,6 +50,9 @@ class CurveTask:
         outputs.write_text(
             "slopes", ".slopes.csv", lambda: table_csv(view.SLOPE_COLUMNS, [view.slope_row(result)])
         )
+        if result.correlation:
+            rows = view.correlation_rows(result.correlation)
+            outputs.write_text("correlation", ".correlation.csv", lambda: to_csv(rows))
         if outputs.wanted.sheets:
             from texstat_cli.report.sheets.curve import curve_sheet
 

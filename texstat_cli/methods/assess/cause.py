@@ -12,13 +12,14 @@ from texstat_cli.engine.arrays import Array, transform
 from texstat_cli.engine.boxes import within
 from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
-from texstat_cli.methods.assess.channels import Channel, channels_of, indicator
+from texstat_cli.methods.assess.channels import Channel, channels_of
 from texstat_cli.methods.assess.findings import Finding, find_drift
 from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, severity
 from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.parts import has_parts
 from texstat_cli.methods.assess.spectrum import fine_spectrum, fit_spectra
 from texstat_cli.methods.assess.texture import Texture, fit_textures
+from texstat_cli.methods.labels import phase_field
 from texstat_cli.methods.prepare.light.estimate import Lighting
 from texstat_cli.methods.prepare.phases.classify import classify
 from texstat_cli.methods.prepare.specimen import Specimen
@@ -66,7 +67,7 @@ def peak_findings(specimen: Specimen, texture: Texture) -> list[Finding]:
         return []
     phases = classify(specimen.evenly_lit, specimen.phases.classifier)
     phases = phases.crop(within(texture.channel.field.box, phases.box))
-    brighter = indicator(phases, lambda band: np.asarray(band == 1))
+    brighter = phase_field(phases, 1)
     channel = Channel(brighter, summarise(brighter, constant=True))
     return _fraction_findings("peak", [channel], texture.modes)
 

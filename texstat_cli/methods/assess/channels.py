@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +12,7 @@ from texstat_cli.engine.colour import chroma
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import mapped
 from texstat_cli.errors import InputError
-from texstat_cli.methods.labels import find_phase, labels_of, phase_name
+from texstat_cli.methods.labels import find_phase, labels_of, phase_field, phase_name
 from texstat_cli.methods.prepare.hot_pixels import without_hot_pixels
 from texstat_cli.settings.assess import AssessSettings
 
@@ -71,12 +70,6 @@ def channels_of(field: Field, settings: AssessSettings, labels: Array | None = N
     return Channels(whole, phases, [], tuple(map(float, labels)))
 
 
-def indicator(field: Field, member: Callable[[Array], Array]) -> Field:
-    """Make a field that is 1 where a condition holds, and 0 elsewhere."""
-    values = mapped(field.values, lambda band: member(band).view(np.uint8))
-    return replace(field, values=values, mask=field.validity(), colour=None, phase_names=())
-
-
 def _grey(field: Field, gradients: bool) -> Channel:
     cells = summarise(field, gradients=gradients)
     cleaned = without_hot_pixels(field, cells.extremes)
@@ -100,7 +93,7 @@ def _colours(field: Field) -> list[Channel]:
 
 def _phase(field: Field, label: float, rest: str, gradients: bool) -> Channel:
     """Make a phase's indicator. `rest` names what is not that phase, if it is just one other."""
-    own = indicator(field, lambda band: np.asarray(band == band.dtype.type(label)))
+    own = phase_field(field, label)
     cells = summarise(own, gradients=gradients, constant=True)
     return Channel(own, cells, (rest, phase_name(field, label)))
 

@@ -102,7 +102,9 @@ def with_grey_failures(
     """
     if result.verdict == "nonstationary" or settings.tolerance is not None or grey.field.ndim == 1:
         return result
-    plain = assess_field(grey, replace(settings, phase=None, limit=None, diagnose=False))
+    plain = assess_field(
+        grey, replace(settings, phase=None, limit=None, max_size=None, diagnose=False)
+    )
     failed: dict[str, Any] = {
         name: check
         for name, check in plain.checks.items()

@@ -28,7 +28,7 @@ class _Pair:
     """One quantity on both sides. `doubt` is the variance that unshared thresholds add."""
 
     name: str
-    unit: Literal["fraction", "level", "px", "m"]
+    unit: Literal["fraction", "level", "px", "m", "ratio"]
     a: Combined
     b: Combined
     doubt: float = 0.0
@@ -85,6 +85,9 @@ def _pairs(first: Sequence[Digest], second: Sequence[Digest]) -> Iterator[_Pair]
         yield _Pair(f"fraction of phase {name}", "fraction", a, b, variance)
         relative = (doubts[0] / (a.mean or 1), doubts[1] / (b.mean or 1))
         yield from _sizes(f"intercept of phase {name}", name, first, second, relative)
+        indices = [combine.combined_clustering(side, name) for side in (first, second)]
+        if indices[0] and indices[1]:
+            yield _Pair(f"clustering of phase {name}", "ratio", indices[0], indices[1])
 
 
 def _sizes(

@@ -139,3 +139,10 @@ def combined_intercept(fields: Sequence[Digest], name: str, *, physical: bool) -
             readings.append(reading)
             numbers.append(field.area * phase.fraction[0] / reading[0])
     return combine(readings, numbers) if readings else None
+
+
+def combined_clustering(fields: Sequence[Digest], name: str) -> Combined | None:
+    """Average a phase's clustering over the fields that have one."""
+    phases = [(field.area, field.phases[name]) for field in fields if name in field.phases]
+    known = [(phase.clustering, area) for area, phase in phases if phase.clustering]
+    return combine([index for index, _ in known], [area for _, area in known]) if known else None

@@ -32,6 +32,7 @@ class PhaseDigest:
     doubt: Sequence[float] | None
     intercept: Reading | None
     physical_intercept: Reading | None
+    clustering: Reading | None = None
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,11 @@ def _scale(result: AssessResult) -> str:
 
 def _phase_digest(phase: Phase) -> PhaseDigest:
     fraction = (phase.fraction, phase.standard_error, phase.degrees_of_freedom)
-    return PhaseDigest(phase.label, fraction, phase.doubt, *intercept_readings(phase.intercept))
+    index = phase.objects.clustering if phase.objects else None
+    freedom = phase.degrees_of_freedom
+    clustering = None if index is None else (index, index * math.sqrt(2 / freedom), freedom)
+    sizes = intercept_readings(phase.intercept)
+    return PhaseDigest(phase.label, fraction, phase.doubt, *sizes, clustering)
 
 
 def _trend_points(result: AssessResult) -> list[float]:

@@ -5,16 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 
 from texstat_cli.engine.field import Field
+from texstat_cli.errors import InputError
 from texstat_cli.methods.labels import phase_name
 from texstat_cli.methods.measure.intercepts import mean_intercepts
 from texstat_cli.methods.measure.intervals import length_with_doubt, with_doubt
 from texstat_cli.methods.measure.limit import judge_limit, limited_phase
+from texstat_cli.methods.measure.objects import objects_of
 from texstat_cli.methods.measure.profile import profile_of
 from texstat_cli.methods.prepare.phases.colour import phase_colours
 from texstat_cli.methods.prepare.phases.stages import Segmented
 from texstat_cli.results.assess import AssessResult
-from texstat_cli.results.measurement import Intercept, Interval, Phase, rarest
+from texstat_cli.results.measurement import Intercept, Interval, Objects, Phase, rarest
 from texstat_cli.settings.measure import Bounds
+from texstat_cli.units import parse_length
 
 NO_PHASES = (
     "not made of phases that a threshold can part. Look at the overlay (--plot), and give levels "
@@ -60,6 +63,26 @@ def with_segmentation(result: AssessResult, segmented: Segmented) -> AssessResul
     if len(phases) == 1 or segmented.labels == (0, 1):
         estimate = replace(estimate, interval=phases[-1].interval)
     return replace(result, phases=phases, estimate=estimate)
+
+
+def with_objects(result: AssessResult, field: Field, max_size: float | str | None) -> AssessResult:
+    """Add each phase's objects. `max_size` is in pixels, or is text with a unit."""
+    if not result.phases:
+        raise InputError("is not segmented, so it has no objects. Segment it with --threshold.")
+    if isinstance(max_size, str) and not field.pixel_size:
+        raise InputError(f"has no pixel size, so {max_size} means nothing. Give --pixel-size.")
+
+    def judged(objects: Objects) -> Objects:
+        largest = objects.largest
+        if max_size is None or largest is None:
+            return replace(objects, too_large=None if max_size is None else False)
+        if isinstance(max_size, str):
+            metres = largest.physical_diameter or 0
+            return replace(objects, too_large=metres > parse_length(max_size))
+        return replace(objects, too_large=largest.diameter > max_size)
+
+    phases = (replace(phase, objects=judged(objects_of(field, phase))) for phase in result.phases)
+    return replace(result, phases=tuple(phases))
 
 
 def with_profile(result: AssessResult, field: Field, axis: str) -> AssessResult:

@@ -11,11 +11,13 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.report.sheets.curve import curve_charts
 from texstat_cli.report.sheets.maps import DIVERGING, smooth_map
+from texstat_cli.report.sheets.measurement import largest_object
 from texstat_cli.report.sheets.panels import Key, Panel, Sheet
 from texstat_cli.report.sheets.photos import photo
 from texstat_cli.report.sheets.sections import Section, through_extreme
 from texstat_cli.report.sheets.series import series_chart, smooth_line
 from texstat_cli.report.views import checks
+from texstat_cli.report.views.assess import VERDICTS
 from texstat_cli.report.views.specimen import left_out_sentence
 from texstat_cli.results.assess import STRONG, AssessResult, Check, Grid
 
@@ -88,7 +90,8 @@ def assess_sheet(result: AssessResult, field: Field) -> Sheet:
         remarks.insert(0, f"It is {result.reason}.")
     telling = 1 + sum(trend.fails or trend.check.tolerated for trend in trends)
     more = [*panels[telling:], *curve_charts(result.curve)]
-    return Sheet(result.verdict, panels[:telling], list(filter(None, remarks)), more)
+    first = [*panels[:telling], *largest_object(result, field)]
+    return Sheet(VERDICTS[result.verdict].lower(), first, list(filter(None, remarks)), more)
 
 
 def _trends(result: AssessResult) -> list[_Trend]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from texstat_cli.engine.arrays import Array
 from texstat_cli.report.sheets.panels import Chart
 from texstat_cli.report.text import visible
+from texstat_cli.units import unit_for
 
 MOST_STEPS = 6
 # The room that is left beyond the data, as a share of their range.
@@ -97,3 +98,13 @@ def _shortened(names: Mapping[float, str]) -> dict[float, str]:
         position: name if len(name) <= room else "…" + name[1 - room :]
         for position, name in shown.items()
     }
+
+
+def in_units(
+    pixels: Sequence[float], sizes: Sequence[float] | None, axis: int = -1
+) -> tuple[Array, str]:
+    """Give rising lengths along an axis in a physical unit that suits them, or else in pixels."""
+    if not sizes:
+        return np.array(pixels), "px"
+    unit, metres = unit_for(pixels[-1] * sizes[axis])
+    return np.multiply(pixels, sizes[axis] / metres), unit

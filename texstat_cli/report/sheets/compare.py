@@ -42,7 +42,7 @@ def _chart(quantity: Quantity, result: CompareResult) -> Chart:
     return Chart(
         title=f"{quantity.name.capitalize()}: {quantity.verdict}",
         x_label="",
-        y_label=unit or "grey level",
+        y_label=unit or ("grey level" if quantity.unit == "level" else ""),
         lines=lines,
         x_names={0: "A", 1: "B", 2: "B against A"},
     )

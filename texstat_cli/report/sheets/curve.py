@@ -8,14 +8,54 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.report.sheets.panels import BLUE, GREEN, GREY, INK, ORANGE, Chart, Line, Sheet
+from texstat_cli.methods.curve import measure_curve
+from texstat_cli.methods.labels import labels_of, phase_field, phase_name
+from texstat_cli.report.sheets.axes import in_units
+from texstat_cli.report.sheets.panels import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    Chart,
+    Line,
+    Panel,
+    Sheet,
+)
 from texstat_cli.report.sheets.photos import picture
 from texstat_cli.results.curve import CurveResult, Slope
+from texstat_cli.settings.curve import CurveSettings
 
 
 def curve_sheet(result: CurveResult, field: Field) -> Sheet:
     """Show a field beside its curves."""
-    return Sheet("", [picture(field), *curve_charts(result)])
+    labels = labels_of(field)
+    panels: list[Panel] = [picture(field)]
+    if labels is not None and len(labels) > 1:
+        panels.append(_representative_volume(result, field, labels))
+    if result.correlation:
+        lags, unit = in_units(result.correlation.lag, field.pixel_size)
+        lines = [Line(lags, result.correlation.value)]
+        title = "Two-point correlation"
+        panels.append(Chart(title=title, x_label=f"lag ({unit})", y_label="", lines=lines))
+    return Sheet("", [*panels, *curve_charts(result)])
+
+
+def _representative_volume(result: CurveResult, field: Field, labels: Array) -> Chart:
+    """Show how far the rarest phase's fraction strays in blocks of each side."""
+    fraction, label = min((phase_field(field, label).mean(), label) for label in labels)
+    sides = tuple(point.side for point in result.curve)
+    spreads = np.sqrt(measure_curve(phase_field(field, label), CurveSettings(sides=sides)).var_mean)
+    low, high = 100 * np.clip([fraction - spreads, fraction + spreads], 0, 1)
+    widths, unit = in_units(sides, field.pixel_size)
+    line = Line(widths, np.full(len(sides), 100 * fraction), low=low, high=high)
+    return Chart(
+        title="A block's fraction, ± one standard deviation",
+        x_label=f"side of a block ({unit})",
+        y_label=f"phase {phase_name(field, label)} (%)",
+        lines=[line],
+        log_x=True,
+    )
 
 
 def curve_charts(result: CurveResult) -> list[Chart]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,11 +13,12 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.preview import preview
 from texstat_cli.engine.rows import mapped
 from texstat_cli.methods.prepare.phases.stages import Segmented
-from texstat_cli.report.sheets.panels import GREY, INK, Chart, Entry, Line, Raster, Sheet
+from texstat_cli.report.sheets.axes import in_units
+from texstat_cli.report.sheets.panels import GREY, INK, RED, Chart, Entry, Line, Raster, Sheet
 from texstat_cli.report.sheets.photos import PHOTO_SIDE, photo, picture, rgb
 from texstat_cli.report.sheets.sections import Section
-from texstat_cli.results.measurement import Measurement, Profile
-from texstat_cli.units import unit_for
+from texstat_cli.results.measurement import Measurement, Profile, rarest
+from texstat_cli.results.pool import Lot
 
 # After Okabe and Ito, so that colour-blind readers can tell them apart.
 COLOURS = ("#d55e00", "#0072b2", "#f0e442", "#009e73", "#cc79a7", "#56b4e9")
@@ -24,6 +27,7 @@ OPACITY = 0.6
 # The side of the part that is shown close up, and how many times larger it is drawn.
 DETAIL = 160
 ZOOM = 3
+MOST_NAMED = 7
 
 
 def segmentation_sheet(result: Measurement, field: Field, segmented: Segmented) -> Sheet:
@@ -43,12 +47,7 @@ def segmentation_sheet(result: Measurement, field: Field, segmented: Segmented) 
 def profile_sheet(profile: Profile, field: Field) -> Sheet:
     """Show a profile beside its image."""
     axis = field.ndim - 1 - "xyz".index(profile.axis)
-    positions = np.array(profile.position)
-    unit = "px"
-    if field.pixel_size:
-        positions *= field.pixel_size[axis]
-        unit, metres = unit_for(positions[-1])
-        positions /= metres
+    positions, unit = in_units(profile.position, field.pixel_size, axis)
     factor = 1 if profile.phase is None else 100
     value, low, high = factor * np.array([profile.value, profile.low, profile.high])
     chart = Chart(
@@ -60,6 +59,41 @@ def profile_sheet(profile: Profile, field: Field) -> Sheet:
     if field.ndim == 3 and axis == 0:
         return Sheet("profile", [photo(Section(field, 1, field.shape[1] // 2), "Image"), chart])
     return Sheet("profile", [picture(field), chart])
+
+
+def lots_sheet(lots: Sequence[Lot]) -> Sheet:
+    """Chart the lots in order, with their intervals and any limit."""
+    estimates = [lot.headline for lot in lots]
+    phase = estimates[0].name
+    factor = 1 if phase is None else 100
+    mean, low, high = factor * np.array([(each.mean, *each.interval) for each in estimates]).T
+    places = np.arange(len(lots))
+    lines = [Line(places, mean, "points", low=low, high=high)]
+    limit = lots[0].limit
+    for end in (limit.low, limit.high) if limit else ():
+        if end is not None:
+            lines.append(Line([-0.5, len(lots) - 0.5], [factor * end] * 2, "dashed", RED, "limit"))
+    named = places[:: 1 + len(lots) // MOST_NAMED].tolist()
+    chart = Chart(
+        title="Each lot, with its 95% interval",
+        x_label="lot",
+        y_label="mean" if phase is None else f"phase {phase} (%)",
+        lines=lines,
+        x_names={place: os.path.basename(lots[place].name) for place in named},
+    )
+    return Sheet("lots", [chart])
+
+
+def largest_object(result: Measurement, field: Field) -> list[Raster]:
+    """Tag the largest object of the rarest phase, if objects were sought."""
+    objects = rarest(result.phases).objects if result.phases else None
+    if objects is None or objects.largest is None:
+        return []
+    *depth, y, x = np.subtract(objects.largest.position, field.origin).tolist()
+    section = Section(field, 0, round(depth[0])) if depth else Section.middle(field)
+    place = ((x + 0.5) / field.shape[-1], (y + 0.5) / field.shape[-2])
+    image = photo(section, "The largest object")
+    return [replace(image, numbers={"▼": place}, role="finding")]
 
 
 def _colour(number: int, untinted: int | None) -> str:

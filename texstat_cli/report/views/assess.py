@@ -6,10 +6,10 @@ import math
 
 from texstat_cli.engine.field import Field
 from texstat_cli.report.outcome import Status, View
-from texstat_cli.report.views import checks, measurement, quantities
+from texstat_cli.report.views import checks, measurement, objects, quantities
 from texstat_cli.results.assess import AssessResult
 
-COLUMNS = (*checks.COLUMNS, *measurement.COLUMNS, *checks.LATER_COLUMNS)
+COLUMNS = (*checks.COLUMNS, *measurement.COLUMNS, *checks.LATER_COLUMNS, *objects.COLUMNS)
 STATUS: dict[str, Status] = {
     "stationary": "passed",
     "nonstationary": "failed",
@@ -39,6 +39,10 @@ def describe(result: AssessResult, field: Field, source: list[str]) -> View:
     if result.limit is not None and result.limit.verdict != "within":
         status = "failed"
         notes.insert(0, quantities.limit_sentence(result.limit))
+    for found in (phase.objects for phase in result.phases or ()):
+        if found and found.too_large and found.largest:
+            status, verdict = "failed", "OBJECT TOO LARGE"
+            notes.insert(0, f"An object over --max-size is {objects.largest(found.largest)}.")
     return View(
         status,
         verdict,

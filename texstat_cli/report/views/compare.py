@@ -84,7 +84,7 @@ def scale_of(quantity: Quantity) -> tuple[float, str]:
     if quantity.unit == "m":
         name, metres = unit_for(quantity.a)
         return 1 / metres, name
-    return {"fraction": (100.0, "%"), "px": (1.0, "px"), "level": (1.0, "")}[quantity.unit]
+    return {"fraction": (100.0, "%"), "px": (1.0, "px")}.get(quantity.unit, (1.0, ""))
 
 
 def _size(size: Intercept | None) -> str:

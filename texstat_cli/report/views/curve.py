@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell, View
+from texstat_cli.report.views.texture import length
 from texstat_cli.results import plain
-from texstat_cli.results.curve import CurveResult, Point, Slope
+from texstat_cli.results.curve import Correlation, CurveResult, Point, Slope
 
 POINT_COLUMNS = ("side", "n", "blocks", "var_mean", "var_variance", "predicted_var_mean")
 SLOPE_COLUMNS = (
@@ -30,6 +33,8 @@ def describe(result: CurveResult, field: Field) -> View:
     page["Fitted"] = (
         f"sides {result.fit[0]} to {result.fit[1]} (marked *), against n; ± is one standard error"
     )
+    if result.correlation:
+        page["Correlation"] = _decay(result.correlation, field)
     page["Image"] = text.dimensions(field.shape, field.pixel_size)
     return View(
         "passed",
@@ -40,6 +45,20 @@ def describe(result: CurveResult, field: Field) -> View:
         table=[_point(point, result, field) for point in result.curve],
         data=[plain(point) | slope_row(result) for point in result.curve],
     )
+
+
+def correlation_rows(found: Correlation) -> list[Sequence[Cell]]:
+    """Lay out the correlation, and each phase's two-point probability, under their headings."""
+    columns = {"lag": found.lag, "lag_si": found.physical_lag, "correlation": found.value}
+    columns |= {f"probability_{name}": each for name, each in (found.probabilities or {}).items()}
+    known = {title: column for title, column in columns.items() if column}
+    return [list(known), *zip(*known.values(), strict=True)]
+
+
+def _decay(found: Correlation, field: Field) -> str:
+    lags = [lag for lag, value in zip(found.lag, found.value, strict=True) if value < 0.5]
+    decay = f"falls under a half by {length(lags[0], field)}" if lags else "stays over a half"
+    return f"{decay}. --out, --plot or --format json gives the whole curve."
 
 
 def slope_row(result: CurveResult) -> dict[str, Cell]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell
-from texstat_cli.report.views import quantities, segmentation, texture
+from texstat_cli.report.views import objects, quantities, segmentation, texture
 from texstat_cli.report.views.segmentation import colour_name
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.measurement import Measurement, Phase, Profile, Requirement, rarest
@@ -36,6 +36,8 @@ def cell(result: Measurement) -> dict[str, str]:
         phase = _main(result, result.phases)
         fraction = quantities.percent(phase.fraction, phase.interval)
         cells = {"Phase (95%)": f"{phase.name}: {fraction}"}
+    if result.phases and (found := _main(result, result.phases).objects):
+        cells |= objects.cells(found)
     if result.limit is not None:
         cells["Limit"] = quantities.LIMIT_WORDS[result.limit.verdict]
     return cells
@@ -126,6 +128,8 @@ def _phase_data(phase: Phase) -> dict[str, Cell]:
         "sampling_high": sampling[1],
         "fields_required": phase.required.fields if phase.required else None,
     }
+    if phase.objects:
+        row |= objects.data(phase.objects)
     size = phase.intercept
     if size is not None:
         row["intercept"] = size.length
@@ -143,7 +147,7 @@ def _phase_lines(phase: Phase) -> list[str]:
     if size is not None:
         length = quantities.length(size.length, size.interval, size.physical)
         lines.append(f"mean intercept {length}, {quantities.elongation(size)}")
-    return lines
+    return lines + (objects.lines(phase.objects) if phase.objects else [])
 
 
 def _profile(profile: Profile, field: Field) -> str:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell, View
 from texstat_cli.report.views import quantities, segmentation
 from texstat_cli.report.views.checks import extremes
-from texstat_cli.results.pool import PooledEstimate, PoolResult
+from texstat_cli.results.pool import Lot, PooledEstimate, PoolResult
 
 
 def describe(result: PoolResult) -> View:
     """Put pooled values in words."""
     estimates = result.phases or (result.estimate,)
-    headline = min(estimates, key=lambda estimate: estimate.mean)
+    headline = result.headline
     if result.other_scales:
         estimates = tuple(replace(estimate, fields_required=None) for estimate in estimates)
     page = {"Pooled": "\n".join(_estimate(estimate, result.fields) for estimate in estimates)}
@@ -48,6 +49,32 @@ def describe(result: PoolResult) -> View:
         page={label: words for label, words in page.items() if words},
         data=[_data(estimate, result) for estimate in estimates],
     )
+
+
+def describe_lots(lots: Sequence[Lot]) -> View:
+    """Give each lot a row."""
+    views = {lot.name: describe(lot) for lot in lots}
+    failed = [name for name, view in views.items() if view.status == "failed"]
+    count = text.count_of(len(lots), "lot")
+    verdict = f"{len(failed)} of {count} failed" if failed else f"{count}, of which none failed"
+    return View(
+        "failed" if failed else "passed",
+        verdict,
+        page={"Lots": f"{verdict}: {', '.join(failed)}." if failed else f"{verdict}."},
+        table=[_lot_row(lot) for lot in lots],
+        data=[row | {"input": name} for name, view in views.items() for row in view.data],
+    )
+
+
+def _lot_row(lot: Lot) -> dict[str, str]:
+    found = lot.headline
+    row = {"Lot": lot.name, "Fields": str(lot.fields)}
+    if found.name is None:
+        row["Mean (95%)"] = text.with_error(found.mean, found.interval)
+    else:
+        row[f"Phase {found.name} (95%)"] = quantities.percent(found.mean, found.interval)
+    row["They"] = "agree" if lot.verdict == "consistent" else "DIFFER"
+    return row | ({"Limit": quantities.LIMIT_WORDS[lot.limit.verdict]} if lot.limit else {})
 
 
 def _data(estimate: PooledEstimate, result: PoolResult) -> dict[str, Cell]:

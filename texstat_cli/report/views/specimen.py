@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from texstat_cli.engine.field import Field
+from texstat_cli.report.outcome import View
 from texstat_cli.results.specimen import Kind, LeftOut
 
 NOUNS: dict[Kind, str] = {
@@ -60,3 +63,12 @@ def _listed(phrases: Sequence[str], last_joint: str) -> str:
     if len(phrases) == 1:
         return phrases[0]
     return ", ".join(phrases[:-1]) + last_joint + phrases[-1]
+
+
+def with_left_out(view: View, field: Field) -> View:
+    """Add what was left out of a field to the words about it."""
+    sentence = left_out_sentence(field.left_out)
+    if not sentence:
+        return view
+    page = {**view.page, "Left out": sentence.removeprefix("Left out: ")}
+    return replace(view, page=page, notes=[*view.notes, sentence])
