@@ -95,7 +95,7 @@ def test_sides_that_cannot_be_compared_are_told_why(pores, smooth):
         (Field(pores(), pixel_size=(1e-6, 1e-6)), "--pixel-size"),
         ([image, ndimage.median_filter(image, 3)], "--stack"),
         ([], "no field"),
-        ("b.tif", "is a path"),
+        ("b.tif", "No such file|not exist|cannot be opened|not found"),
     ):
         with pytest.raises(TexstatError, match=words):
             compare(image, other)

@@ -97,7 +97,7 @@ def test_filters_match_results_as_whole_words_and_count_what_is_shown(batch):
         assert batch.inner_text("#shown") == f"Filtered by “{text}”: {len(names)} of 5 shown."
     batch.fill("#filter", "")
     assert batch.inner_text("#shown") == "5 of 5 shown."
-    batch.click(".counts [data-verdict=stationary]")
+    batch.click(".counts [data-verdict=representative]")
     assert batch.locator(ROWS).all_inner_texts() == passing
 
 

@@ -12,8 +12,8 @@ from texstat_cli.engine.rows import spans
 
 HIDDEN = 32
 ROUNDS = 30
-BATCH = 1000
-PENALTY = 0.25
+BATCH = 800
+PENALTY = 0.1
 LEARNING_RATE = 0.02
 # So many pixels go through the network at a time, and stay in the processor's cache.
 CHUNK = 2**9

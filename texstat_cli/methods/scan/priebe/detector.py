@@ -37,7 +37,7 @@ MOST_SKEWED = 6.0
 # that skewness.
 USUAL_SCALE = 0.2
 # Stripes that cross this share of the picture give one peak each, and so few peaks have a low
-# foot. Their scale is at least twice the map's upper quartile.
+# foot. Their scale is at least the map's upper quartile.
 CROSSING = 0.9
 # So many peaks are set aside. A Markov field has many anomalies, which would trace the tail.
 SUSPECTS = 15
@@ -187,7 +187,7 @@ class WindowDetector:
             return own_tail(heights, scale, SUSPECTS).count(heights)
 
         is_stripe = [errors.is_crossed_by(peak) for peak in peaks]
-        judged = np.where(is_stripe, counts(max(usual, 2 * quartile)), counts(usual))
+        judged = np.where(is_stripe, counts(max(usual, quartile)), counts(usual))
         return list(zip(peaks, judged.tolist(), strict=True))
 
     def _diameter(self, points: Array, full: Array, trials: float) -> Statistic | None:
