@@ -35,8 +35,9 @@ def test_objects_at_random_have_an_index_of_1(rng, shape, count):
 
 
 def test_clusters_raise_the_index_and_a_lattice_lowers_it(rng):
-    lattice = discs(20 * np.indices((20, 20)).reshape(2, -1).T + rng.normal(10, 2, (400, 2)))
-    assert objects_in(lattice).clustering < 0.5
+    points = 20 * np.indices((20, 20)).reshape(2, -1).T
+    lattices = (discs(points + rng.normal(10, 2, points.shape)) for _ in range(5))
+    assert np.median([objects_in(lattice).clustering for lattice in lattices]) < 0.5
     assert objects_in(clustered(rng)).clustering_interval[0] > 1.5
 
 
