@@ -38,6 +38,11 @@ def block_means(values: Array, pixels: Array) -> Array:
 
 def find_outlier(scores: Array, pixels: Array) -> str | None:
     """Name one block or band that is far from the rest, in cells of standard scores."""
+    # On a fine texture, too little of the variance lies between coarse cells for either.
+    side = [max(1, length // (2 * BANDS)) * 2 for length in pixels.shape]
+    totals = pool((scores - np.average(scores, weights=pixels)) * pixels, side)
+    if 2 * ratio(totals**2, pool(pixels, side)).sum() < BAND_LIMITS[0] ** 2 / BANDS * pixels.sum():
+        return None
     blocks, held = _blocks(scores, pixels)
     filled = held > FILLED * held.max()
     if _stands_out(blocks[filled], *BLOCK_LIMITS):

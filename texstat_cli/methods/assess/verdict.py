@@ -37,6 +37,9 @@ from texstat_cli.results.curve import CurveResult
 from texstat_cli.settings.assess import CHECKS, AssessSettings
 from texstat_cli.settings.curve import CurveSettings
 
+# A phase's fraction in a block is skewed, so it must stand this many times as far out.
+SKEWED = 1.3
+
 
 def assess_field(
     specimen: Specimen,
@@ -173,10 +176,13 @@ def _judge(
 
 def _outlier(textures: list[Texture], mean: Evidence) -> str | None:
     """Say which one cluster or band, if any, leaves the field unrepresentative."""
+    skew = SKEWED if mean.findings[0].is_fraction else 1
     lit = [share.specimen for share in mean.shares if share.whole.quantity == "brightness"]
     for texture in textures:
         means = evenly_lit_means(lit[0], texture) if lit else texture.detrended.means
-        if found := find_outlier(means / math.sqrt(texture.variance), texture.modes.pixels):
+        if found := find_outlier(
+            means / (skew * math.sqrt(texture.variance)), texture.modes.pixels
+        ):
             return (
                 f"not representative: {found} stands far out from the rest. Pool more fields, "
                 "or take a wider one"

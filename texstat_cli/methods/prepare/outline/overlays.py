@@ -206,7 +206,9 @@ def _is_ink(margin: Margin, colour: Array) -> bool:
 
 def _has_own_hue(margin: Margin, colour: Array) -> bool:
     """Whether a colour is vivid, and the picture has nothing of its hue."""
+    if np.ptp(colour) <= FLAT * colour.max():
+        return False
     hues = margin.palette - margin.palette.mean(0)
     distances = np.sort(largest_gap(hues, (colour - colour.mean())[:, None]))
     nearest = distances[int(RARE * len(distances))]
-    return bool(np.ptp(colour) > FLAT * colour.max() and nearest > FLAT * np.ptp(margin.palette))
+    return bool(nearest > FLAT * np.ptp(margin.palette))

@@ -23,7 +23,7 @@ NORMAL_TAIL = 2.0
 # So many of the largest steps may be jumps or wild readings. The rest may have a tail as heavy as
 # Student's with so many degrees of freedom.
 SET_ASIDE = 4
-JUMP_FREEDOM = 4
+JUMP_FREEDOM = 15
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def find_changes(values: Array, alpha: float) -> Changes:
     sizes = BURST_SIZES[len(values) >= BURST_SIZES * BLOCKS].tolist()
     tests = len(found) + len(sizes)
     found += [Changes(*_bursts(scores, size, alpha / tests), values) for size in sizes]
-    # This needs no share of alpha: chance all but never passes it.
+    # This needs no share of alpha: chance seldom passes it where the ranks do not.
     found.append(_abrupt(values, alpha))
     best = found[0]
     if any_of(best.p_value, tests) >= alpha:
@@ -80,14 +80,18 @@ def find_changes(values: Array, alpha: float) -> Changes:
 def _abrupt(values: Array, alpha: float) -> Changes:
     """Find jumps that dwarf all other steps. In ranks, they pass for autocorrelation."""
     around = sliding_window_view(np.pad(values, SHORTEST - 1, "reflect"), 2 * SHORTEST - 1)
-    jumps = np.diff(np.sort(around)[:, SHORTEST - 1]) ** 2
-    steps = np.sort(np.diff(values) ** 2)[:-SET_ASIDE]
-    ratios = jumps / (steps.mean() + 1e-12 * jumps.max() + 1e-300)
+    steps = np.diff(values) ** 2
+    # A step counts as far as the running median follows it.
+    jumps = np.minimum(steps, 4 * np.diff(np.sort(around)[:, SHORTEST - 1]) ** 2)
+    # Trimming a share q of normal steps leaves about (1 - q)⁴ of their mean square.
+    usual = np.sort(steps)[:-SET_ASIDE].mean() / (1 - (SET_ASIDE - 1) / len(steps)) ** 4
+    ratios = jumps / (usual + 1e-12 * jumps.max() + 1e-300)
     ratios[: SHORTEST - 1] = ratios[1 - SHORTEST :] = 0
     breaks: list[int] = []
     counts = []
+    freedom = min(len(steps) - SET_ASIDE, JUMP_FREEDOM)
     for at in np.argsort(-ratios)[:SET_ASIDE].tolist():
-        counts.append(len(values) * f_tail(float(ratios[at]), 1, JUMP_FREEDOM))
+        counts.append(len(values) * f_tail(float(ratios[at]), 1, freedom))
         breaks += [at + 1] if not breaks or counts[-1] < alpha else []
     return Changes(sorted(breaks), -math.expm1(-counts[0]), values)
 
