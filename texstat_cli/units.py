@@ -6,10 +6,10 @@ import math
 import re
 
 # ImageJ writes "micron", or the micro sign escaped.
-MICRONS = ("um", "µm", "μm", "micron", "microns", "micrometer", "micrometre", "\\u00b5m")
+MICRONS = ("um", "µm", "μm", "micron", "micrometer", "micrometre", "\\u00b5m", "\\u03bcm")
 METRES = {
     "pm": 1e-12,
-    **dict.fromkeys(("å", "angstrom", "\\u00c5"), 1e-10),
+    **dict.fromkeys(("å", "angstrom", "\\u00c5", "\\u212b"), 1e-10),
     **dict.fromkeys(("nm", "nanometer", "nanometre"), 1e-9),
     **dict.fromkeys(MICRONS, 1e-6),
     **dict.fromkeys(("mm", "millimeter", "millimetre"), 1e-3),
@@ -22,7 +22,7 @@ SHOWN = (("m", 1.0), ("mm", 1e-3), ("µm", 1e-6), ("nm", 1e-9))
 
 def in_metres(value: float, unit: str) -> float | None:
     """Convert a length."""
-    factor = METRES.get(unit.strip().lower())
+    factor = METRES.get(re.sub(r"(?<=..[enrm])s$", "", unit.strip().lower()))
     return float(value * factor) if factor and 0 < value < math.inf else None
 
 

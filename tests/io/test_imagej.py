@@ -103,3 +103,13 @@ def test_a_stack_too_large_for_its_offsets_has_tags_for_one_page(path, read, noi
     with tifffile.TiffFile(write_back(path)) as file:
         assert (len(file.pages), file.is_bigtiff) == (1, False)
     assert_array_equal(read(write_back(path)).values, volume)
+
+
+def test_optical_density_follows_an_inverted_table(path, read):
+    save(path, np.full((9, 9), 100, np.uint8), "cf=21", photometric="miniswhite")
+    assert_allclose(read(path).values, np.log10(255 / 155), rtol=1e-6)
+
+
+def test_16_bits_are_not_clipped_at_zero(path, read):
+    save(path, np.full((9, 9), 100, np.uint16), "cf=0\nc0=-80\nc1=0.5\nzeroclip=true")
+    assert_allclose(read(path).values, -30)

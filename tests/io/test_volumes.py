@@ -52,11 +52,11 @@ def test_a_flat_mrc_with_the_default_cell_has_no_size(path, read, volume, size):
     assert read(path).field.pixel_size is None
 
 
-@pytest.mark.parametrize(("flags", "dtype"), [(0, np.uint8), (1, np.int8)])
-def test_imod_says_whether_its_bytes_are_signed(path, read, volume, flags, dtype):
+@pytest.mark.parametrize(("flags", "shift"), [(0, 0), (1, 128)])
+def test_imod_says_whether_its_bytes_are_signed(path, read, volume, flags, shift):
     mrcfile.write(path, volume.astype(np.int8))
     patch(path, 152, b"IMOD" + struct.pack("<i", flags))
-    assert_array_equal(read(path).values, volume.astype(dtype))
+    assert_array_equal(read(path).values, volume.astype(np.uint8) + np.uint8(shift))
 
 
 @pytest.mark.parametrize("encoding", ["raw", "gzip", "bzip2", "ascii"])

@@ -260,3 +260,26 @@ def test_a_comparison_lists_the_same_phases_for_every_field(report, save):
     page = report("compare", save("a.tif", 1.0 * (stripes < 4)), save("b.tif", 1.0 * (stripes < 6)))
     cells = page.locator("#summary td[data-title^=Phases]").all_inner_texts()
     assert cells == ["60.0% / 40.0%", "40.0% / 60.0%"]
+
+
+def test_a_drifting_image_counts_as_out_of_limit_and_one_tile_has_all_failures(
+    report, save, smooth
+):
+    high = save("lot8/high.tif", 3 + smooth() + np.linspace(-3, 3, 256), ramp=0)
+    names = high, save("lot7/steep.tif", ramp=5), save("lot7/good.tif")
+    page = report("assess", *names, "--tolerance", "0.2", "--limit", ":21000")
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.inner_text(".counts [data-verdict='out of limit'] b") == "1"
+    page.click(".counts [data-verdict=failed]")
+    assert page.locator(ROWS).all_inner_texts() == ["high.tif", "steep.tif"]
+    page.click("#clear")
+    page.fill("#filter", "lot7")
+    assert page.locator(ROWS).all_inner_texts() == ["steep.tif", "good.tif"]
+
+
+def test_the_rows_follow_a_box_that_the_browser_refills(batch):
+    batch.evaluate("filter_ = document.querySelector('#filter'); filter_.value = 'failed'")
+    batch.evaluate("dispatchEvent(new Event('pageshow'))")
+    batch.wait_for_selector("#shown.filtered")
+    assert batch.locator(ROWS).count() == 2

@@ -51,7 +51,7 @@ def open_stored(path: Path, settings: ReadSettings) -> Iterator[Stored]:
         raise InputError(f"cannot be opened: {error.strerror}.") from error
     with file:
         source = Source(file)
-        kind = _format(file.read(SIGNATURE_BYTES), path, settings)
+        kind = _format(file.read(SIGNATURE_BYTES), path)
         file.seek(0)
         with _explained(kind):
             stored = _read(source, kind, settings)
@@ -63,14 +63,14 @@ def open_stored(path: Path, settings: ReadSettings) -> Iterator[Stored]:
         yield with_sidecar(stored, path) if kind in WITH_SIDECARS else stored
 
 
-def _format(start: bytes, path: Path, settings: ReadSettings) -> Format:
+def _format(start: bytes, path: Path) -> Format:
     if not start:
         raise InputError("is empty.")
     name = path.name.lower()
     conversion = conversion_for(name)
     for kind, signature in SIGNATURES.items():
         # Makers' formats built on HDF5 order their axes in ways of their own.
-        makers_own = kind == "hdf5" and conversion and settings.dataset is None
+        makers_own = kind == "hdf5" and conversion
         if re.match(signature, start, re.DOTALL) and not makers_own:
             return kind
     if conversion:
@@ -79,6 +79,8 @@ def _format(start: bytes, path: Path, settings: ReadSettings) -> Format:
         return "csv"
     if name.endswith(".nii.gz"):
         return "nifti"
+    if name.endswith((".h5", ".hdf5")):  # a user block may come before the signature
+        return "hdf5"
     if name.endswith(MRC_SUFFIXES):  # older files have no signature
         return "mrc"
     raise InputError(

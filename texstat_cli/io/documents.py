@@ -120,12 +120,16 @@ def load_reference(path: str | Path) -> Reference:
         )
         if (
             not len(traits) == len(between) == len(within) in TRAIT_COUNTS
-            or min(content["images"], content["area"]) < 1
+            or min(_numbers([content["images"], content["area"]])) < 1
+            or min(between + within) < 0
         ):
             raise ValueError("its traits do not go together")
         ScanSettings(**content["detector"])
         mixture = content["mixture"]
         size = content["pixel_size"]
+        scales = [*(size or ()), *(mixture["variances"] + mixture["weights"] if mixture else ())]
+        if min(_numbers(scales), default=1) <= 0:
+            raise ValueError("a size or a variance is not positive")
         return Reference(
             images=int(content["images"]),
             dtype=str(content["dtype"]),
@@ -148,7 +152,7 @@ def load_reference(path: str | Path) -> Reference:
 
 
 def _peaks(content: dict[str, Any]) -> Peaks:
-    return Peaks(_numbers(content["heights"]), float(content["area"]))
+    return Peaks(_numbers(content["heights"]), *_numbers([content["area"]]))
 
 
 def _memory(content: dict[str, Any]) -> Memory:
@@ -156,12 +160,14 @@ def _memory(content: dict[str, Any]) -> Memory:
     points = np.frombuffer(zlib.decompress(base64.b64decode(content["points"])), "<f2")
     held_out = tuple(map(_peaks, content["held_out"]))
     heights = [height for peaks in held_out for height in peaks.heights]
-    if not min([*units, *heights, sum(peaks.area for peaks in held_out)]) > 0:
+    (stretch,) = _numbers([content["stretch"]])
+    area = sum(peaks.area for peaks in held_out)
+    if min(*units, *heights, stretch, area, points.size) <= 0 or not np.isfinite(points).all():
         raise ValueError("its memory has no scale")
     return Memory(
         points.reshape(-1, len(units) + 1),
         units,
-        float(content["stretch"]),
+        stretch,
         bool(content["is_plain"]),
         held_out,
     )
@@ -177,7 +183,10 @@ def _archive(text: str) -> bytes:
 
 
 def _numbers(values: list[Any]) -> tuple[float, ...]:
-    return tuple(map(float, values))
+    numbers = tuple(map(float, values))
+    if not np.isfinite(numbers).all():
+        raise ValueError("a number is not finite")
+    return numbers
 
 
 def _save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:

@@ -22,7 +22,9 @@ CONVERSIONS = {
     (".dm3", ".dm4", ".czi", ".zvi", ".lsm", ".nd2", ".lif", ".oib", ".oir", ".vsi"): BIO_FORMATS,
     (".mhd", ".mha", ".nhdr", ".am", ".dcm", ".jp2"): "Open it in Fiji, and save it as TIFF.",
     (".raw", ".vol"): "Open it in Fiji (File > Import > Raw), and save it as TIFF.",
-    (".emd", ".ser", ".bcf", ".txm"): "Export it as TIFF from the instrument's software.",
+    (".emd", ".ser", ".bcf", ".txm", ".h5oina", ".ims"): (
+        "Export it as TIFF from the instrument's software."
+    ),
     (".gwy", ".spm", ".ibw", ".sur", ".vk4"): GWYDDION,
     (".webp", ".heic", ".avif", ".jxl", ".psd", ".tga", ".exr", ".dng", ".cr2", ".nef"): (
         "Save it as PNG or TIFF from an image editor."

@@ -34,8 +34,9 @@ def read_hdf5(source: Source, name: str | None) -> Stored:
         raise InputError(f"keeps the values of {dataset.name} in other files. Give one of those.")
     held = dataset.id.get_storage_size()
     require_plausible(math.prod(dataset.shape) * dataset.dtype.itemsize, min(held, source.size))
-    if not held:
-        raise InputError(f"has no values in {dataset.name}: it was not written to the end.")
+    chunks = np.prod(np.ceil(np.divide(dataset.shape, dataset.chunks))) if dataset.chunks else 0
+    if not held or (chunks and dataset.id.get_num_chunks() < chunks):
+        raise InputError(f"lacks values in {dataset.name}: it was not written to the end.")
     labelled = _labelled_axes(dataset)
     axes = labelled or _guessed_axes(dataset.shape)
     lengths = dict(zip(axes, dataset.shape, strict=True))
@@ -63,7 +64,14 @@ def _dataset(file: Any, name: str | None) -> Any:
         if isinstance(item, h5py.Dataset) and item.dtype.kind in "buif" and (item.size or 0) > 1:
             arrays[path] = item
 
+    def other_file(_: str, link: Any) -> str | None:
+        return link.filename if isinstance(link, h5py.ExternalLink) else None
+
     file.visititems(note)
+    # The library would seek a link's target in this file, and might find another dataset.
+    elsewhere = file.visititems_links(other_file)
+    if elsewhere and (name or "").strip("/") not in arrays:
+        raise InputError(f"links to data in {elsewhere}. Give that file.")
     if name is not None and isinstance(file.get(name), h5py.Dataset):
         return file[name]
     pictures = [path for path, item in arrays.items() if np.greater(item.shape, 1).sum() > 1]
@@ -102,6 +110,8 @@ def _guessed_axes(shape: tuple[int, ...]) -> str:
 def _sizes(dataset: Any, axes: str) -> list[float | None]:
     """From `element_size_um`, which Fiji's HDF5 plugin writes as z, y and x."""
     microns = np.ravel(dataset.attrs.get("element_size_um", ()))
+    if (microns == 1).all():  # what it writes for an uncalibrated picture
+        microns = microns[:0]
     by_axis = dict(zip("xyz", microns[::-1], strict=False))
     return [in_metres(float(str(by_axis.get(axis, 0))), "um") for axis in "zyx" if axis in axes]
 

@@ -18,6 +18,7 @@ FINEST_PRINT = 4800
 # The usual settings, which give away a scale in centimetres that was made in the same way.
 PRINTER_SETTINGS = {72, 96, 100, 120, 144, 150, 180, 200, 240, 300, 400, 600, 1200}
 
+OPTICAL_DENSITY = 21
 # The functions of Analyze > Calibrate, by their code `cf`. Codes 0 to 3 are polynomials.
 FUNCTIONS: dict[int, Callable[..., Array]] = {
     **dict.fromkeys(range(4), lambda x, *c: np.polyval(c[::-1], x)),
@@ -25,7 +26,7 @@ FUNCTIONS: dict[int, Callable[..., Array]] = {
     5: lambda x, a, b: np.where(x > 0, a * x**b, 0),
     7: lambda x, a, b, c, d: (a - d) / (1 + (x / c) ** b) + d,
     11: lambda x, a, b, c: a * np.exp(-b * x) + c,
-    21: lambda x, *_: np.log10(255 / np.maximum(x, 0.5)),
+    OPTICAL_DENSITY: lambda x, *_: np.log10(255 / np.maximum(x, 0.5)),
 }
 UNCALIBRATED = 20
 UNKNOWN_FUNCTION = "its ImageJ calibration is of a kind that is not applied: values are as stored."
@@ -40,12 +41,19 @@ def calibration(tiff: Any, key: Any) -> tuple[Array | None, tuple[str, ...]]:
     if code not in FUNCTIONS:
         return None, (UNKNOWN_FUNCTION,)
     levels = np.arange(2 ** (8 * key.dtype.itemsize), dtype=float)
+    if code == OPTICAL_DENSITY and _is_inverted(key):
+        levels = levels[::-1]
     coefficients = [float(tags[f"c{power}"]) for power in range(5) if f"c{power}" in tags]
     with np.errstate(all="ignore"):  # a fit may overflow at levels that the picture lacks
         table = FUNCTIONS[code](levels, *coefficients).astype(np.float32)
     if np.array_equal(table, levels - 2**15):
         return table.astype(np.int16), ()
-    return np.maximum(table, 0) if tags.get("zeroclip") else table, ()
+    return np.maximum(table, 0) if tags.get("zeroclip") and key.dtype == np.uint8 else table, ()
+
+
+def _is_inverted(key: Any) -> bool:
+    falls = key.colormap is not None and (np.diff(key.colormap[0].astype(int)) <= 0).all()
+    return bool(falls or key.photometric == MIN_IS_WHITE)
 
 
 def lookup(tiff: Any, key: Any) -> Lookup:

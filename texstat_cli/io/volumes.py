@@ -5,10 +5,13 @@ All three store x fastest, so that in C order the axes are z, y and x.
 
 from __future__ import annotations
 
+import bz2
 import gzip
 import io
+import itertools
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,9 +32,11 @@ from texstat_cli.io.stored import (
 )
 from texstat_cli.units import in_metres
 
-# IMOD stamps its MRC files, and sets the lowest bit of the next word if their bytes are signed.
+# IMOD stamps its MRC files, and says in the next word whether their bytes are signed, or packed.
 IMOD_STAMP = 1146047817
 IMOD_STAMP_OFFSET = 152
+IMOD_SIGNED = 1
+IMOD_PACKED = 16
 BIG_ENDIAN_STAMP = b"\x11"
 MACHINE_STAMP_OFFSET = 212
 NRRD_COLOURS = ("rgb-color", "rgba-color", "3-color")
@@ -52,18 +57,29 @@ def read_mrc(source: Source) -> Stored:
     header: Any = record.reshape(()).view(np.recarray)
     dtype = utils.data_dtype_from_header(header)
     stamp, flags = np.frombuffer(block, order + "i4", 2, IMOD_STAMP_OFFSET)
-    if dtype == np.int8 and stamp == IMOD_STAMP and not flags & 1:
+    flags *= stamp == IMOD_STAMP
+    if flags & IMOD_PACKED or header.nsymbt < 0:
+        raise InputError("has packed values or a damaged header. Save it as TIFF, with mrc2tif.")
+    is_shifted = dtype == np.int8 and flags & IMOD_SIGNED
+    if dtype == np.int8 and (stamp == IMOD_STAMP or 0 <= header.dmin <= header.dmax):
         dtype = np.dtype(np.uint8)
-    shape = (1, 1, *utils.data_shape_from_header(header), 1)[-5:]
+    lengths = utils.data_shape_from_header(header)
+    is_image_stack = header.ispg == 0 and len(lengths) == 3
+    shape = (lengths[0], 1, *lengths[1:], 1) if is_image_stack else (1, 1, *lengths, 1)[-5:]
     offset = len(block) + int(header.nsymbt)
-    return _pictures("mrc", source, offset, shape, dtype, _mrc_sizes(header))
+    stored = _pictures("mrc", source, offset, shape, dtype, _mrc_sizes(header))
+    # IMOD took 128 from each byte as it wrote it.
+    return _converted(stored, lambda band: band ^ np.uint8(128)) if is_shifted else stored
 
 
 def read_nrrd(source: Source) -> Stored:
     """Open an NRRD whose values follow its header."""
     import nrrd  # type: ignore[import-untyped, unused-ignore]
 
-    header = nrrd.read_header(source.file)
+    lines = b"".join(itertools.takewhile(lambda line: line.strip(), source.file))
+    # The library drops what is not ASCII, which would turn µm into m.
+    spelt = re.sub(rb"[\x80-\xff]", b"?", re.sub(rb"\xc2?\xb5|\xce\xbc", b"u", lines))
+    header = nrrd.read_header(io.BytesIO(spelt))
     if "data file" in header or "datafile" in header:
         raise InputError("keeps its values in another file. Save it as one .nrrd file, or as TIFF.")
     lengths = [int(length) for length in header["sizes"]]
@@ -71,6 +87,8 @@ def read_nrrd(source: Source) -> Stored:
     space = [axis for axis in reversed(range(len(lengths))) if kinds[axis] in NRRD_SPACE]
     if not 1 <= len(space) <= 3 or space[0] - space[-1] >= len(space):
         raise InputError("has axes that are not those of an image or a volume. Save it as TIFF.")
+    if "time" in kinds[: space[-1]] or set(kinds[space[0] :]) & set(NRRD_COLOURS):
+        raise InputError("has its time axis first, or its colours last. Save it as TIFF.")
     pictures = math.prod(lengths[space[0] + 1 :])
     channels = math.prod(lengths[: space[-1]])
     shape = (pictures, *(lengths[axis] for axis in space), channels)
@@ -78,16 +96,33 @@ def read_nrrd(source: Source) -> Stored:
     one_value = {"dimension": 1, "sizes": np.array([1]), "encoding": "raw", "type": header["type"]}
     one_value["endian"] = header.get("endian", "little")
     dtype = nrrd.read_data(one_value, io.BytesIO(bytes(8))).dtype
-    skips = any(header.get(key) for key in ("byte skip", "byteskip", "line skip", "lineskip"))
-    offset = source.file.tell()
-    if header["encoding"] != "raw" or skips:
+    skipped_lines, skipped = (
+        header.get(f"{unit} skip", header.get(f"{unit}skip", 0)) for unit in ("line", "byte")
+    )
+    if not all(source.file.readline() for _ in range(skipped_lines)):
+        raise InputError(TRUNCATED)
+    size = math.prod(shape) * dtype.itemsize
+    offset = source.size - size if skipped == -1 else source.file.tell() + skipped
+    if header["encoding"] != "raw":
         _require_unpackable(shape, dtype, source, "Save it with raw encoding, or as TIFF.")
-        values = nrrd.read_data(header, source.file, index_order="C")
-        dtype = values.dtype
-        source = Source(io.BytesIO(values.tobytes()))
+        source = Source(io.BytesIO(_nrrd_bytes(source, header["encoding"], dtype, skipped, size)))
         offset = 0
+    if offset < 0:
+        raise InputError(TRUNCATED)
     stored = _pictures("nrrd", source, offset, shape, dtype, _nrrd_sizes(header, space))
     return replace(stored, colour=kinds[0] in NRRD_COLOURS, alpha=kinds[0] == "rgba-color")
+
+
+def _nrrd_bytes(
+    source: Source, encoding: str, dtype: np.dtype[Any], skipped: int, size: int
+) -> bytes:
+    """Unpack no more than the header declares, and one byte, which reaches the checksum."""
+    if encoding.lower() in ("gzip", "gz", "bzip2", "bz2"):
+        stream = (gzip.open if encoding.lower().startswith("g") else bz2.open)(source.file)
+        stream.seek(skipped)
+        return bytes(stream.read(size + 1))
+    text = source.file.read()[skipped:].decode("ascii")
+    return bytes.fromhex(text) if encoding == "hex" else np.array(text.split(), dtype).tobytes()
 
 
 def read_nifti(source: Source) -> Stored:
@@ -129,7 +164,11 @@ def read_nifti(source: Source) -> Stored:
     def scaled(band: Array) -> Array:
         return np.asarray(band.astype(np.result_type(band, np.float32)) * slope + intercept)
 
-    return replace(stored, load=lambda picture: mapped(stored.load(picture), scaled))
+    return _converted(stored, scaled)
+
+
+def _converted(stored: Stored, convert: Callable[[Array], Array]) -> Stored:
+    return replace(stored, load=lambda picture: mapped(stored.load(picture), convert))
 
 
 def _pictures(

@@ -112,7 +112,8 @@ class Html:
             if not outcome["abridged"]:
                 spent += len(json.dumps(pictures))
             elif stamps < ROOM_FOR_STAMPS:
-                outcome["pictures"] = [stamp(pictures[0])]
+                overlay = next((one for one in pictures if one["title"] == "Phases"), pictures[0])
+                outcome["pictures"] = [stamp(overlay)]
                 stamps += len(json.dumps(outcome["pictures"]))
             else:
                 outcome["pictures"] = []

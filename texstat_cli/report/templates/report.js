@@ -8,7 +8,7 @@ const results = [...body.rows].map((row) => {
   return {
     row,
     card: document.getElementById(row.querySelector("a").hash.slice(1)),
-    name: file.toLowerCase(),
+    name: `${file} ${row.dataset.path}`.toLowerCase(),
     words: wordsOf([row.dataset.status, ...cells].join(" ")),
   };
 });
@@ -32,7 +32,7 @@ function filter() {
   let shown = 0;
   for (const result of results) {
     const wanted =
-      (!verdict || result.row.dataset.verdict === verdict) &&
+      (!verdict || [result.row.dataset.verdict, result.row.dataset.status].includes(verdict)) &&
       terms.every((term) => matches(result, term));
     result.row.hidden = !wanted;
     result.card.hidden = !wanted;
@@ -40,6 +40,7 @@ function filter() {
   }
   const conditions = [verdict, search.value.trim()].filter(Boolean).map((text) => `“${text}”`);
   const total = results.length.toLocaleString("en");
+  select("#clear").hidden = conditions.length === 0;
   select("#shown").classList.toggle("filtered", conditions.length > 0);
   select("#shown").textContent = conditions.length
     ? `Filtered by ${conditions.join(" and ")}: ${shown.toLocaleString("en")} of ${total} shown.`
@@ -58,10 +59,14 @@ for (const tile of tiles) {
   tile.addEventListener("click", () => chooseVerdict(verdict === own ? null : own));
 }
 // The link to the worst must work even when a filter hides it.
-select("#worst a")?.addEventListener("click", () => {
-  search.value = "";
-  chooseVerdict(null);
-});
+for (const clearing of selectAll("#clear, #worst a")) {
+  clearing.addEventListener("click", () => {
+    search.value = "";
+    chooseVerdict(null);
+  });
+}
+// After Back, the browser refills the box only once the page has loaded.
+addEventListener("pageshow", () => setTimeout(filter));
 filter();
 
 // Sorting.
