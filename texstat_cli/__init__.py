@@ -6,7 +6,7 @@ The public names are imported on first use, so that the command line starts with
 import importlib
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each public name, and its module.
 _HOMES = {

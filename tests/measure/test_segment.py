@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from texstat_cli import TexstatError, assess, pool
+from texstat_cli import TexstatError, assess, pool, synth
 from texstat_cli.engine import rows
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.filters import denoised
@@ -294,3 +294,12 @@ def test_blue_resin_is_a_phase_beside_a_mineral_as_bright(texstat, folder, pores
     blue = min(result["phases"], key=lambda phase: phase["colour"])
     assert blue["fraction"] == pytest.approx(resin.mean(), rel=0.05)
     assert "It is blue" in texstat("assess", "lot", "--threshold", "auto:3").out
+
+
+def test_sharp_phases_are_filtered_no_more_than_keeps_their_corners(imaged):
+    truth = synth("discs", 1024, fraction=0.2, radius=6).image
+    truth = truth > truth.min()
+    seen = assess(imaged(np.where(truth, 60, 170), 8), threshold="auto", phase=0).phases[0]
+    solid = 1 - truth.mean()
+    boolean_model = np.pi * 6 * (1 - solid) / (-2 * solid * np.log(solid))
+    assert seen.intercept.length == pytest.approx(boolean_model, rel=0.025)

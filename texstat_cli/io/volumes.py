@@ -76,7 +76,8 @@ def read_nrrd(source: Source) -> Stored:
     """Open an NRRD whose values follow its header."""
     import nrrd  # type: ignore[import-untyped, unused-ignore]
 
-    lines = b"".join(itertools.takewhile(lambda line: line.strip(), source.file))
+    filled = itertools.takewhile(lambda line: not line.isspace(), source.file)
+    lines = b"".join(filled)
     # The library drops what is not ASCII, which would turn µm into m.
     spelt = re.sub(rb"[\x80-\xff]", b"?", re.sub(rb"\xc2?\xb5|\xce\xbc", b"u", lines))
     header = nrrd.read_header(io.BytesIO(spelt))

@@ -23,6 +23,8 @@ SMOOTHINGS = (0.7, 1.0, 1.4, 2.0, 2.8)
 QUIET = 0.03
 # Peaks are sought among pixels with under this share of the steepest slope.
 FLAT = 0.15
+# Noise stays on its own side of a threshold if the gap is this many times as large.
+CLEAR_GAP = 10
 FITTED_VALUES = 2**16
 # A level with this share of the pixels is a matrix, and no pore.
 MAJOR = 0.25
@@ -68,16 +70,26 @@ def calibrate(sample: Field, phases: int) -> Calibration:
     raw = signal_of(sample, weights, 0, sample.shape[0])
     noise = noise_of(raw)
     span = np.ptp(Histogram.of(thinned(raw.kept())).centres)
-    quiet = (
-        width for width in SMOOTHINGS if noise * noise_gain(width, sample.ndim) <= QUIET * span
-    )
-    smoothing = next(quiet, SMOOTHINGS[-1])
+    gains = {width: noise_gain(width, sample.ndim) for width in SMOOTHINGS}
+
+    def smoothing_for(quiet: float) -> float:
+        return next((width for width in gains if noise * gains[width] <= quiet), SMOOTHINGS[-1])
+
+    smoothing = smoothing_for(QUIET * span)
     band = Band(denoised(raw, smoothing), raw.valid)
     start = Classifier((), smoothing=smoothing, colour_weights=weights)
-
-    found = _by_rules(band, phases, start, noise * noise_gain(smoothing, sample.ndim))
+    found = _by_rules(band, phases, start, noise * gains[smoothing])
     if found.separate:
         found = _sharpened(band, found)
+    levels = found.classifier.levels
+    if found.separate and levels and all(low == high for low, high in found.fair):
+        # Sharp phases need no more than keeps noise from crossing. More would round their corners.
+        lighter = smoothing_for(np.diff(levels).min() / CLEAR_GAP)
+        if lighter < smoothing:
+            band = Band(denoised(raw, lighter), raw.valid)
+            classifier = conserving(band, replace(found.classifier, smoothing=lighter))
+            fair = tuple((cut, cut) for cut in classifier.thresholds)
+            found = replace(found, classifier=classifier, fair=fair, noise=noise * gains[lighter])
     if not found.separate:
         found = _as_plain(band, sample.depth, found, noise) or found
     if weights is not None:

@@ -55,10 +55,10 @@ def find_changes(values: Array, alpha: float) -> Changes:
     """Find the likeliest changes. They are sought in ranks, which a wild reading cannot move."""
     scores = _normal_scores(values)
     distances = np.abs(values - np.median(values))
-    found = [
-        Changes(*find_breaks(scores), values),
-        Changes(*find_breaks(_normal_scores(distances)), distances, in_spread=True),
-    ]
+    breaks, p_value = find_breaks(_normal_scores(distances))
+    # The extremes of a slow series come in runs, more than an autoregression of them expects.
+    spread = Changes(breaks, any_of(p_value, 2), distances, in_spread=True)
+    found = [Changes(*find_breaks(scores), values), spread]
     sizes = BURST_SIZES[len(values) >= BURST_SIZES * BLOCKS].tolist()
     tests = len(found) + len(sizes)
     found += [Changes(*_bursts(scores, size, alpha / tests), values) for size in sizes]
