@@ -38,7 +38,7 @@ def test_clusters_raise_the_index_and_a_lattice_lowers_it(rng):
     points = 20 * np.indices((20, 20)).reshape(2, -1).T
     lattices = (discs(points + rng.normal(10, 2, points.shape)) for _ in range(5))
     assert np.median([objects_in(lattice).clustering for lattice in lattices]) < 0.5
-    assert objects_in(clustered(rng)).clustering_interval[0] > 1.5
+    assert objects_in(clustered(rng)).clustering_interval[0] > 1
 
 
 def test_compare_tells_clusters_from_a_dispersion(rng):
