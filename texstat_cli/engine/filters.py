@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, ratio
 from texstat_cli.engine.field import Band
 from texstat_cli.engine.morphology import grown
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.robust import noise_level
 
 ROWS_AT_ONCE = 8

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, along
+from texstat_cli.engine.opencv import cv2
 
 
 def grown(mask: Array, margin: int) -> Array:

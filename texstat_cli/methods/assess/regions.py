@@ -6,7 +6,7 @@ against. The worst region's mean shows it.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import functools
 
 import numpy as np
 
@@ -38,17 +38,12 @@ def block_means(values: Array, pixels: Array) -> Array:
 
 def find_outlier(scores: Array, pixels: Array) -> str | None:
     """Name one block or band that is far from the rest, in cells of standard scores."""
-    # On a fine texture, too little of the variance lies between coarse cells for either.
-    side = [max(1, length // (2 * BANDS)) * 2 for length in pixels.shape]
-    totals = pool((scores - np.average(scores, weights=pixels)) * pixels, side)
-    if 2 * ratio(totals**2, pool(pixels, side)).sum() < BAND_LIMITS[0] ** 2 / BANDS * pixels.sum():
-        return None
     blocks, held = _blocks(scores, pixels)
     filled = held > FILLED * held.max()
     if _stands_out(blocks[filled], *BLOCK_LIMITS):
         distances = np.where(filled, np.abs(blocks - np.median(blocks[filled])), np.nan)
         return f"one cluster ({locate(distances).highest})"
-    worst = max(_bands(scores, pixels), key=lambda bands: np.abs(bands).max())
+    worst = _worst_bands(scores, pixels)
     return "one band" if _stands_out(worst, *BAND_LIMITS) else None
 
 
@@ -71,20 +66,25 @@ def _blocks(values: Array, pixels: Array) -> tuple[Array, Array]:
     return ratio(transform(values * pixels, windows), held), held
 
 
-def _bands(scores: Array, pixels: Array) -> Iterator[Array]:
-    """Give the bands' means about the field's, for each direction or each axis of a volume."""
+def _worst_bands(scores: Array, pixels: Array) -> Array:
+    """Give the bands' means in the direction, or along the axis, that has the furthest."""
     side = [max(1, round(length / BAND_CELLS)) for length in pixels.shape]
     totals = pool((scores - np.average(scores, weights=pixels)) * pixels, side)
     pixels = pool(pixels, side)
-    for strips in strips_of(pixels.shape, STEPS * BANDS):
-        total, held = (
-            np.convolve(np.bincount(strips, sums.ravel()), np.ones(STEPS))
-            for sums in (totals, pixels)
-        )
-        filled = held > FILLED * pixels.sum() / BANDS
-        yield total[filled] / held[filled]
+    count = STEPS * BANDS
+    directions = strips_of(pixels.shape, count)
+    windows = np.tri(count + STEPS, count + 1) - np.tri(count + STEPS, count + 1, -STEPS)
+    total, held = (
+        np.array([np.bincount(strips, sums, count + 1) for strips in directions]) @ windows.T
+        for sums in (totals.ravel(), pixels.ravel().astype(float))
+    )
+    filled = held > FILLED * pixels.sum() / BANDS
+    means = ratio(total, held) * filled
+    worst = np.abs(means).max(1).argmax()
+    return np.asarray(means[worst, filled[worst]])
 
 
+@functools.lru_cache(2)
 def strips_of(shape: tuple[int, ...], count: int) -> Array:
     """Number each cell's strip, of so many, with a row for each direction."""
     angles = np.arange(DIRECTIONS) * np.pi / DIRECTIONS

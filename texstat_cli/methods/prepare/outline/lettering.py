@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import Box
 from texstat_cli.engine.morphology import radii_of
+from texstat_cli.engine.opencv import cv2
 
 # A glyph is at least so many pixels tall, and its thickest stroke is between these shares of that.
 # A net of grain boundaries is thinner, and a pore thicker.

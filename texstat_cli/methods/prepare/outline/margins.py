@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.boxes import Box
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.morphology import runs
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.sampling import as_single
 
 # The share of the height that is searched from each end, in memory and from a file.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -17,6 +16,7 @@ from texstat_cli.engine.morphology import (
     opened,
     pieces_of,
 )
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.sampling import Points
 from texstat_cli.methods.prepare.outline.surround import SMALLEST_SPECIMEN
 

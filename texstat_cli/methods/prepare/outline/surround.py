@@ -7,11 +7,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.morphology import convex_hull, depth_in, grown, opened, pieces_of, radii_of
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.sampling import Points
 
 # A level is worth a search if it fills this many sides' worth of border, beyond its share within.
