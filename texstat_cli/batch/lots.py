@@ -41,7 +41,9 @@ def pooled_lots(
         from texstat_cli.report.sheets.measurement import lots_sheet
         from texstat_cli.report.thumbnails import thumbnails
 
-        pictures = thumbnails(lots_sheet(lots))
+        sheet = lots_sheet(lots)
+        if batch.wanted.thumbnails:
+            pictures = thumbnails(sheet)
         if figure is not None:
-            write_figure(figure, lots_sheet(lots), "")
+            write_figure(figure, sheet, "")
     return Conclusion("pools", plain(lots), describe_lots(lots), pictures, error_line)

@@ -103,7 +103,8 @@ def with_grey_failures(
 
     One phase can be even across layers that are plainly two materials.
     """
-    if result.verdict == "nonstationary" or settings.tolerance is not None or grey.field.ndim == 1:
+    at_defaults = settings.tolerance is None and settings.rule == "test"
+    if result.verdict == "nonstationary" or not at_defaults or grey.field.ndim == 1:
         return result
     plain = assess_field(
         grey, replace(settings, phase=None, limit=None, max_size=None, diagnose=False)
@@ -113,7 +114,7 @@ def with_grey_failures(
         for name, check in plain.checks.items()
         if check.verdict == "nonstationary" and check.cause != "lighting"
     }
-    if not failed or settings.rule == "slope":
+    if not failed:
         return result
     return replace(result, **failed, verdict="nonstationary", p_value=plain.p_value, reason=None)
 

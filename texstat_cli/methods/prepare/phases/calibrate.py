@@ -87,9 +87,9 @@ def calibrate(sample: Field, phases: int) -> Calibration:
         lighter = smoothing_for(np.diff(levels).min() / CLEAR_GAP)
         if lighter < smoothing:
             band = Band(denoised(raw, lighter), raw.valid)
-            classifier = conserving(band, replace(found.classifier, smoothing=lighter))
-            fair = tuple((cut, cut) for cut in classifier.thresholds)
-            found = replace(found, classifier=classifier, fair=fair, noise=noise * gains[lighter])
+            classifier = replace(found.classifier, smoothing=lighter)
+            found = replace(found, classifier=classifier, noise=noise * gains[lighter])
+            found = _conserved(band, found)
     if not found.separate:
         found = _as_plain(band, sample.depth, found, noise) or found
     if weights is not None:
@@ -237,7 +237,12 @@ def _sharpened(band: Band, found: Calibration) -> Calibration:
             has_valley = found.peaks >= classifier.phases
             is_tail = has_valley and unclear > TAIL * shares[gap : gap + 2].min()
             return replace(found, separate=has_valley and not is_tail, is_one_peak=is_tail)
-    classifier = conserving(band, classifier)
+    return _conserved(band, found)
+
+
+def _conserved(band: Band, found: Calibration) -> Calibration:
+    """No other cut is as fair as the one that conserves grey level."""
+    classifier = conserving(band, found.classifier)
     return replace(
         found, classifier=classifier, fair=tuple((cut, cut) for cut in classifier.thresholds)
     )

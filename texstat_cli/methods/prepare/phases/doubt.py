@@ -39,6 +39,7 @@ def movable_shares(signal: Band, calibration: Calibration, clipped: list[int]) -
     classifier = calibration.classifier
     assert classifier.levels is not None
     values = signal.values
+    under_rims = _under_rims(signal, classifier)
     shares = []
     for gap, threshold in enumerate(classifier.thresholds):
         least = LEAST_DOUBT * (classifier.levels[gap + 1] - classifier.levels[gap])
@@ -48,7 +49,7 @@ def movable_shares(signal: Band, calibration: Calibration, clipped: list[int]) -
             cuts += np.quantile(thinned(signal.kept()), [1 / 4, 3 / 4]).tolist()
         doubtful = (float(min(cuts)) < values) & (values <= float(max(cuts)))
         doubtful |= off_edges(signal, classifier, gap, calibration.noise)
-        doubtful |= _under_rims(signal, classifier)
+        doubtful |= under_rims
         above = values > threshold
         for phase, members in ((gap, ~above), (gap + 1, above)):
             if phase in clipped:

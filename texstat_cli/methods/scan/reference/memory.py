@@ -23,13 +23,8 @@ REMEMBERED = 4000
 RARITY = 8
 # The weight of the distance to an edge, against that of one response.
 EDGE_WEIGHT = 3.0
-# The widely pooled responses are stretched until they vary this share as much as the fine ones.
-POOLED_SPREAD = 1.0
-# Their logarithm starts from this share of their mean, so that a smooth patch shows too.
+# A widely pooled response's logarithm starts from this share of its mean, so a smooth patch shows.
 POOLED_FLOOR = 0.2
-# A response is measured in at least this share of its level's mean. Along a brushed texture
-# there is little but what leaks from across it.
-LEAST_UNIT = 1.0
 # A tint is measured in at least this share of the grey level: JPEG leaves faint ones.
 FAINTEST_TINT = 0.02
 # Every point meets this share of the memory, and only the second share of them the whole.
@@ -51,16 +46,18 @@ def remember(images: Sequence[Sequence[Description]], brightness: float) -> Memo
     tiles = [(owner, tile) for owner, tile in tiles if tile.depth.any()]
     shared = min(tile.responses.shape[-1] for _, tile in tiles)
     units = np.mean([tile.responses[tile.depth > 0, :shared].mean(0) for _, tile in tiles], 0)
+    # Along a brushed texture there is little but what leaks from across it.
     for kind in (FINE, POOLED):
         by_level = units[kind].reshape(LEVELS, -1)
-        np.maximum(by_level, LEAST_UNIT * by_level.mean(1, keepdims=True), out=by_level)
+        np.maximum(by_level, by_level.mean(1, keepdims=True), out=by_level)
     units[TINTS] += FAINTEST_TINT * abs(brightness)
     units = np.maximum(units, 1e-6 * units.max() + 1e-30)
     points = [_points(tile, units) for _, tile in tiles]
     owners = np.repeat([owner for owner, _ in tiles], [len(own) for own in points])
     everything = np.concatenate(points)
     spreads = everything.std(0) + 1e-6
-    stretch = float(POOLED_SPREAD * spreads[FINE].mean() / spreads[POOLED].mean())
+    # The widely pooled responses are stretched until they vary as much as the fine ones.
+    stretch = float(spreads[FINE].mean() / spreads[POOLED].mean())
     everything[:, POOLED] *= stretch
     weights = np.linalg.norm(everything - everything.mean(0), axis=1).astype(float) ** RARITY
     waits = np.random.default_rng(0).exponential(size=len(weights)) / (weights + 1e-30)
