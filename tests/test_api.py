@@ -123,3 +123,10 @@ def test_an_array_of_colour_labels_is_searched_as_its_file_is(smooth):
     colours[690:740, 820:1000] = 255
     colours[720:728, 840:980] = 0
     assert len(texstat_cli.assess(colours).phases) == 2
+
+
+@pytest.mark.parametrize("gain", [np.float32(3e37), np.float32(1e-40), 1e-310, 1e40])
+@pytest.mark.parametrize("function", ["assess", "scan", "correct"])
+def test_floats_of_an_extreme_scale_are_refused_in_words(smooth, function, gain):
+    with pytest.raises(texstat_cli.TexstatError, match=r"vast values|power of ten"):
+        getattr(texstat_cli, function)(smooth().astype(type(gain)) * gain)

@@ -4,6 +4,7 @@ import os
 import numpy as np
 import pytest
 import tifffile
+from PIL import Image
 
 from texstat_cli.batch.names import stems
 from texstat_cli.io.discover import Input
@@ -111,3 +112,37 @@ def test_a_long_batch_ends_with_counts_and_the_worst(texstat, save, smooth):
 def test_files_of_one_name_are_shown_with_their_folders(texstat, save):
     out = texstat("assess", save("lot7/a.tif"), save("lot8/a.tif"), save("lot8/b.tif")).out
     assert ("lot7/a.tif" in out, "lot8/a.tif" in out, "lot8/b.tif" in out) == (True, True, False)
+
+
+def test_a_resumed_run_clears_what_a_killed_one_left(texstat, save, here):
+    words = ("assess", save("a.tif"), save("b.tif"), "--out", "out", "--resume")
+    texstat(*words)
+    (here / "out/.texstat-0123.partial").touch()
+    (here / "a.tif").write_bytes(b"spoilt")
+    assert texstat(*words).status == 2
+    assert [path.name for path in (here / "out").glob("*.json")] == ["b.assess.json"]
+    assert not list(here.rglob("*.partial"))
+
+
+def test_a_resumed_run_knows_its_own_saved_field(texstat, save, here):
+    inputs = save("a.tif", ramp=2), save("b.tif", ramp=2)
+    words = ("correct", *inputs, "--shared", "--save-field", "f.json", "--out", "out", "--resume")
+    assert texstat(*words).status == texstat(*words).status == 0
+    (here / "f.json").write_text("mine")
+    assert texstat(*words).status == 2
+    assert (here / "f.json").read_text() == "mine"
+
+
+@pytest.mark.parametrize("kind", ["png", "tif"])
+@pytest.mark.parametrize("channels", [3, 4])
+def test_colour_that_would_clip_is_still_seen_by_a_viewer(texstat, smooth, kind, channels):
+    light = np.linspace(0.5, 1, 256)[:, None]
+    colour = (220 + 25 * smooth()[..., None]) * light * [1, 0.7, 0.4]
+    samples = np.dstack([colour.clip(0, 255), np.full((256, 256), 255)])[..., :channels]
+    samples[100:112, :24, 0] = 245
+    Image.fromarray(samples.astype(np.uint8)).save(f"a.{kind}")
+    (result,) = texstat("correct", f"a.{kind}", "--out", "out", "--format", "json").results
+    assert result["dtype"] == "uint16"
+    shown = np.asarray(Image.open(result["outputs"]["image"]))
+    assert shown.mean((0, 1))[:3] == pytest.approx(colour.mean((0, 1)) / 2, rel=0.05)
+    assert (shown[..., 3:] == 255).all()

@@ -3,6 +3,7 @@ import struct
 import warnings
 import zlib
 
+import imageio.v3 as iio
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -159,3 +160,32 @@ def test_reading_neither_obeys_nor_changes_the_hosts_settings(path, read, noise,
     assert not any(getattr(module, "pattern", "").count("PIL") for *_, module, _ in filters)
     for library in ("tifffile", "imagecodecs"):
         assert logging.getLogger(library).filters == logging.getLogger(library).handlers == []
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+def test_a_lossless_webp_keeps_its_values(path, read, noise, channels):
+    samples = noise(20, 30, channels)
+    Image.fromarray(samples).save(path, "webp", lossless=True, exact=True)
+    assert_array_equal(read(path).samples, samples)
+
+
+def test_a_lossy_webp_mask_has_no_stray_pixels(path, read, noise, tmp_path):
+    inside = np.hypot(*(np.indices((64, 64)) - 32)) < 20
+    Image.fromarray(inside * np.uint8(255)).save(tmp_path / "mask.webp")
+    Image.fromarray(noise(64, 64)).save(path, "png")
+    assert_array_equal(read(path, mask=tmp_path / "mask.webp").valid, inside)
+
+
+@pytest.mark.parametrize(
+    ("content", "stored"),
+    [
+        (png(np.full((2, 2, 3), 1000), 16, 2), 1000),
+        (png(np.full((2, 2, 2), [1000, 65535]), 16, 4), 1000),
+        (png(np.full((2, 2), 3), 4, 0), 3),
+        (b"P5 2 2 4095\n" + b"\3\xe8" * 4, 1000),
+    ],
+    ids=["16-bit colour", "16-bit opacity", "4 bits", "12-bit pgm"],
+)
+def test_what_goes_round_imageio_would_be_changed_by_it(path, read, content, stored):
+    path.write_bytes(content)
+    assert read(path).samples[0, 0, 0] == stored != iio.imread(content).ravel()[0]

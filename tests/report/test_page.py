@@ -1,6 +1,7 @@
 """The HTML report, in Chromium."""
 
 import base64
+import hashlib
 import io
 import json
 import os
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
+from pypdf import PdfReader
 
 from texstat_cli.report import html
 
@@ -199,7 +201,7 @@ def test_scores_share_one_scale_on_which_only_the_cracked_part_glows(parts):
 def test_a_pool_that_fails_heads_the_page(report, save, smooth):
     fields = [save(f"{level}.tif", smooth() + level) for level in range(3)]
     page = report("assess", *fields, "--pool")
-    assert page.inner_text("#conclusion h2") == "The pooled result failed."
+    assert page.inner_text("#conclusion h2") == "Pooled: inconsistent"
     assert "DIFFER" in page.inner_text("#conclusion")
     assert page.inner_text("#headline") == "Taken one by one, all 3 images passed."
 
@@ -283,3 +285,104 @@ def test_the_rows_follow_a_box_that_the_browser_refills(batch):
     batch.evaluate("dispatchEvent(new Event('pageshow'))")
     batch.wait_for_selector("#shown.filtered")
     assert batch.locator(ROWS).count() == 2
+
+
+@pytest.fixture
+def porous(save, smooth):
+    """Write a field with so large a share of dark pores."""
+
+    def write(name, share, ramp=0.0):
+        values = smooth() + ramp * np.linspace(-1, 1, 256)
+        return save(name, 8.0 * (values > np.quantile(values, share)))
+
+    return write
+
+
+PORES = ("--threshold", "24000", "--phase", "0")
+
+
+@pytest.fixture
+def lot(report, porous):
+    """Under a limit of 10%: two within, one near, two outside, and one that only drifts."""
+    shares = {"a": 0.03, "b": 0.04, "near": 0.1, "over": 0.2}
+    for name, share in shares.items():
+        porous(f"lot8/{name}.tif", share)
+    porous("lot8/worst.tif", 0.4, ramp=2)
+    porous("lot8/drifts.tif", 0.03, ramp=2)
+    return report("assess", "lot8", "absent.tif", *PORES, "--limit", ":10%")
+
+
+def test_an_image_that_drifts_counts_among_those_out_of_limit(lot):
+    lot.click(".counts [data-verdict='out of limit']")
+    assert lot.locator(ROWS).all_inner_texts() == ["worst.tif", "over.tif"]
+    lot.click(".counts [data-verdict=failed]")
+    assert lot.locator(ROWS).all_inner_texts() == ["worst.tif", "over.tif", "drifts.tif"]
+    lot.click("#clear")
+    assert lot.locator(ROWS).count() == 7
+
+
+def test_an_undecided_limit_is_not_called_a_failure(lot):
+    assert lot.inner_text("h1") == "Phase fractions"
+    assert lot.inner_text("#headline").startswith("3 of 7 images failed, 1 could not be told from")
+
+
+def test_the_table_says_why(lot):
+    reasons = lot.locator("td.why").all_inner_texts()
+    assert "is OUTSIDE the limit of at most 10%" in reasons[0]
+    assert reasons[2].startswith("Phase 0 runs from")
+    assert reasons[-1] == ""
+
+
+def test_a_search_finds_a_folder_and_lasts_after_back(lot):
+    lot.fill("#filter", "lot8/")
+    assert lot.locator(ROWS).count() == 6
+    lot.fill("#filter", "failed")
+    lot.goto("data:text/html,elsewhere")
+    lot.go_back()
+    lot.wait_for_selector("#shown.filtered")
+    assert lot.locator(ROWS).count() == 3
+
+
+def test_many_tiles_fit_a_phone(lot):
+    lot.set_viewport_size({"width": 390, "height": 800})
+    spills = "all => all.some(one => one.scrollWidth > one.clientWidth)"
+    assert not lot.eval_on_selector_all("html, .counts button", spills)
+
+
+def test_a_phone_cuts_no_figure_short(parts):
+    parts.set_viewport_size({"width": 390, "height": 800})
+    assert not parts.eval_on_selector_all(
+        ".wide", "all => all.some(one => one.scrollWidth > one.clientWidth)"
+    )
+
+
+def test_without_a_limit_nothing_is_said_to_pass(report, porous, here):
+    page = report("assess", porous("a.tif", 0.1), porous("b.tif", 0.1), *PORES)
+    assert page.inner_text("#headline") == "All 2 images are representative. No limit was set."
+    assert hashlib.sha256((here / "a.tif").read_bytes()).hexdigest() in page.content()
+
+
+def test_the_one_picture_that_is_kept_is_the_tinted_one(report, porous, monkeypatch):
+    monkeypatch.setattr(html, "ROOM_FOR_PICTURES", 0)
+    page = report("assess", porous("a.tif", 0.2), *PORES)
+    assert np.ptp(pixels_of(page.locator("article img")), axis=-1).max() > 40
+
+
+def test_a_tall_part_opens_larger_and_at_its_defect(parts):
+    picture = parts.locator("article .picture").first
+    width = picture.bounding_box()["width"]
+    picture.click()
+    assert parts.locator("#enlarged .picture").bounding_box()["width"] > 1.9 * width
+    for _ in range(2):
+        view, tag = (parts.locator(one).bounding_box() for one in ("#enlarged", "#enlarged b"))
+        assert view["y"] < tag["y"] < view["y"] + view["height"] - 50
+        parts.check("#zoom")
+
+
+def test_every_printed_page_of_the_table_has_its_headings(report, save, smooth):
+    page = report("assess", *(save(f"{n}.tif", smooth((64, 64))) for n in range(70)))
+    page.add_style_tag(content="article, header, footer { display: none }")
+    sheets = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages]
+    with_rows = [sheet for sheet in sheets if ".tif" in sheet and "\u00b1" in sheet]
+    assert len(with_rows) > 1
+    assert all("Result" in sheet for sheet in with_rows)

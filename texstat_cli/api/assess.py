@@ -14,10 +14,10 @@ from texstat_cli.api.fields import Image, PixelSize, as_specimen, source_of
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import box_at, within
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.labels import labels_of
 from texstat_cli.engine.rows import whole
 from texstat_cli.methods.assess.cause import Thresholded
 from texstat_cli.methods.assess.verdict import assess_field, with_grey_failures
-from texstat_cli.methods.labels import labels_of
 from texstat_cli.methods.measure.digest import Digest
 from texstat_cli.methods.measure.objects import require_countable
 from texstat_cli.methods.measure.pool import pool_fields

@@ -20,6 +20,7 @@ from texstat_cli.batch.plan import OtherFiles, Plan
 from texstat_cli.batch.run import Workers, run_all
 from texstat_cli.engine.machine import cores
 from texstat_cli.io.discover import Input
+from texstat_cli.io.write import remove_abandoned
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.deliver import Conclude, deliver
 from texstat_cli.report.outcome import Layout, Run
@@ -42,6 +43,8 @@ def open_batch(
             only_stem = None if plan.summary else plan.stems[0]
             stack.enter_context(guard.locked(request.batch.out, layout.command, only_stem))
             plan.refuse_clashes()  # another run may have ended just before the lock was taken
+            if request.batch.resume or request.batch.overwrite:
+                remove_abandoned(request.batch.out)
         yield Batch(plan)
 
 
@@ -115,12 +118,10 @@ class Batch:
         calls = [(job, item, stem) for item, stem in zip(self.inputs, plan.stems, strict=True)]
         results = run_all(run_job, calls, workers, lambda call, why: [failed(call[1], why)])
         files = [*plan.reports, plan.summary] if plan.summary else plan.reports
+        plan.note_shared_files()
         with closing(results):
             status = deliver(run, results, self.options, files, conclude)
-        journal = plan.summary_journal()
-        if journal and plan.summary:
-            journal.begin()
-            journal.note_output(plan.summary)
+        plan.note_shared_files()
         return status
 
     def _workers(self, inputs: Sequence[Input]) -> tuple[Workers, int]:

@@ -8,12 +8,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from texstat_cli.batch import worker
 from texstat_cli.engine.machine import cores, memory
 from texstat_cli.errors import SettingsError
 from texstat_cli.io.formats import TIFF_SUFFIXES
+from texstat_cli.io.write import remove_abandoned
 
 # A worker's peak: this much, and for a file that is decoded whole this many times its size.
 WORKER_BYTES = 600 * 2**20
@@ -45,8 +45,7 @@ def processes(workers: int, out: str | None = None) -> Iterator[Executor]:
         workers = min(workers, MOST_WINDOWS_WORKERS)
     # Forking spares each worker the imports. It is safe here, as no thread has been left running.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    process_ids = context.SimpleQueue()
-    executor = ProcessPoolExecutor(workers, context, worker.start, (process_ids,))
+    executor = ProcessPoolExecutor(workers, context, worker.start)
     try:
         with worker.signals_held():
             executor.submit(os.getpid)  # the first call forks the workers
@@ -57,22 +56,11 @@ def processes(workers: int, out: str | None = None) -> Iterator[Executor]:
                 with suppress(OSError):
                     os.kill(child.pid, signal.SIGINT)
         executor.shutdown(cancel_futures=True)
-        started = set()
-        while not process_ids.empty():
-            started.add(str(process_ids.get()))
         if out:
-            _remove_partial_files(out, started)
+            remove_abandoned(out)
         raise
     finally:
         executor.shutdown(cancel_futures=True)
-        process_ids.close()
-
-
-def _remove_partial_files(out: str, process_ids: set[str]) -> None:
-    """`io.write.atomic` puts the writer's id in the name. Others may be another run's."""
-    for path in Path(out).rglob(".texstat-*-*.partial"):
-        if path.name.split("-")[1] in process_ids:
-            path.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import errno
 import os
-import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +11,7 @@ from pathlib import Path
 from texstat_cli.batch.journal import FOLDER
 from texstat_cli.batch.names import OutputNames, place_of
 from texstat_cli.errors import SettingsError
+from texstat_cli.io.write import take_lock
 
 LOCK_BYTES = 2**30
 
@@ -77,27 +76,10 @@ def locked(out: str, command: str, only_stem: str | None = None) -> Iterator[Non
     except OSError as error:
         raise SettingsError(f"cannot write in {out}: {error.strerror}.") from error
     try:
-        if not _lock(descriptor, start, length):
+        if not take_lock(descriptor, start, length):
             raise SettingsError(
                 f"Another texstat {command} is writing in {out}. Wait, or choose another --out."
             )
         yield
     finally:
         os.close(descriptor)
-
-
-def _lock(descriptor: int, start: int, length: int) -> bool:
-    """Say whether the run may go on. It may on a file system that has no locks."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            os.lseek(descriptor, start, os.SEEK_SET)
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, length)
-        else:
-            import fcntl
-
-            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, length, start)
-    except OSError as error:
-        return error.errno not in (errno.EACCES, errno.EAGAIN)
-    return True

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -75,6 +76,7 @@ def run_job(job: Job, item: Input, stem: str) -> list[Outcome]:
         outcomes = journal.recall(key) if job.resume else None
         if outcomes is None:
             journal.begin()
+            journal.remove(f".{job.command}.json")  # the input may no longer give those results
             outcomes = _analyse_all(job, item, stem, journal)
             journal.keep(key, outcomes)
     except Exception as error:  # one bad file never ends a batch
@@ -85,6 +87,7 @@ def run_job(job: Job, item: Input, stem: str) -> list[Outcome]:
 def _analyse_all(job: Job, item: Input, stem: str, journal: Journal | None) -> list[Outcome]:
     outcomes = []
     with pictures_of(item, job.read, job.wanted.base) as loaders:
+        checksum = _checksum(item, job.wanted.base) if job.wanted.thumbnails else ""
         for index, load in loaders.items():
             outputs = Outputs(
                 item=item,
@@ -95,7 +98,7 @@ def _analyse_all(job: Job, item: Input, stem: str, journal: Journal | None) -> l
                 journal=journal,
             )
             try:
-                outcomes.append(_analyse(job, load, index, outputs))
+                outcomes.append(replace(_analyse(job, load, index, outputs), checksum=checksum))
             except Exception as error:  # nor does one bad slice
                 outcomes.append(failed(item, cause(error), index))
     return outcomes
@@ -170,3 +173,12 @@ def cause(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "needs more memory than there is. Try --jobs 1, or a part of it with --crop."
     return f"met a fault in texstat ({type(error).__name__}: {error}). Please report it."
+
+
+def _checksum(item: Input, base: Path) -> str:
+    """Take the SHA-256 of a file, or of a stack's slices end to end."""
+    digest = hashlib.sha256()
+    for path in item.slices or [item.path]:
+        with (base / path).open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()

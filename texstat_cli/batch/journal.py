@@ -89,6 +89,12 @@ class Journal:
         except OSError as error:
             raise InputError(f"cannot write {self.path}: {error.strerror}.") from error
 
+    def remove(self, suffix: str) -> None:
+        """Remove this input's files of one kind, unless they have been changed."""
+        for name in self.outputs:
+            if name.endswith(suffix) and self.owns(self.folder / name):
+                (self.folder / name).unlink()
+
 
 def _seen_from(folder: Path, path: Path) -> str:
     """Spell a path so that it stays the same when a whole project is moved."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -66,29 +67,21 @@ class Plan:
         is_lone_file = [item.path for item in self.inputs] == [request.paths[0]]
         if out and not is_lone_file:
             self.summary = Path(out, f"{layout.command}-summary.csv")
-
-    def summary_journal(self) -> Journal | None:
-        """Open the record of the summary table, which belongs to no one input."""
-        if self.summary is None:
-            return None
-        return Journal(self.summary.parent, "summary", self.layout.command, self.summary)
+        self.shared_files = [Path(path) for path in (self.summary, *others.saved) if path]
 
     def refuse_clashes(self) -> None:
         """Raise `SettingsError` if the run would lose a file."""
         batch = self.request.batch
-        saved = [Path(path) for path in self.others.saved if path]
-        tables = [self.summary] if self.summary else []
         per_input = self._output_names()
         existing = dict(per_input.existing()) if per_input else {}
-        guard.refuse_replacing_sources([*existing, *tables, *saved, *self.reports], self._sources())
-        guard.refuse_shared_names([*tables, *saved, *self.reports], per_input)
-        if batch.overwrite:
-            return
-        if batch.resume:
-            guard.refuse_replacing(list(self._not_resumable(existing)), resume=True)
-            guard.refuse_replacing(saved)
-        else:
-            guard.refuse_replacing([*existing, *tables, *saved])
+        shared = [*self.shared_files, *self.reports]
+        guard.refuse_replacing_sources([*existing, *shared], self._sources())
+        guard.refuse_shared_names(shared, per_input)
+        if not batch.overwrite:
+            earlier = (
+                self._not_resumable(existing) if batch.resume else [*existing, *self.shared_files]
+            )
+            guard.refuse_replacing(list(earlier), resume=batch.resume)
 
     def _output_names(self) -> names.OutputNames | None:
         batch = self.request.batch
@@ -116,6 +109,18 @@ class Plan:
         for stem, paths in by_stem.items():
             journal = Journal(out, self.layout.command, stem, Path(sources[stem].path))
             yield from (path for path in paths if not journal.owns(path))
-        summary_journal = self.summary_journal()
-        if self.summary and summary_journal and not summary_journal.owns(self.summary):
-            yield self.summary
+        yield from itertools.filterfalse(self._shared_journal().owns, self.shared_files)
+
+    def note_shared_files(self) -> None:
+        """Record the files that belong to no one input, so that a resumed run knows them."""
+        if self.request.batch.out and self.shared_files:
+            journal = self._shared_journal()
+            journal.begin()
+            for path in self.shared_files:
+                journal.note_output(path)
+
+    def _shared_journal(self) -> Journal:
+        out = Path(self.request.batch.out or "")
+        return Journal(
+            out, "summary", self.layout.command, out / f"{self.layout.command}-summary.csv"
+        )

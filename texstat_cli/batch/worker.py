@@ -11,10 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
-
-if TYPE_CHECKING:
-    from multiprocessing.queues import SimpleQueue
+from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
@@ -45,11 +42,10 @@ def signals_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def start(process_ids: SimpleQueue[int]) -> None:
-    """Prepare a new worker process, and tell the parent its id."""
+def start() -> None:
+    """Prepare a new worker process."""
     import multiprocessing
 
-    process_ids.put(os.getpid())
     signal.signal(signal.SIGINT, _on_interrupt)
     parent = multiprocessing.parent_process()
     assert parent is not None

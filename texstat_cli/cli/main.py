@@ -10,6 +10,7 @@ import os
 import pkgutil
 import signal
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -119,6 +120,7 @@ def run() -> None:
     # The work is shared among the cores already, and libraries' own threads would compete with it.
     os.environ.update(dict.fromkeys(LIBRARY_THREADS, "1"))
     _prepare_streams()
+    warnings.filterwarnings("ignore", module="PIL")  # of damaged tags, which are not used
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     _keep_freed_memory()
     # Start-up makes many objects and no garbage, and a run's arrays are freed by their counts.

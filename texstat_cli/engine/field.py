@@ -12,6 +12,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.boxes import Box, box_at
+from texstat_cli.engine.robust import robust_spread
 from texstat_cli.engine.rows import Pixels, Rows, band_height, cropped, shared_rows, spans
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
@@ -21,6 +22,7 @@ Value = TypeVar("Value")
 
 # Beyond this the fourth powers that the curves need would overflow a float64.
 LARGEST_VALUE = 1e60
+SPREADS = (1e-21, 1e18)
 NO_PIXELS = "has no valid pixels: all are masked, transparent or NaN."
 
 
@@ -290,11 +292,17 @@ class Field:
             np.copyto(centred, 0, where=~valid)
         return Band(centred.astype(dtype, copy=False), valid)
 
+    def require_scale(self) -> None:
+        """Refuse a texture whose squared differences single precision could not hold."""
+        spread = robust_spread(self.glimpse) if self.values.dtype.kind == "f" else 0
+        if spread and not SPREADS[0] < spread < SPREADS[1]:
+            raise InputError(f"varies by {spread:.1g}. Multiply it by a power of ten, to near 1.")
+
 
 def _is_moderate(values: Array) -> bool:
-    """Whether no value is vast or NaN."""
+    """Whether no value is NaN, or so vast that its differences or its fourth power overflow."""
     largest = max(-float(values.min(initial=0)), float(values.max(initial=0)))
-    return largest < LARGEST_VALUE
+    return largest < (LARGEST_VALUE if values.itemsize > 4 else LARGEST_VALUE**0.6)
 
 
 def describe_shape(shape: Shape) -> str:

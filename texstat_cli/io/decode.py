@@ -14,7 +14,6 @@ from texstat_cli.errors import InputError, TexstatError
 from texstat_cli.io import raster, volumes
 from texstat_cli.io.formats import MRC_SUFFIXES, TEXT_SUFFIXES, conversion_for
 from texstat_cli.io.hdf5 import read_hdf5
-from texstat_cli.io.jpeg import read_jpeg
 from texstat_cli.io.npy import read_npy
 from texstat_cli.io.raw import Source
 from texstat_cli.io.remarks import caught_remarks
@@ -28,7 +27,9 @@ SIGNATURES: dict[Format, bytes] = {
     "jpeg": rb"\xff\xd8\xff",
     "gif": rb"GIF8[79]a",
     "bmp": rb"BM.{12}[\x0c-\x7c]\0\0\0",
-    "pnm": rb"P[1-6]\s+[#\d]",
+    "webp": rb"RIFF....WEBP",
+    "pbm": rb"P[14]\s+[#\d]",
+    "pgm": rb"P[2356]\s+[#\d]",
     "npy": rb"\x93NUMPY",
     "nrrd": rb"NRRD000",
     "hdf5": rb"\x89HDF\r\n\x1a\n",
@@ -84,8 +85,8 @@ def _format(start: bytes, path: Path) -> Format:
     if name.endswith(MRC_SUFFIXES):  # older files have no signature
         return "mrc"
     raise InputError(
-        "is not a TIFF, PNG, JPEG, GIF, BMP, PGM, .npy, MRC, NRRD, NIfTI, HDF5 or CSV file, "
-        "whatever its name says."
+        "is not a TIFF, PNG, JPEG, WebP, GIF, BMP, PGM, .npy, MRC, NRRD, NIfTI, HDF5 or CSV "
+        "file, whatever its name says."
     )
 
 
@@ -102,17 +103,13 @@ def _read(source: Source, kind: Format, settings: ReadSettings) -> Stored:
         case "hdf5":
             return read_hdf5(source, settings.dataset)
     readers = {
-        "png": raster.read_png,
-        "jpeg": read_jpeg,
-        "gif": raster.read_gif,
-        "bmp": raster.read_bmp,
-        "pnm": raster.read_pnm,
+        "pgm": raster.read_pgm,
         "npy": read_npy,
         "mrc": volumes.read_mrc,
         "nrrd": volumes.read_nrrd,
         "nifti": volumes.read_nifti,
     }
-    return readers[kind](source)
+    return readers[kind](source) if kind in readers else raster.read_raster(source, kind)
 
 
 def _guarded(load: Callable[[int], Pixels], kind: Format) -> Callable[[int], Pixels]:

@@ -6,11 +6,16 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
 from texstat_cli.engine.rows import Pixels, mapped
 from texstat_cli.io.read import Picture
+from texstat_cli.io.stored import Stored
 from texstat_cli.io.write import write_npy, write_png, write_tiff
 
-EVERYDAY_FORMATS = ("png", "jpeg", "gif", "bmp", "pnm")
+EVERYDAY_FORMATS = ("png", "jpeg", "webp", "gif", "bmp", "pbm", "pgm")
+# 8-bit colour that needs more room is written in 16 bits, with room for twice its white.
+WIDENING = 128
 
 
 def picture_writer(samples: Pixels, picture: Picture) -> tuple[str, Callable[[Path], None]]:
@@ -23,11 +28,8 @@ def picture_writer(samples: Pixels, picture: Picture) -> tuple[str, Callable[[Pa
         pixels = mapped(pixels, lambda band: band.astype("f4") if band.itemsize > 4 else band)
     if field.ndim == 1 or (stored.format == "npy" and field.pixel_size is None):
         return ".npy", functools.partial(write_npy, pixels=pixels)
-    # A PNG has no pixel size, and viewers would show 8-bit levels in 16 bits as black.
-    fits_png = (
-        samples.dtype.kind == "u" and samples.dtype.itemsize <= picture.samples.dtype.itemsize
-    )
-    if stored.format in EVERYDAY_FORMATS and field.ndim == 2 and not field.pixel_size and fits_png:
+    fits_png = samples.dtype.kind == "u" and field.ndim == 2 and not field.pixel_size
+    if stored.format in EVERYDAY_FORMATS and fits_png:
         return ".png", functools.partial(write_png, pixels=pixels)
     return ".tif", functools.partial(
         write_tiff,
@@ -39,3 +41,11 @@ def picture_writer(samples: Pixels, picture: Picture) -> tuple[str, Callable[[Pa
         names=stored.channels,
         lookup=stored.lookup,
     )
+
+
+def viewable(samples: Pixels, stored: Stored) -> Pixels:
+    """Spread 8-bit levels over 16 bits, in which viewers would show them as black."""
+    white = np.iinfo(np.uint16).max
+    gains = np.full(samples.shape[-1], WIDENING, np.uint32)
+    gains[-1] = white // 255 if stored.alpha else WIDENING
+    return mapped(samples, lambda band: np.minimum(band * gains, white).astype(np.uint16))

@@ -11,7 +11,8 @@ WITH_TIME_AXIS = (*TIFF_SUFFIXES, *VOLUME_SUFFIXES)
 # What a folder is searched for. Text is left out, as most of it is notes and instruments' records.
 IMAGE_SUFFIXES = (
     *TIFF_SUFFIXES,
-    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".gif", ".bmp", ".pgm", ".ppm", ".pnm", ".pbm"),
+    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".gif", ".bmp"),
+    *(".pgm", ".ppm", ".pnm", ".pbm"),
     *VOLUME_SUFFIXES,
     ".npy",
 )
@@ -26,7 +27,7 @@ CONVERSIONS = {
         "Export it as TIFF from the instrument's software."
     ),
     (".gwy", ".spm", ".ibw", ".sur", ".vk4"): GWYDDION,
-    (".webp", ".heic", ".avif", ".jxl", ".psd", ".tga", ".exr", ".dng", ".cr2", ".nef"): (
+    (".heic", ".avif", ".jxl", ".psd", ".tga", ".exr", ".dng", ".cr2", ".nef"): (
         "Save it as PNG or TIFF from an image editor."
     ),
     (".npz",): "Save the array alone, with numpy.save.",

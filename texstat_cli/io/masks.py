@@ -98,7 +98,7 @@ def _all_pages(load: Callable[[int], Pixels], count: int) -> Pixels:
 
 def _displayed(stored: Stored) -> Pixels:
     def convert(band: Array) -> Array:
-        if stored.format == "jpeg":  # its blacks are not exactly 0
+        if stored.is_lossy:  # its blacks are not exactly 0
             return np.asarray(band.max(-1) > MID_GREY)
         values = np.nan_to_num(band[..., :3].max(-1) if stored.colour else band[..., 0])
         if stored.colour and band.dtype == np.uint8:

@@ -13,8 +13,8 @@ from texstat_cli.engine.rows import Pixels
 from texstat_cli.errors import InputError
 
 Format = Literal[
-    "tiff", "png", "jpeg", "gif", "bmp", "pnm", "npy", "mrc", "nrrd", "nifti", "hdf5",
-    "csv", "matrix",
+    "tiff", "png", "jpeg", "gif", "webp", "bmp", "pbm", "pgm", "npy", "mrc", "nrrd", "nifti",
+    "hdf5", "csv", "matrix",
 ]  # fmt: skip
 
 # Files up to this size, decoded, are kept in memory, so that a second pass costs no decoding.
@@ -97,6 +97,7 @@ class Stored:
     labels: Sequence[str] | None = None
     headings: tuple[str, str] = ("label", "value")
     sliced: bool = False
+    is_lossy: bool = False
     warnings: tuple[str, ...] = ()
 
 

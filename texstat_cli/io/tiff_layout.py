@@ -40,7 +40,7 @@ def tiff_layout(
 ) -> Layout:
     """Choose the pages and the tags.
 
-    ImageJ reads interleaved samples only as 8-bit RGB or RGBA, or as one page of 16-bit RGB.
+    ImageJ reads interleaved samples only as RGB or RGBA: of 8 bits, or one page of 16.
     Other channels become a composite, whose labels say what they are.
     """
     dtype = np.dtype(WIDER.get(pixels.dtype.name, pixels.dtype))
@@ -77,7 +77,7 @@ def _may_interleave(channels: Channels, pixels: Pixels, lookup: Lookup) -> bool:
         return False
     if pixels.dtype == np.uint8:
         return pixels.shape[-1] == 3 + channels.alpha
-    return pixels.dtype == np.uint16 and pixels.shape[2:] == (3,)
+    return pixels.dtype == np.uint16 and pixels.shape[2:] == (3 + channels.alpha,)
 
 
 def _composite_tags(channels: Channels, count: int, slices: int, lookup: Lookup) -> list[Any]:

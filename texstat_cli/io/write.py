@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import errno
 import math
 import os
+import sys
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -18,15 +21,19 @@ from texstat_cli.errors import InputError
 from texstat_cli.io.stored import Lookup
 from texstat_cli.io.tiff_layout import Channels, tiff_layout
 
+# Run lengths alone pack a noisy picture as well as a search for repeats, in a third of the time.
+QUICK_PNG: dict[str, Any] = {"compress_type": zlib.Z_RLE}
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[IO[bytes]]:
     """Write beside the target, then rename. A link at the target is replaced, never followed."""
-    partial = path.with_name(f".texstat-{os.getpid()}-{os.urandom(6).hex()}.partial")
+    partial = path.with_name(f".texstat-{os.urandom(8).hex()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("xb") as file:
+                take_lock(file.fileno())
                 yield file
             partial.replace(path)
         finally:
@@ -58,10 +65,16 @@ def write_npy(path: Path, pixels: Pixels) -> None:
 
 def write_png(path: Path, pixels: Pixels) -> None:
     """Write a PNG, which is encoded whole."""
-    import imagecodecs
-
     with atomic(path) as file:
-        file.write(imagecodecs.png_encode(np.ascontiguousarray(whole(pixels)), level=3))
+        samples = np.ascontiguousarray(whole(pixels))
+        if samples.ndim == 3 and samples.itemsize > 1:  # which imageio cannot write
+            import imagecodecs
+
+            file.write(imagecodecs.png_encode(samples, level=1))
+        else:
+            import imageio.v3 as iio
+
+            iio.imwrite(file, samples, plugin="pillow", extension=".png", **QUICK_PNG)
 
 
 def write_tiff(
@@ -104,3 +117,30 @@ def _bands(pixels: Pixels, dtype: np.dtype[np.generic]) -> Iterator[tuple[int, A
         return start, np.ascontiguousarray(pixels[start:stop], dtype)
 
     return in_threads(read, spans(pixels.shape[0], band_height(pixels.shape)))
+
+
+def take_lock(descriptor: int, start: int = 0, length: int = 1) -> bool:
+    """Lock some bytes of a file until it is closed, unless another process holds them."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            os.lseek(descriptor, start, os.SEEK_SET)
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, length)
+        else:
+            import fcntl
+
+            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, length, start)
+    except OSError as error:
+        return error.errno not in (errno.EACCES, errno.EAGAIN)
+    return True
+
+
+def remove_abandoned(folder: str) -> None:
+    """Remove the half-written files of processes that were killed, and so hold no lock."""
+    for path in Path(folder).rglob(".texstat-*.partial"):
+        with suppress(OSError):
+            with path.open("r+b") as file:
+                is_abandoned = take_lock(file.fileno())
+            if is_abandoned:
+                path.unlink()

@@ -8,12 +8,9 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.labels import labels_of
 from texstat_cli.engine.phases import COLOURED_REGION
 from texstat_cli.engine.rows import mapped
 from texstat_cli.errors import InputError
-
-__all__ = ["find_phase", "labels_of", "phase_name", "region_name"]
 
 
 def phase_name(field: Field, label: float) -> str:

@@ -88,7 +88,8 @@ def _only_digest(outcome: Outcome) -> Outcome:
 def _exit_status(statuses: Counter[Status], run: Run) -> int:
     if statuses["error"]:
         return ERROR
-    if statuses["failed"] or (statuses["inconclusive"] and not run.allow_inconclusive):
+    excused = ("passed", "inconclusive") if run.allow_inconclusive else ("passed",)
+    if statuses.keys() - excused:
         return FAILED
     return PASSED
 

@@ -13,7 +13,7 @@ from typing import IO, Any
 import jinja2
 
 from texstat_cli import __version__
-from texstat_cli.report.outcome import Closing, Outcome, Run, Status
+from texstat_cli.report.outcome import RANKS, Closing, Outcome, Run, Status
 from texstat_cli.report.terminal import urgency
 from texstat_cli.report.text import listed, visible
 from texstat_cli.report.thumbnails import stamp
@@ -24,6 +24,7 @@ ROOM_FOR_PICTURES = 12_000_000
 ROOM_FOR_STAMPS = 4_000_000
 TROUBLES: dict[Status, str] = {
     "failed": "failed",
+    "undecided": "could not be told from the limit",
     "inconclusive": "could not be judged",
     "error": "could not be analysed",
 }
@@ -45,12 +46,14 @@ class Html:
         self.stream = stream
         self.spool = tempfile.TemporaryFile()  # noqa: SIM115
         self.entries: list[_Entry] = []
+        self.has_phases = False
         self.titles: dict[str, None] = {}
         self.verdicts = Counter[tuple[Status, str]]()
 
     def add(self, outcome: Outcome) -> None:
         """Keep the next result."""
         self.entries.append(_Entry(urgency(outcome), self.spool.tell()))
+        self.has_phases |= self.run.command == "assess" and bool(outcome.record.get("phases"))
         self.titles |= dict.fromkeys(outcome.view.row)
         self.verdicts[outcome.view.status, outcome.view.verdict] += 1
         self.spool.write(json.dumps(asdict(outcome)).encode() + b"\n")
@@ -58,20 +61,18 @@ class Html:
     def close(self, closing: Closing) -> None:
         """Write the page."""
         self.entries.sort()
-        order = [*TROUBLES, "passed"]
         with self.spool:
             page = (
                 templates()
                 .get_template("report.html")
                 .generate(
                     run=self.run,
+                    title="Phase fractions" if self.has_phases else self.run.layout.title,
                     closing=closing,
                     headline=self._headline(),
                     worst=next(self._outcomes(), None),
                     failures=self._count("failed"),
-                    verdicts=sorted(
-                        self.verdicts.items(), key=lambda item: order.index(item[0][0])
-                    ),
+                    verdicts=sorted(self.verdicts.items(), key=lambda item: RANKS[item[0][0]]),
                     titles=self.titles,
                     rows=self._outcomes(),
                     cards=self._cards(),
@@ -95,6 +96,9 @@ class Html:
             return listed([first, *(f"{count:,} {words}" for count, words in others)]) + "."
         if self.run.command not in ("assess", "scan"):  # only these give verdicts
             return ""
+        if self.has_phases and self.run.settings["limit"] is None:
+            subject = "The image is" if total == 1 else f"All {total:,} images are"
+            return f"{subject} representative. No limit was set."
         return "The image passed." if total == 1 else f"All {total:,} images passed."
 
     def _outcomes(self) -> Iterator[dict[str, Any]]:

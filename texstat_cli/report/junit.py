@@ -54,7 +54,9 @@ class JUnit:
         self, name: str, status: Status, reasons: Sequence[str], warnings: Sequence[str]
     ) -> None:
         inconclusive = "skipped" if self.run.allow_inconclusive else "failure"
-        tag = {"failed": "failure", "error": "error", "inconclusive": inconclusive}.get(status)
+        tag = {"passed": None, "error": "error", "inconclusive": inconclusive}.get(
+            status, "failure"
+        )
         case = ElementTree.Element(
             "testcase", classname=f"texstat.{self.run.command}", name=visible(name), time="0"
         )

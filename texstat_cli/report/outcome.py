@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
-Status = Literal["passed", "inconclusive", "failed", "error"]
+Status = Literal["passed", "inconclusive", "undecided", "failed", "error"]
 Cell = str | float | None
+RANKS = {"failed": 0, "undecided": 1, "inconclusive": 2, "error": 3, "passed": 4}
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class Outcome:
     view: View
     pictures: list[Thumbnail] = field(default_factory=list)
     digest: dict[str, Any] | None = None
+    checksum: str = ""
 
     @property
     def source(self) -> str:

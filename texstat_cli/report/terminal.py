@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from texstat_cli.report.outcome import Closing, Outcome
+from texstat_cli.report.outcome import RANKS, Closing, Outcome
 from texstat_cli.report.text import visible
 
 WIDTH = 80
@@ -23,10 +23,10 @@ WORST = 10
 STYLES = {
     "passed": "green",
     "inconclusive": "yellow",
+    "undecided": "bold yellow",
     "failed": "bold red",
     "error": "bold magenta",
 }
-RANKS = {"failed": 0, "inconclusive": 1, "error": 2, "passed": 3}
 
 
 def urgency(outcome: Outcome) -> tuple[int, float]:

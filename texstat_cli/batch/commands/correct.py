@@ -12,7 +12,7 @@ from texstat_cli.batch.plan import OtherFiles
 from texstat_cli.engine.rows import Pixels, cropped
 from texstat_cli.io.channels import colour_of, grey_levels
 from texstat_cli.io.documents import load_field, save_field
-from texstat_cli.io.export import picture_writer
+from texstat_cli.io.export import picture_writer, viewable
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.correct.flatten import shading_blocks
 from texstat_cli.methods.prepare.light.shared import fit_shading
@@ -79,19 +79,17 @@ class CorrectTask:
         if picture.stored.format == "csv":
             settings = replace(settings, dtype=None)
         result, samples = analyse(specimen, picture.samples, picture.chosen, settings, self.shading)
-        clipping = view.clipping_warning(result, widened=_was_widened(result, picture, settings))
+        widened = settings.dtype is None and result.dtype != picture.samples.dtype.name
+        clipping = view.clipping_warning(result, widened=widened)
         if clipping:
             outputs.warnings.append(clipping)
         if field.shape != field.frame and outputs.read.crop:
             outputs.warnings.append("the pixels outside --crop are copied unchanged.")
-        _write_image(samples, picture, outputs)
+        is_spread = widened and result.dtype == "uint16"
+        _write_image(viewable(samples, picture.stored) if is_spread else samples, picture, outputs)
         if outputs.wanted.sheets:
             _illustrate(result, replace(picture, field=field), samples, outputs)
         return result, view.describe(result, outputs.written["image"])
-
-
-def _was_widened(result: CorrectResult, picture: Picture, settings: CorrectSettings) -> bool:
-    return settings.dtype is None and result.dtype != picture.samples.dtype.name
 
 
 def _write_image(samples: Pixels, picture: Picture, outputs: Outputs) -> None:

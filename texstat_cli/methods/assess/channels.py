@@ -10,9 +10,10 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.cells import Cells, Sums, summarise
 from texstat_cli.engine.colour import chroma
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.labels import labels_of
 from texstat_cli.engine.rows import mapped
 from texstat_cli.errors import InputError
-from texstat_cli.methods.labels import find_phase, labels_of, phase_field, phase_name
+from texstat_cli.methods.labels import find_phase, phase_field, phase_name
 from texstat_cli.methods.prepare.hot_pixels import without_hot_pixels
 from texstat_cli.settings.assess import AssessSettings
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from texstat_cli.engine.arrays import LUMINANCE, MOST_CLIPPED, Array, as_type
 from texstat_cli.engine.field import Field, describe_shape
+from texstat_cli.engine.labels import labels_of
 from texstat_cli.engine.rows import Pixels, mapped
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.verdict import assess_field
 from texstat_cli.methods.correct.moving_window import moving_window
 from texstat_cli.methods.correct.picture import CorrectedPicture, Survey
 from texstat_cli.methods.correct.tiles import fit_tiles
-from texstat_cli.methods.labels import labels_of
 from texstat_cli.methods.prepare.light.estimate import Lighting
 from texstat_cli.methods.prepare.light.remove import Correction, corrected, in_turn, undoing
 from texstat_cli.methods.prepare.light.shared import Blocks, measure_blocks

@@ -52,4 +52,5 @@ class Specimen:
 
 def prepare(field: Field) -> Specimen:
     """Outline the specimen in a field."""
+    field.require_scale()
     return Specimen(find_specimen(field))

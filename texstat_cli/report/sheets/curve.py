@@ -8,8 +8,9 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.labels import labels_of
 from texstat_cli.methods.curve import measure_curve
-from texstat_cli.methods.labels import labels_of, phase_field, phase_name
+from texstat_cli.methods.labels import phase_field, phase_name
 from texstat_cli.report.sheets.axes import in_units
 from texstat_cli.report.sheets.panels import (
     BLUE,

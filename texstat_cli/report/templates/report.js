@@ -4,7 +4,7 @@ const wordsOf = (text) => text.toLowerCase().split(/[\s,]+/).filter(Boolean);
 
 const body = select("#summary tbody");
 const results = [...body.rows].map((row) => {
-  const [file, ...cells] = [...row.cells].map((cell) => cell.textContent);
+  const [file, ...cells] = [...row.querySelectorAll("td:not(.why)")].map((cell) => cell.textContent);
   return {
     row,
     card: document.getElementById(row.querySelector("a").hash.slice(1)),
@@ -70,7 +70,7 @@ addEventListener("pageshow", () => setTimeout(filter));
 filter();
 
 // Sorting.
-const headers = selectAll("#summary th");
+const headers = selectAll("#summary th:has(button)");
 const collator = new Intl.Collator("en", { numeric: true });
 const METRES = { nm: 1e-9, µm: 1e-6, mm: 1e-3 };
 
@@ -106,4 +106,10 @@ select("body").addEventListener("click", ({ target }) => {
   select("#zoom").checked = false;
   select("#outlines").parentElement.hidden = !copy.querySelector("svg");
   dialog.showModal();
+  showFirstRegion();
 });
+select("#zoom").addEventListener("change", showFirstRegion);
+
+function showFirstRegion() {
+  select("#enlarged .picture b")?.scrollIntoView({ block: "center", inline: "center" });
+}

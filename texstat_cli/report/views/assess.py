@@ -21,7 +21,6 @@ VERDICTS = {
     "nonstationary": "NOT UNIFORM",
     "inconclusive": "inconclusive",
 }
-LIMIT_VERDICTS = {"within": "within limit", "outside": "OUT OF LIMIT", "undecided": "NEAR LIMIT"}
 ABOVE_ANY_DRIFT = 1000.0
 
 
@@ -34,10 +33,9 @@ def describe(result: AssessResult, field: Field, source: list[str]) -> View:
     status = STATUS[result.verdict]
     verdict = VERDICTS[result.verdict]
     notes = [*checks.notes(result, field), *advice, *measurement.notes(result, field)]
-    if result.limit is not None and (status == "passed" or result.limit.verdict == "outside"):
-        verdict = LIMIT_VERDICTS[result.limit.verdict]
+    if result.limit is not None:
+        status, verdict = quantities.against_limit(result.limit, status, verdict)
     if result.limit is not None and result.limit.verdict != "within":
-        status = "failed"
         notes.insert(0, quantities.limit_sentence(result.limit))
     for found in (phase.objects for phase in result.phases or ()):
         if found and found.too_large and found.largest:
@@ -55,14 +53,11 @@ def describe(result: AssessResult, field: Field, source: list[str]) -> View:
 
 
 def _severity(result: AssessResult) -> float:
-    """Rank the furthest outside a limit first, then drifts, then those that are near the limit."""
+    """Rank the furthest outside a limit first, and then the largest drifts."""
     drift = checks.severity(result)
     limit = result.limit
-    if limit is None or limit.verdict == "within":
+    if limit is None or limit.verdict != "outside":
         return drift
     below = -math.inf if limit.low is None else limit.low - limit.value
     above = -math.inf if limit.high is None else limit.value - limit.high
-    excess = math.atan(max(below, above))  # keeps the order, within ±π/2
-    if limit.verdict == "outside":
-        return ABOVE_ANY_DRIFT + excess
-    return drift or excess - math.pi
+    return ABOVE_ANY_DRIFT + math.atan(max(below, above))  # keeps the order, within ±π/2

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from texstat_cli.engine.arrays import MOST_CLIPPED
+from texstat_cli.io.export import WIDENING
 from texstat_cli.report.outcome import Cell, View
 from texstat_cli.report.text import listed, number
 from texstat_cli.results.correct import CorrectResult
@@ -71,7 +72,8 @@ def clipping_warning(result: CorrectResult, *, widened: bool) -> str | None:
         return None
     share = f"{result.clipped:.1%} of the pixels"
     if widened:
-        return f"{share} would have clipped, so the output is {result.dtype}, at the same levels."
+        levels = f"{WIDENING} times the" if result.dtype == "uint16" else "the same"
+        return f"{share} would have clipped, so the output is {result.dtype}, at {levels} levels."
     return f"{share} were clipped. --dtype float32 keeps them."
 
 

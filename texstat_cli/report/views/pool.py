@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from texstat_cli.report import text
-from texstat_cli.report.outcome import Cell, View
+from texstat_cli.report.outcome import RANKS, Cell, Status, View
 from texstat_cli.report.views import quantities, segmentation
 from texstat_cli.report.views.checks import extremes
 from texstat_cli.results.pool import Lot, PooledEstimate, PoolResult
@@ -40,12 +41,15 @@ def describe(result: PoolResult) -> View:
             f"Most fields are {extremes(result.shared_drift, 'brightest', 'darkest')}. That is the "
             "microscope, not the material: remove it with `texstat correct --shared`."
         )
-    within = result.limit is None or result.limit.verdict == "within"
-    if not within:
+    status: Status = "passed" if result.verdict == "consistent" else "failed"
+    verdict: str = result.verdict
+    if result.limit is not None:
+        status, verdict = quantities.against_limit(result.limit, status, verdict)
+    if result.limit is not None and result.limit.verdict != "within":
         page = {"Limit": page["Limit"], **page}  # JUnit's message is the first entry
     return View(
-        "passed" if result.verdict == "consistent" and within else "failed",
-        result.verdict,
+        status,
+        verdict,
         page={label: words for label, words in page.items() if words},
         data=[_data(estimate, result) for estimate in estimates],
     )
@@ -54,13 +58,14 @@ def describe(result: PoolResult) -> View:
 def describe_lots(lots: Sequence[Lot]) -> View:
     """Give each lot a row."""
     views = {lot.name: describe(lot) for lot in lots}
-    failed = [name for name, view in views.items() if view.status == "failed"]
-    count = text.count_of(len(lots), "lot")
-    verdict = f"{len(failed)} of {count} failed" if failed else f"{count}, of which none failed"
+    failed = [name for name, view in views.items() if view.status != "passed"]
+    counts = Counter(view.verdict.lower() for view in views.values())
+    listed = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+    verdict = f"{text.count_of(len(lots), 'lot')}: {listed}"
     return View(
-        "failed" if failed else "passed",
+        min((view.status for view in views.values()), key=RANKS.__getitem__),
         verdict,
-        page={"Lots": f"{verdict}: {', '.join(failed)}." if failed else f"{verdict}."},
+        page={"Lots": f"{listed}." + f" Look at {', '.join(failed)}." * bool(failed)},
         table=[_lot_row(lot) for lot in lots],
         data=[row | {"input": name} for name, view in views.items() for row in view.data],
     )

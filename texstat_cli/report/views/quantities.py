@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from texstat_cli.report import text
+from texstat_cli.report.outcome import Status
 from texstat_cli.results.measurement import Intercept, Interval, Length, Limit
 from texstat_cli.units import unit_for
 
@@ -66,3 +67,12 @@ def limit_sentence(limit: Limit) -> str:
     if limit.verdict == "undecided":
         return f"{value} is UNDECIDED: its interval straddles the limit of {bounds}."
     return f"{value} is {LIMIT_WORDS[limit.verdict]} the limit of {bounds}."
+
+
+def against_limit(limit: Limit, status: Status, verdict: str) -> tuple[Status, str]:
+    """Join a verdict and a limit. A value that is outside comes first, and then a failure."""
+    if limit.verdict == "outside":
+        return "failed", "OUT OF LIMIT"
+    if limit.verdict == "undecided" and status != "failed":
+        return "undecided", "NEAR LIMIT"
+    return status, "within limit" if status == "passed" else verdict
