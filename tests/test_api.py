@@ -130,3 +130,13 @@ def test_an_array_of_colour_labels_is_searched_as_its_file_is(smooth):
 def test_floats_of_an_extreme_scale_are_refused_in_words(smooth, function, gain):
     with pytest.raises(texstat_cli.TexstatError, match=r"vast values|power of ten"):
         getattr(texstat_cli, function)(smooth().astype(type(gain)) * gain)
+
+
+def test_a_mask_may_cover_a_data_bar_too(smooth, tmp_path):
+    image = np.rint(20000 + 1000 * smooth()).astype(np.uint16)
+    record = (
+        "[Scan]\nPixelWidth=1e-6\nPixelHeight=1e-6\n[Image]\nResolutionX=256\nResolutionY=200\n"
+    )
+    tifffile.imwrite(tmp_path / "a.tif", image, extratags=[(34682, "s", 0, record, True)])
+    mask = np.broadcast_to(np.arange(256) < 128, image.shape)
+    assert assess(tmp_path / "a.tif", mask=mask).estimate.pixels == 200 * 128

@@ -16,13 +16,13 @@ _HOMES = {
     "compare": "api.compare",
     "correct": "api.correct",
     "curve": "api.curve",
-    "load_field": "io.documents",
-    "load_reference": "io.documents",
+    "load_field": "api.documents",
+    "load_reference": "api.documents",
     "make_reference": "api.scan",
     "pool": "api.assess",
     "read": "api.read",
-    "save_field": "io.documents",
-    "save_reference": "io.documents",
+    "save_field": "api.documents",
+    "save_reference": "api.documents",
     "scan": "api.scan",
     "shared_field": "api.correct",
     "synth": "api.synth",
@@ -35,15 +35,15 @@ if TYPE_CHECKING:
     from texstat_cli.api.correct import correct as correct
     from texstat_cli.api.correct import shared_field as shared_field
     from texstat_cli.api.curve import curve as curve
+    from texstat_cli.api.documents import load_field as load_field
+    from texstat_cli.api.documents import load_reference as load_reference
+    from texstat_cli.api.documents import save_field as save_field
+    from texstat_cli.api.documents import save_reference as save_reference
     from texstat_cli.api.read import read as read
     from texstat_cli.api.scan import make_reference as make_reference
     from texstat_cli.api.scan import scan as scan
     from texstat_cli.api.synth import synth as synth
     from texstat_cli.errors import TexstatError as TexstatError
-    from texstat_cli.io.documents import load_field as load_field
-    from texstat_cli.io.documents import load_reference as load_reference
-    from texstat_cli.io.documents import save_field as save_field
-    from texstat_cli.io.documents import save_reference as save_reference
     from texstat_cli.settings.textures import Texture as Texture
 else:
     __all__ = list(_HOMES)

@@ -5,7 +5,8 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 from texstat_cli import read
-from texstat_cli.io.discover import Selection, discover
+from texstat_cli.io.discover import discover
+from texstat_cli.settings.reading import FolderSettings
 
 
 @pytest.fixture
@@ -80,10 +81,11 @@ def test_an_image_that_is_not_read_is_named_until_it_is_converted(texstat, save,
 def test_our_own_outputs_are_passed_over_but_a_users_segmentation_is_not(tmp_path):
     ours = ["a.segmentation.tif", "a.assess.json", "a.profile.png", "a.compare.png", "a.score.tif"]
     ours += ["a.phases.png", "comparison.png", "d.compare.json", "d.segmentation.tif"]
+    ours += ["lots.png", "assess-summary.csv"]
     theirs = ["a.tif", "b.segmentation.tif", "c.labels.tif"]
     for name in [*ours, "a.labels.tif", *theirs]:
         (tmp_path / name).touch()
-    assert [item.name for item in discover([str(tmp_path)], Selection())] == theirs
+    assert [item.name for item in discover([str(tmp_path)], FolderSettings())] == theirs
 
 
 def test_resume_notices_a_record_that_arrives_beside_a_picture(texstat, save, here):

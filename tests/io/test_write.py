@@ -8,6 +8,7 @@ from PIL import Image
 
 from texstat_cli.engine.rows import Rows
 from texstat_cli.errors import InputError
+from texstat_cli.io.stored import Stored
 from texstat_cli.io.write import write_npy, write_png, write_tiff
 
 
@@ -34,7 +35,7 @@ def test_a_grey_tiff_keeps_its_values_and_pixel_size(path, read, noise, dtype, s
 def test_a_tiff_keeps_its_channels(path, read, noise, count, colour, alpha, shape, dtype, sized):
     samples, size = noise(*shape, count, dtype=dtype), (1e-6,) * len(shape) if sized else None
     samples[..., 0, -1] = 0
-    write_tiff(path, samples, size, channels=True, colour=bool(colour), alpha=bool(alpha))
+    write_tiff(path, samples, size, Stored("tiff", None, colour=bool(colour), alpha=bool(alpha)))
     seen = read(path, channel="red" if colour else "1")
     assert_array_equal(seen.samples, samples)
     assert (seen.valid is not None) == alpha

@@ -11,13 +11,13 @@ import texstat_cli as texstat
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.preview import block_maxima, preview
 from texstat_cli.report.plots.figure import encoded
+from texstat_cli.report.plots.svg import chart_svg
 from texstat_cli.report.sheets.assess import assess_sheet
 from texstat_cli.report.sheets.axes import scales_of
 from texstat_cli.report.sheets.curve import curve_charts
 from texstat_cli.report.sheets.panels import Chart, Line, Sheet
-from texstat_cli.report.sheets.photos import LEFT_OUT, picture
+from texstat_cli.report.sheets.photos import LEFT_OUT, picture, rgb
 from texstat_cli.report.sheets.scan import scan_sheet
-from texstat_cli.report.svg import chart_svg
 from texstat_cli.report.thumbnails import thumbnails
 
 
@@ -157,3 +157,7 @@ def test_a_figure_draws_a_photo_the_right_way_up():
 def test_figures_come_as_vectors_too(smooth, kind, start):
     field = Field(smooth())
     assert encoded(assess_sheet(texstat.assess(field), field), "$x^$", kind).startswith(start)
+
+
+def test_a_16_bit_colour_is_drawn_as_itself():
+    assert rgb("#0000ffff8000").tolist() == [0, 255, 128]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Number
 from typing import Any
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from texstat_cli.api import assess
 from texstat_cli.api.examples import Examples, name_of, taught_by
 from texstat_cli.api.fields import Image, PixelSize, as_specimen
-from texstat_cli.errors import InputError
+from texstat_cli.errors import about
 from texstat_cli.methods.compare.grain import grain_of
 from texstat_cli.methods.compare.verdict import compare_fields
 from texstat_cli.methods.measure.digest import Digest
@@ -93,12 +93,10 @@ def compare(
     taught = taught_by(examples, settings)
     digests = {}
     for name, field in fields.items():
-        try:
+        with about(name):
             digests[name] = analyse(name, field, settings, group, taught)[0]
-        except InputError as error:
-            raise InputError(f"{name} {error}") from error
     first, second = ([digests[name] for name in side] for side in sides)
-    return combine(first, second, settings)
+    return compare_fields(first, second, alpha, margin)
 
 
 def analyse(
@@ -117,13 +115,6 @@ def analyse(
     if not result.phases:
         digest = replace(digest, grain=grain_of(specimen))
     return digest, result, segmented
-
-
-def combine(
-    first: Sequence[Digest], second: Sequence[Digest], settings: CompareSettings
-) -> CompareResult:
-    """Do the rest of `compare`, on what a batch keeps of each field."""
-    return compare_fields(first, second, settings.alpha, settings.margin)
 
 
 def _images(specimen: Any) -> list[Image]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from texstat_cli.api.fields import Image, as_specimen, as_specimens, is_colour, source_of
-from texstat_cli.engine.colour import luminance
+from texstat_cli.api.fields import Image, as_specimen, as_specimens, source_of
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels, mapped, whole
+from texstat_cli.engine.rows import whole
+from texstat_cli.io.channels import grey_levels
+from texstat_cli.io.npy import ends_in_colour
 from texstat_cli.methods.correct.flatten import flatten, shading_blocks
 from texstat_cli.methods.prepare.light.shared import fit_shading
 from texstat_cli.methods.prepare.specimen import Specimen
@@ -76,16 +78,15 @@ def correct(
         replace(as_specimen(image, mask=mask, no_crop=no_crop).field, origin=(), frame=())
     )
     before = observed.field
-    if not isinstance(image, Field) and is_colour(np.asarray(image)):
-        result, corrected = analyse(observed, np.asarray(image), (0, 1, 2), settings, field)
-        pixels = whole(corrected)
-        after = replace(before, values=mapped(pixels[..., :3], luminance), colour=pixels[..., :3])
-        return replace(result, image=pixels, source=source_of(image, before, after))
-    samples = mapped(observed.field.values, lambda band: band[..., None])
-    result, corrected = analyse(observed, samples, (0,), settings, field)
-    pixels = whole(corrected)[..., 0]
-    after = replace(before, values=pixels, colour=None)
-    return replace(result, image=pixels, source=source_of(image, before, after))
+    is_array = not isinstance(image, Field | str | os.PathLike)
+    in_colour = is_array and ends_in_colour(np.shape(image))  # type: ignore[arg-type]
+    samples = np.asarray(image) if in_colour else whole(before.values)[..., None]
+    chosen = (0, 1, 2) if in_colour else (0,)
+    result, corrected = flatten(observed, samples, chosen, settings, field)
+    pixels = whole(corrected)
+    values, colour = grey_levels(pixels, chosen)
+    source = source_of(image, before, replace(before, values=values, colour=colour))
+    return replace(result, image=pixels if in_colour else pixels[..., 0], source=source)
 
 
 def check_settings(settings: CorrectSettings, *, has_shading: bool) -> None:
@@ -98,22 +99,6 @@ def check_settings(settings: CorrectSettings, *, has_shading: bool) -> None:
         not (settings.tiles and has_shading),
         "tiles finds each mosaic's own shading, which cannot be shared, kept or given.",
     )
-
-
-def analyse(
-    specimen: Specimen,
-    samples: Pixels,
-    channels: tuple[int, ...],
-    settings: CorrectSettings,
-    shading: Shading | None,
-) -> tuple[CorrectResult, Pixels]:
-    """Do the work of `correct`, on a specimen.
-
-    `samples` are the whole picture's, with channels last. Those of the given `channels` are
-    corrected as they are read.
-    """
-    result, corrected = flatten(specimen, samples, channels, settings, shading)
-    return replace(result, left_out=specimen.field.left_out), corrected
 
 
 def shared_field(

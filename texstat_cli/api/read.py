@@ -6,9 +6,10 @@ import os
 import warnings
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels, whole
+from texstat_cli.engine.rows import whole
 from texstat_cli.errors import InputError
 from texstat_cli.io.discover import slices_in
 from texstat_cli.io.read import open_pictures
@@ -71,13 +72,8 @@ def read(
         for warning in picture.warnings:
             warnings.warn(f"{path}: {warning}", stacklevel=2)
         field = picture.field
-        return replace(
-            field,
-            values=whole(field.values),
-            mask=_in_memory(field.mask),
-            colour=_in_memory(field.colour),
-        )
-
-
-def _in_memory(pixels: Pixels | None) -> Pixels | None:
-    return None if pixels is None else whole(pixels)
+        parts = {name: getattr(field, name) for name in ("values", "mask", "colour")}
+        kept: dict[str, Any] = {
+            name: whole(part) for name, part in parts.items() if part is not None
+        }
+        return replace(field, **kept)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,9 +17,6 @@ from texstat_cli.methods.scan.verdict import scan_field
 from texstat_cli.results.scan import Reference, ScanResult
 from texstat_cli.settings.option import require
 from texstat_cli.settings.scan import Feature, Polarity, ScanMethod, ScanSettings
-
-# Applies a function to the field of each known-good image.
-OverImages = Callable[[Callable[[Specimen], Any]], Iterable[Any]]
 
 
 def scan(
@@ -107,13 +103,7 @@ def scan(
 def settings_for(
     asked: ScanSettings, reference: Reference | None, *, has_regions: bool
 ) -> ScanSettings:
-    """Join the settings that were asked for with those that a reference brings.
-
-    Raises
-    ------
-    SettingsError
-        If they contradict each other, or the method cannot compare the user's regions.
-    """
+    """Join the settings that were asked for with those that a reference brings."""
     require(
         reference is None or isinstance(reference, Reference),
         "reference comes from make_reference or load_reference.",
@@ -157,8 +147,10 @@ def make_reference(
     ----------
     images
         Of good parts, taken alike.
-    mask, pixel_size, no_crop, keep_shading, window, method, stride, feature, seed
-        As for `scan`, which takes the last six from the reference.
+    mask, pixel_size, no_crop, keep_shading, window, method, stride, feature
+        As for `scan`, which takes the last five from the reference.
+    seed
+        Accepted as for `scan`. A reference does not depend on it.
 
     Returns
     -------
@@ -179,9 +171,4 @@ def make_reference(
         seed=seed,
     )
     fields = list(as_specimens(images, mask=mask, pixel_size=pixel_size, no_crop=no_crop))
-    return combine(lambda measure: map(measure, fields), settings)
-
-
-def combine(over_images: OverImages, settings: ScanSettings) -> Reference:
-    """Do the work of `make_reference`, wherever the images are."""
-    return reference_from(over_images, adopting(settings, None))
+    return reference_from(lambda measure: map(measure, fields), adopting(settings, None))

@@ -82,9 +82,4 @@ def synth(
         anomalies=anomalies,
         anomaly_radius=anomaly_radius,
     )
-    return make(settings, index)
-
-
-def make(settings: SynthSettings, index: int) -> SynthResult:
-    """Do the work of `synth`."""
     return synthesise(settings, index)

@@ -112,7 +112,6 @@ class Batch:
             inputs=len(self.inputs),
             allow_inconclusive=allow_inconclusive,
             if_most_fail=if_most_fail,
-            notes=plan.notes,
             command_line=plan.request.command_line,
         )
         calls = [(job, item, stem) for item, stem in zip(self.inputs, plan.stems, strict=True)]

@@ -6,31 +6,19 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from pathlib import Path
 
 from texstat_cli.errors import TexstatError
-from texstat_cli.io.discover import Input, Selection, as_stacks, companion, discover
+from texstat_cli.io.discover import Input, as_stacks, companion, discover
 from texstat_cli.io.formats import WITH_TIME_AXIS
 from texstat_cli.io.read import Loader, open_pictures
 from texstat_cli.io.sidecars import sidecar_paths
 from texstat_cli.settings.batch import Request
 from texstat_cli.settings.option import require
-from texstat_cli.settings.reading import ReadSettings
+from texstat_cli.settings.reading import FolderSettings, ReadSettings
 
 
-@dataclass(frozen=True)
-class Found:
-    """The inputs, and `notes` for standard error about files that are not among them.
-
-    An input that cannot be read needs no note: it gets a result with an error.
-    """
-
-    inputs: list[Input]
-    notes: tuple[str, ...] = ()
-
-
-def find_inputs(request: Request, passed_over: Sequence[str] = ()) -> Found:
+def find_inputs(request: Request, passed_over: Sequence[str] = ()) -> list[Input]:
     """Find the inputs of a request."""
     require(
         request.paths,
@@ -40,17 +28,11 @@ def find_inputs(request: Request, passed_over: Sequence[str] = ()) -> Found:
     for given in request.paths:
         paths += _standard_input() if given == "-" else [given]
     folders = request.folders
-    selection = Selection(
-        recursive=folders.recursive,
-        include=folders.include,
-        exclude=folders.exclude,
-        passed_over=passed_over,
-    )
-    inputs = discover(paths, selection)
+    inputs = discover(paths, folders, passed_over)
     may_have_subfolders = not folders.recursive and any(map(os.path.isdir, paths))
     hint = " For subfolders, add --recursive." if may_have_subfolders else ""
     require(inputs, f"No images were found in {', '.join(request.paths)}.{hint}")
-    return Found(as_stacks(inputs) if request.read.stack else inputs)
+    return as_stacks(inputs) if request.read.stack else inputs
 
 
 def _standard_input() -> list[str]:
@@ -67,7 +49,7 @@ def files_of(item: Input) -> list[str]:
 
 def files_under(path: str) -> Iterator[str]:
     """List the images at a path: the file itself, or all that are below a folder."""
-    for item in discover([path], Selection(recursive=True)):
+    for item in discover([path], FolderSettings(recursive=True)):
         yield item.path
 
 

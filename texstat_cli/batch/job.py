@@ -36,14 +36,7 @@ class Task(Protocol):
 class Job:
     """What is the same for every input of a run.
 
-    Attributes
-    ----------
-    settings
-        Those that are shown to the user.
-    fingerprint
-        Covers all that the results depend on, but for the input and its mask.
-    threads
-        How many each worker may use.
+    `fingerprint` covers all that the results depend on, but for the input and its mask.
     """
 
     command: str

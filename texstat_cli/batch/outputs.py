@@ -20,18 +20,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Wanted:
-    """Which outputs a run wants.
+    """Which outputs a run wants: a folder, a file type for figures, and pictures for a page.
 
-    Attributes
-    ----------
-    out
-        The folder for files, or None for no files.
-    plot
-        The file type of figures, or None for no figures.
-    thumbnails
-        Whether an HTML report needs small pictures.
-    base
-        Where relative paths start. A cluster's workers have another working folder.
+    Relative paths start from `base`, as a cluster's workers have another working folder.
     """
 
     out: str | None = None
@@ -47,19 +38,7 @@ class Wanted:
 
 @dataclass(kw_only=True)
 class Outputs:
-    """One picture's outputs, gathered as a task makes them.
-
-    Attributes
-    ----------
-    item, read
-        The input that the picture came from, and how it was read.
-    name, stem
-        The picture's name for people, and the start of its files' names.
-    written
-        The paths of those files, by kind.
-    pictures, digest
-        As in `Outcome`.
-    """
+    """One picture's outputs, gathered as a task makes them. Their names start with `stem`."""
 
     item: Input
     name: str
@@ -82,10 +61,18 @@ class Outputs:
         if self.journal:
             self.journal.note_output(self.wanted.base / path)
 
-    def write_map(self, kind: str, pixels: Pixels, pixel_size: tuple[float, ...] | None) -> None:
+    def write_map(
+        self,
+        kind: str,
+        pixels: Pixels,
+        pixel_size: tuple[float, ...] | None,
+        prefix: str = "",
+        *,
+        as_npy: bool = False,
+    ) -> None:
         """Write a TIFF that is named for its kind, or a .npy file for a series."""
-        suffix = "." + kind.replace("_", "-")
-        if len(pixels.shape) == 1:
+        suffix = f"{prefix}." + kind.replace("_", "-")
+        if as_npy or len(pixels.shape) == 1:
             self.write(kind, f"{suffix}.npy", lambda path: write_npy(path, pixels))
         else:
             self.write(kind, f"{suffix}.tif", lambda path: write_tiff(path, pixels, pixel_size))

@@ -11,7 +11,6 @@ from pathlib import Path
 from texstat_cli.batch import guard, names
 from texstat_cli.batch.inputs import files_of, files_under, find_inputs
 from texstat_cli.batch.journal import Journal
-from texstat_cli.io.discover import Input
 from texstat_cli.report.outcome import Layout
 from texstat_cli.settings.batch import Request
 from texstat_cli.settings.option import require
@@ -21,14 +20,7 @@ from texstat_cli.settings.option import require
 class OtherFiles:
     """What a command reads and writes besides its inputs and their outputs. None is skipped.
 
-    Attributes
-    ----------
-    companions
-        Files or folders, like `--mask`, that go with the inputs and are not inputs themselves.
-    sources
-        Other files that are read, and so must not be replaced.
-    saved
-        Files that are written once for the whole run.
+    `companions` go with the inputs, as masks do. `sources` are read, and `saved` written, once.
     """
 
     companions: Sequence[str | None] = ()
@@ -37,17 +29,7 @@ class OtherFiles:
 
 
 class Plan:
-    """A request's inputs, and the names of its outputs.
-
-    Attributes
-    ----------
-    inputs, stems
-        Each input, and the start of its outputs' names.
-    notes
-        About files that are not among the inputs.
-    reports, summary
-        The reports' paths, and that of the table in `--out`, if there is one.
-    """
+    """A request's inputs, and the names of its outputs."""
 
     def __init__(self, request: Request, layout: Layout, others: OtherFiles) -> None:
         self.request = request
@@ -57,9 +39,7 @@ class Plan:
         for path in companions:
             require(os.path.exists(path), f"{path}: there is no such file or folder.")
         out = request.batch.out
-        found = find_inputs(request, [out, *companions] if out else companions)
-        self.inputs: list[Input] = found.inputs
-        self.notes = found.notes
+        self.inputs = find_inputs(request, [out, *companions] if out else companions)
         self.stems = names.stems(self.inputs)
         self.reports = [Path(report) for report in dict.fromkeys(request.batch.report)]
         self.summary: Path | None = None

@@ -29,11 +29,9 @@ class _Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         if not isinstance(value, str):  # a default
             return value
         try:
-            return self.parser.parse(value.strip())
+            return self.parser.read(value)
         except SettingsError as error:
             self.fail(str(error), param, ctx)
-        except ValueError:
-            self.fail(f"{value!r} is not like {self.parser.example}.", param, ctx)
 
 
 def options_of(*kinds: type[Settings]) -> list[click.Parameter]:

@@ -52,29 +52,13 @@ def ratio(top: Array, bottom: Array) -> Array:
     return np.divide(top, bottom, out=quotient, where=bottom > 0)
 
 
-def with_zeros(values: Array, margins: Sequence[tuple[int, int]]) -> Array:
-    """Add zeros before and after each axis, as np.pad does, at a fraction of its overhead."""
-    sides = list(zip(values.shape, margins, strict=True))
-    framed = np.empty([before + length + after for length, (before, after) in sides], values.dtype)
-    framed[tuple(slice(before, before + length) for length, (before, _) in sides)] = values
-    for axis, (length, (before, _)) in enumerate(sides):
-        framed[along(axis, slice(before))] = 0
-        framed[along(axis, slice(before + length, None))] = 0
-    return framed
-
-
-def padded(values: Array, cell: Sequence[int]) -> Array:
-    """Add zeros at the end of each axis, to make whole cells."""
-    missing = [(0, -length % side) for length, side in zip(values.shape, cell, strict=True)]
-    return with_zeros(values, missing) if any(after for _, after in missing) else values
-
-
 def pool(values: Array, cell: Sequence[int]) -> Array:
     """Sum the values in each cell of a regular grid."""
-    values = padded(values, cell)
     if values.dtype == bool:
         values = values.astype(np.float32)
     for axis, side in enumerate(cell):
+        if missing := -values.shape[axis] % side:
+            values = np.concatenate([values, np.zeros_like(values.take([0] * missing, axis))], axis)
         if side == 2:
             values = values[along(axis, np.s_[::2])] + values[along(axis, np.s_[1::2])]
         elif side > 1 and axis == values.ndim - 1:
@@ -89,10 +73,10 @@ def pool(values: Array, cell: Sequence[int]) -> Array:
 
 def pool_products(first: Array, second: Array, cell: Sequence[int]) -> Array:
     """Do as `pool(first * second, cell)`, without storing the products."""
-    stacked = [padded(values, cell) for values in (first, second)]
-    stacked = [values.reshape(-1, cell[0], *values.shape[1:]) for values in stacked]
-    down_rows = np.einsum("ik...,ik...->i...", *stacked)
-    return pool(down_rows, (1, *cell[1:]))
+    if len(first) % cell[0]:
+        return pool(first * second, cell)
+    stacked = [values.reshape(-1, cell[0], *values.shape[1:]) for values in (first, second)]
+    return pool(np.einsum("ik...,ik...->i...", *stacked), (1, *cell[1:]))
 
 
 def cell_overlaps(length: int, side: int, low: int, high: int) -> Array:
@@ -112,3 +96,9 @@ def transform(values: Array, matrices: Sequence[Array]) -> Array:
             values = values.reshape(-1, values.shape[-1]) @ matrix.T
         values = values.reshape(shape)
     return values
+
+
+def hat_weights(positions: Array, nodes: int) -> Array:
+    """Make the matrix that interpolates linearly from nodes 0, 1, 2 and so on to positions."""
+    distances = np.abs(np.clip(positions, 0, nodes - 1)[:, None] - np.arange(nodes))
+    return np.asarray(np.maximum(1 - distances, 0))

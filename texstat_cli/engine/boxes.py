@@ -25,7 +25,9 @@ def whole_box(shape: Iterable[int]) -> Box:
 
 def box_round(mask: Array) -> Box:
     """Find the smallest box round a mask that is not empty."""
-    return tuple(slice(int(places.min()), int(places.max()) + 1) for places in np.nonzero(mask))
+    axes = range(mask.ndim)
+    used = (np.flatnonzero(mask.any(tuple(set(axes) - {axis}))).tolist() for axis in axes)
+    return tuple(slice(places[0], places[-1] + 1) for places in used)
 
 
 def shape_of(box: Box) -> Shape:
@@ -77,4 +79,12 @@ def out_of(box: Box, outer: Box) -> Box:
     return tuple(
         slice(side.start + around.start, side.stop + around.start)
         for side, around in zip(box, outer, strict=True)
+    )
+
+
+def central_box(shape: Shape, sides: Iterable[int]) -> Box:
+    """Make a box with these sides in the middle of a grid, as far as it fits."""
+    return tuple(
+        slice(max(0, (length - side) // 2), min(length, (length + side) // 2))
+        for length, side in zip(shape, sides, strict=True)
     )

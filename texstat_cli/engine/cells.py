@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape, cell_overlaps, outer, pool, pool_products, ratio
-from texstat_cli.engine.differences import Halo
+from texstat_cli.engine.differences import tensor_sums, whole_bins
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.rows import band_height
 from texstat_cli.errors import InputError
@@ -109,12 +109,13 @@ def summarise(
     slab = (math.gcd(side[0], tallest), *side[1:])
 
     def measure(start: int, stop: int) -> list[Array]:
-        if not scales:
-            band = field.centred(start, stop)
-            return [_extremes(band), *band_sums(band, slab)]
-        halo = Halo.read(field, start, stop, slab)
-        found = [_extremes(halo.band), *band_sums(halo.band, slab), *halo.products(slab)]
-        return found + [halo.binned(bins) for bins in scales[1:2]]
+        above = int(start > 0 and gradients)
+        around = field.centred(start - above, min(stop + gradients, field.shape[0]))
+        own = slice(above, above + stop - start)
+        band = Band(around.values[own], None if around.valid is None else around.valid[own])
+        found = [np.array([band.values.min(), band.values.max()]), *band_sums(band, slab)]
+        found += tensor_sums(around, own, slab) if gradients else []
+        return found + [whole_bins(band, bins) for bins in scales[1:2]]
 
     bands = field.sweep(measure, band_height(field.shape, slab[0]))
     extremes, *parts = map(np.concatenate, zip(*bands, strict=True))
@@ -126,33 +127,22 @@ def summarise(
 
     measured = [grids[3:]] if scales else []
     for bins in scales[1:]:
-        coarse = _rebinned(binned, _quotient(bins, scales[1]))
-        measured.append(_coarse_products(coarse, _quotient(side, bins)))
+        coarse = whole_bins(Band(binned, None), _quotient(bins, scales[1]))
+        known = ~np.isnan(coarse)
+        band = Band(np.where(known, coarse, 0), known)
+        measured.append(tensor_sums(band, slice(None), _quotient(side, bins)))
     found = tuple(
-        Gradients(bins, np.array(products), count, ratio(count * math.prod(bins), sums.pixels))
+        Gradients(
+            bins,
+            np.array(products, float),
+            count.astype(float),
+            ratio(count * math.prod(bins), sums.pixels),
+        )
         for bins, (count, *products) in zip(scales, measured, strict=True)
     )
     lowest = field.centre + float(extremes.min())
     highest = field.centre + float(extremes.max())
     return Cells(field.shape, side, field.centre, sums, found, (lowest, highest))
-
-
-def _extremes(band: Band) -> Array:
-    return np.array([band.values.min(), band.values.max()])
-
-
-def _rebinned(binned: Array, step: Shape) -> Array:
-    if max(step) == 1:
-        return binned
-    margins = [(0, -length % side) for length, side in zip(binned.shape, step, strict=True)]
-    return pool(np.pad(binned, margins, constant_values=np.nan), step) / math.prod(step)
-
-
-def _coarse_products(binned: Array, side: Shape) -> list[Array]:
-    """Repeat the first pass, on a binned copy in which NaN marks what is missing."""
-    missing = np.isnan(binned)
-    band = Band(np.where(missing, 0, binned), ~missing) if missing.any() else Band(binned, None)
-    return [part.astype(float) for part in Halo.of(band, 0, 0, side).products(side)]
 
 
 def _scales(side: Shape) -> list[Shape]:

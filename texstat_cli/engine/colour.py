@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import operator
+
 import numpy as np
 
 from texstat_cli.engine.arrays import LUMINANCE, Array
+from texstat_cli.engine.rows import Pixels, mapped
 
 
 def luminance(colour: Array) -> Array:
@@ -25,9 +28,21 @@ def is_opaque(samples: Array) -> Array:
     return np.asarray(samples[..., -1] >= full / 2)
 
 
-def chroma(colour: Array) -> tuple[Array, Array]:
-    """Take the two opponent differences, which are 0 for grey."""
-    red, green, blue = (
-        colour[..., channel].astype(np.result_type(colour, np.float32)) for channel in range(3)
+def chroma(colour: Array, which: int) -> Array:
+    """Take one of the two opponent differences, which are 0 for grey."""
+    exact = np.result_type(colour, np.float32)
+    if which == 0:
+        return np.asarray(np.subtract(colour[..., 0], colour[..., 1], dtype=exact) / 2)
+    return np.asarray(
+        np.add(colour[..., 0], colour[..., 1], dtype=exact) / 4 - colour[..., 2] * exact.type(0.5)
     )
-    return (red - green) / 2, (red + green - 2 * blue) / 4
+
+
+def chromas(colour: Array | None) -> list[Array]:
+    """Take both differences, if there is any colour."""
+    return [] if colour is None else [chroma(colour, which) for which in (0, 1)]
+
+
+def channels_in(colour: Pixels) -> list[Pixels]:
+    """Part red, green and blue."""
+    return [mapped(colour, operator.itemgetter((..., index))) for index in range(3)]

@@ -13,7 +13,16 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.boxes import Box, box_at
 from texstat_cli.engine.robust import robust_spread
-from texstat_cli.engine.rows import Pixels, Rows, band_height, cropped, shared_rows, spans
+from texstat_cli.engine.rows import (
+    Pixels,
+    Rows,
+    band_height,
+    combined,
+    cropped,
+    plane_of,
+    shared_rows,
+    spans,
+)
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 from texstat_cli.results.specimen import LeftOut
@@ -36,35 +45,20 @@ class Band(NamedTuple):
         """The valid values, flat."""
         return self.values.ravel() if self.valid is None else self.values[self.valid]
 
+    @property
+    def known(self) -> Array:
+        """Which pixels count."""
+        return np.ones(self.values.shape, bool) if self.valid is None else self.valid
+
 
 @dataclass(frozen=True)
 class Field:
-    """A series, an image or a volume.
+    """A series, an image or a volume. Pixels count where `mask` is true, unless they are NaN.
 
-    Attributes
-    ----------
-    values
-        The pixels. They count where `mask` is true and the value is not NaN.
-    mask
-        Which pixels count; None if all do.
-    pixel_size
-        Metres along each axis.
-    origin, frame
-        The field's place in the picture that it was cut from, and that picture's shape.
-    labels
-        The name of each row of a series, such as its date.
-    stored_type
-        The type of the file's samples, where `values` has another.
-    colour
-        Red, green and blue along a last axis, if `values` is their luminance.
-    outlined
-        Whether `mask` already marks the specimen, so that no surround is sought.
-    left_out, doubtful
-        What that search took away, and what it kept though it looked like no specimen.
-    segmented
-        Whether the values are known to be labels, however they lie.
-    phase_names
-        The colour of labels 0, 1, 2 and so on, if the file drew them as colours.
+    It lies at `origin` in a picture of the shape `frame`, and `pixel_size` is in metres. `labels`
+    name the rows of a series. If it has `colour`, its values are the luminance, and `stored_type`
+    is that of the samples. Once it is `outlined`, no surround is sought. `segmented` values are
+    labels however they lie, and `phase_names` are their colours, if the file drew them so.
     """
 
     values: Pixels
@@ -143,7 +137,7 @@ class Field:
     def plane(self, index: int) -> Field:
         """Read one slice of a volume."""
         values, mask, colour = (
-            None if pixels is None else pixels[index : index + 1][0]
+            None if pixels is None else plane_of(pixels, index)
             for pixels in (self.values, self.mask, self.colour)
         )
         assert values is not None
@@ -200,12 +194,7 @@ class Field:
         """Join the mask and the NaNs, for a field made from this one."""
         if self.values.dtype.kind != "f":
             return self.mask
-
-        def read(start: int, stop: int) -> Array:
-            values, valid = self.band(start, stop)
-            return np.ones(values.shape, bool) if valid is None else valid
-
-        return Rows(self.shape, np.dtype(bool), read)
+        return Rows(self.shape, np.dtype(bool), lambda start, stop: self.band(start, stop).known)
 
     def trimmed(self) -> Field:
         """Crop to the box around the valid pixels."""
@@ -248,26 +237,17 @@ class Field:
         return bool(2 * np.count_nonzero(changes[..., 1:] & changes[..., :-1]) > changes.sum())
 
     def sample(self, count: int, seed: int = 0) -> Array:
-        """Draw valid values from the whole field, in one pass."""
+        """Draw about so many pixels from the whole field, and keep the valid ones."""
 
-        def draw(start: int, stop: int) -> tuple[Array, int]:
+        def draw(start: int, stop: int) -> Array:
             kept = self.band(start, stop).kept()
-            if kept.size <= count:
-                return kept, kept.size
-            places = np.random.default_rng((seed, start)).integers(kept.size, size=count)
-            return kept[places], kept.size
+            if self.size <= count:
+                return kept
+            share = math.ceil(count * kept.size / self.size)
+            return np.random.default_rng((seed, start)).choice(kept, share)
 
-        rng = np.random.default_rng(seed)
-        values = np.empty(0, self.values.dtype)
-        seen = 0
-        for drawn, size in self.sweep(draw, band_height(self.shape) * 4):
-            seen += size
-            if seen > count:
-                new = min(len(drawn), int(rng.binomial(count, size / seen)))
-                values = rng.permutation(values)[: count - new]
-                drawn = rng.permutation(drawn)[:new]
-            values = np.concatenate([values, drawn])
-        if not seen:
+        values = np.concatenate(list(self.sweep(draw)))
+        if not values.size:
             raise InputError(NO_PIXELS)
         return values
 
@@ -297,6 +277,15 @@ class Field:
         spread = robust_spread(self.glimpse) if self.values.dtype.kind == "f" else 0
         if spread and not SPREADS[0] < spread < SPREADS[1]:
             raise InputError(f"varies by {spread:.1g}. Multiply it by a power of ten, to near 1.")
+
+    def everything(self) -> Band:
+        """Read all the rows."""
+        return self.band(0, self.shape[0])
+
+    def with_mask(self, more: Pixels) -> Field:
+        """Leave out what another mask does, too."""
+        both = more if self.mask is None else combined(np.logical_and, self.mask, more)
+        return replace(self, mask=both)
 
 
 def _is_moderate(values: Array) -> bool:

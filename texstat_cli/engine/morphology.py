@@ -13,14 +13,17 @@ from texstat_cli.engine.opencv import cv2
 def grown(mask: Array, margin: int) -> Array:
     """Dilate by a square or a cube. Each bit of an integer mask grows on its own."""
     for axis in range(mask.ndim):
-        wider = mask.copy()
-        for step in range(1, margin + 1):
+        reached = 0
+        while reached < margin:
+            step = min(reached + 1, margin - reached)
             ahead = along(axis, np.s_[step:])
             behind = along(axis, np.s_[:-step])
+            wider = mask.copy()
             wider[ahead] |= mask[behind]
             wider[behind] |= mask[ahead]
-        mask = wider
-    return mask
+            mask = wider
+            reached += step
+    return mask if margin else mask.copy()
 
 
 def depth_in(mask: Array) -> Array:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape, pool
@@ -17,20 +19,8 @@ def block_shape(shape: Shape, longest: int) -> Shape:
 
 
 def preview(field: Field, longest: int) -> Array:
-    """Average a field over blocks."""
-    block = block_shape(field.shape, longest)
-
-    def shrink(start: int, stop: int) -> Array:
-        values, valid = field.band(start, stop)
-        values = values.astype(field.working_type)
-        if valid is None:
-            valid = np.ones(values.shape, bool)
-        else:
-            values[~valid] = 0
-        counts = pool(valid, block).astype(float)
-        return np.asarray(pool(values, block) / np.where(counts > 0, counts, np.nan))
-
-    return np.concatenate(list(field.sweep(shrink, band_height(field.shape, block[0]))))
+    """Shrink a field until no side is longer than this."""
+    return block_averages(field, block_shape(field.shape, longest))
 
 
 def block_maxima(pixels: Pixels, longest: int) -> Array:
@@ -46,3 +36,16 @@ def block_maxima(pixels: Pixels, longest: int) -> Array:
 
     bands = spans(pixels.shape[0], band_height(pixels.shape, block[0]))
     return np.concatenate(list(in_threads(shrink, bands)))
+
+
+def block_averages(field: Field, block: Shape, least: float = 0.0) -> Array:
+    """Average a field over blocks, with NaN where no more than the `least` share is valid."""
+
+    def shrink(start: int, stop: int) -> Array:
+        band = field.band(start, stop)
+        values = band.values if band.valid is None else np.where(band.valid, band.values, 0)
+        counts = pool(band.known, block)
+        counts[counts <= least * math.prod(block)] = np.nan
+        return np.asarray(pool(values.astype(np.result_type(values, np.float32)), block) / counts)
+
+    return np.concatenate(list(field.sweep(shrink, band_height(field.shape, block[0]))))

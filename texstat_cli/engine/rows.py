@@ -17,6 +17,8 @@ from texstat_cli.engine.threads import in_threads
 
 # Smaller bands leave threads waiting for the interpreter, and larger ones leave the cache.
 BAND_PIXELS = 2**20
+# What is decoded or computed is kept if it takes no more bytes than this.
+IN_MEMORY = 2**27
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,7 @@ def shared_rows(start: int, stop: int, rows: slice) -> tuple[slice, slice] | Non
 
 def mapped(pixels: Pixels, convert: Callable[[Array], Array]) -> Rows:
     """Apply `convert` whenever rows are asked for. It must treat each row alone."""
-    first = convert(pixels[0:1])
-    shape = (pixels.shape[0], *first.shape[1:])
-    return Rows(shape, first.dtype, lambda start, stop: convert(pixels[start:stop]))
+    return combined(convert, pixels)
 
 
 def cropped(pixels: Pixels, box: tuple[slice, ...]) -> Pixels:
@@ -118,3 +118,33 @@ def whole(pixels: Pixels) -> Array:
 
     list(in_threads(fill, spans(pixels.shape[0], band_height(pixels.shape))))
     return values
+
+
+def combined(join: Callable[..., Array], *parts: Pixels) -> Rows:
+    """Apply `join` to the same rows of several, whenever they are asked for."""
+
+    def read(start: int, stop: int) -> Array:
+        return join(*(part[start:stop] for part in parts))
+
+    first = read(0, 1)
+    return Rows((parts[0].shape[0], *first.shape[1:]), first.dtype, read)
+
+
+def stacked(load: Callable[[int], Pixels], count: int) -> Pixels:
+    """Make a volume of planes that are loaded by their numbers. A lone one stays a plane."""
+
+    def read(start: int, stop: int) -> Array:
+        return np.stack(list(in_threads(lambda depth: load(depth)[:], range(start, stop))))
+
+    first = load(0)
+    return first if count == 1 else Rows((count, *first.shape), first.dtype, read)
+
+
+def plane_of(volume: Pixels, depth: int) -> Array:
+    """Read one slice."""
+    return np.asarray(volume[depth : depth + 1][0])
+
+
+def fits_memory(pixels: Pixels) -> bool:
+    """Say whether they are few enough to keep."""
+    return math.prod(pixels.shape) * pixels.dtype.itemsize <= IN_MEMORY

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.boxes import box_at
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, band_height
 from texstat_cli.engine.threads import in_threads
@@ -88,32 +89,20 @@ def tiles_of(field: Field) -> Field:
 
 
 def _mosaic(field: Field, share: float) -> Field:
-    tile = field.shape
-    if share <= 0.5:
-        tile = tuple(min(TILE[field.ndim], length) for length in field.shape)
-    tops, *across = _starts(field.shape, tile, share)
-    boxes = [
-        (slice(None), *(slice(x, x + side) for x, side in zip(corner, tile[1:], strict=True)))
-        for corner in itertools.product(*across)
-    ]
-    values: list[Array] = []
-    masks: list[Array] = []
-    colours: list[Array] = []
-    for top in tops:
+    tile = [min(TILE[field.ndim], length) if share <= 0.5 else length for length in field.shape]
+    tops, *across = _starts(field.shape, tuple(tile), share)
+    boxes = [box_at((0, *corner), tuple(tile)) for corner in itertools.product(*across)]
+
+    def tiles_at(top: int) -> list[Array]:
         band = field.band(top, top + tile[0])
-        valid = np.broadcast_to(True, band.values.shape) if band.valid is None else band.valid
-        used = [box for box in boxes if valid[box].any()] or boxes[:1]
-        values.append(np.concatenate([band.values[box] for box in used]))
-        masks.append(np.concatenate([valid[box] for box in used]))
-        if field.colour is not None:
-            colour = field.colour[top : top + tile[0]]
-            colours.append(np.concatenate([colour[box] for box in used]))
-    return Field(
-        np.concatenate(values),
-        np.concatenate(masks),
-        colour=np.concatenate(colours) if colours else None,
-        stored_type=field.depth,
-    )
+        known = band.known
+        used = [box for box in boxes if known[box].any()] or boxes[:1]
+        colour = [] if field.colour is None else [field.colour[top : top + tile[0]]]
+        parts = (band.values, known, *colour)
+        return [np.concatenate([part[box] for box in used]) for part in parts]
+
+    values, mask, *colour = map(np.concatenate, zip(*map(tiles_at, tops), strict=True))
+    return Field(values, mask, colour=colour[0] if colour else None, stored_type=field.depth)
 
 
 def _starts(shape: Shape, tile: Shape, share: float) -> list[list[int]]:

@@ -34,22 +34,11 @@ def choose(samples: Pixels, stored: Stored, wanted: str | None) -> tuple[int, ..
     return tuple(range(count))
 
 
-def grey_levels(samples: Pixels, chosen: tuple[int, ...]) -> Pixels:
-    """Make one value of each pixel."""
-    if not _alike(samples, len(chosen)):
-        return mapped(samples, luminance)
-    if isinstance(samples, np.ndarray):
-        return np.ascontiguousarray(samples[..., chosen[0]])
-    return mapped(samples, lambda band: band[..., chosen[0]])
-
-
-def colour_of(samples: Pixels, stored: Stored, chosen: tuple[int, ...]) -> Pixels | None:
-    """Take the colour that goes with the grey levels."""
-    if not stored.colour or _alike(samples, len(chosen)):
-        return None
-    if isinstance(samples, np.ndarray):
-        return samples[..., :3]
-    return mapped(samples, lambda band: band[..., :3])
+def grey_levels(samples: Pixels, chosen: tuple[int, ...]) -> tuple[Pixels, Pixels | None]:
+    """Make one value of each pixel, and give the colour too if its channels differ."""
+    if _alike(samples, len(chosen)):
+        return _channels(samples, chosen[0]), None
+    return mapped(samples, luminance), _channels(samples, slice(3))
 
 
 def _alike(samples: Pixels, count: int) -> bool:
@@ -62,3 +51,9 @@ def _alike(samples: Pixels, count: int) -> bool:
             if not np.array_equal(band[..., 0], band[..., channel], equal_nan=floats):
                 return False
     return True
+
+
+def _channels(samples: Pixels, which: int | slice) -> Pixels:
+    if isinstance(samples, np.ndarray):
+        return np.ascontiguousarray(samples[..., which])
+    return mapped(samples, lambda band: band[..., which])

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from texstat_cli.errors import InputError
 from texstat_cli.io.formats import conversion_for, is_image
+from texstat_cli.settings.reading import FolderSettings
 
 # The maps, figures and truths that texstat writes are not images to analyse.
 OWN_OUTPUT = re.compile(
@@ -29,7 +30,7 @@ WITNESSES = (
     (".segmentation.tif", ".compare.json"),
     (".segmentation.npy", ".compare.json"),
 )
-COMPARISON_FIGURE = "comparison.png"
+RUN_FIGURES = {"comparison.png": "*.compare.json", "lots.png": "assess-summary.csv"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,32 +47,16 @@ class Input:
     is_namesake: bool = False
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Which of a folder's files are inputs.
-
-    Attributes
-    ----------
-    include, exclude
-        Patterns for a file's name, or for its path below the folder.
-    passed_over
-        Files and folders of other things, such as masks.
-    """
-
-    recursive: bool = False
-    include: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    passed_over: Sequence[str] = ()
-
-
-def discover(paths: Iterable[str], selection: Selection) -> list[Input]:
-    """List the inputs at some paths.
+def discover(
+    paths: Iterable[str], selection: FolderSettings, passed_over: Sequence[str] = ()
+) -> list[Input]:
+    """List the inputs at some paths, but for files and folders of other things, such as masks.
 
     An image of a format that is not read is listed too, so that it gets an error, unless a copy
     in a format that is read lies beside it.
     """
     found: dict[str, Input] = {}
-    skipped = {os.path.realpath(folder) for folder in selection.passed_over}
+    skipped = {os.path.realpath(folder) for folder in passed_over}
     for path in paths:
         inputs: Iterable[Input] = [Input(path, os.path.basename(path))]
         if os.path.isdir(path):
@@ -97,7 +82,7 @@ def as_stacks(inputs: Iterable[Input]) -> list[Input]:
 
 def slices_in(folder: Path) -> list[Path]:
     """List a folder's images."""
-    paths = [item.path for item in discover([str(folder)], Selection()) if is_image(item.name)]
+    paths = [item.path for item in discover([str(folder)], FolderSettings()) if is_image(item.name)]
     return [Path(path) for path in sorted(paths, key=natural_order)]
 
 
@@ -120,7 +105,7 @@ def companion(given: str, item: Input, role: str) -> Path:
     raise InputError(f"has no {role} named {stem}.* in {given}.")
 
 
-def _walk(folder: str, below: str, selection: Selection, skipped: set[str]) -> Iterator[Input]:
+def _walk(folder: str, below: str, selection: FolderSettings, skipped: set[str]) -> Iterator[Input]:
     try:
         entries = sorted(entry for entry in os.listdir(folder) if not entry.startswith("."))
     except OSError:  # reading it will report the cause
@@ -138,7 +123,7 @@ def _walk(folder: str, below: str, selection: Selection, skipped: set[str]) -> I
             yield item
 
 
-def _is_wanted(item: Input, selection: Selection, readable: set[str]) -> bool:
+def _is_wanted(item: Input, selection: FolderSettings, readable: set[str]) -> bool:
     """`readable` holds the stems of the images beside it whose formats are read."""
     for suffix, witness in WITNESSES:
         if item.path.endswith(suffix) and os.path.exists(item.path.removesuffix(suffix) + witness):
@@ -146,8 +131,8 @@ def _is_wanted(item: Input, selection: Selection, readable: set[str]) -> bool:
     if selection.include:
         return _matches(item.name, selection.include)
     entry = os.path.basename(item.name)
-    if entry == COMPARISON_FIGURE:
-        return not any(Path(item.path).parent.glob("*.compare.json"))
+    if entry in RUN_FIGURES:
+        return not any(Path(item.path).parent.glob(RUN_FIGURES[entry]))
     if conversion_for(entry):
         return readable.isdisjoint((entry, os.path.splitext(entry)[0]))
     return is_image(entry) and not OWN_OUTPUT.search(entry)

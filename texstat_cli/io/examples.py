@@ -9,7 +9,7 @@ from pathlib import Path
 
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels
-from texstat_cli.errors import InputError
+from texstat_cli.errors import InputError, about
 from texstat_cli.io import masks
 from texstat_cli.io.discover import OWN_OUTPUT
 from texstat_cli.io.formats import is_image
@@ -25,12 +25,10 @@ def read_examples(
     """Give each example's path, field and labels. They can be read until `files` is closed."""
     settings = replace(settings, crop=None, slices=False)
     for path, segmentation in example_pairs(folder):
-        try:
+        with about(f"the example {path}"):
             field = next(iter(files.enter_context(open_pictures(path, settings)).values()))().field
             labels = masks.read_labels(segmentation, files, "segmentation")
             yield str(path), field, masks.fitted(labels, field, "segmentation")
-        except InputError as error:
-            raise InputError(f"the example {path} {error}") from error
 
 
 def example_pairs(folder: Path) -> list[tuple[Path, Path]]:

@@ -35,10 +35,7 @@ def picture_writer(samples: Pixels, picture: Picture) -> tuple[str, Callable[[Pa
         write_tiff,
         pixels=pixels,
         pixel_size=field.pixel_size,
-        channels=several,
-        colour=stored.colour,
-        alpha=stored.alpha,
-        names=stored.channels,
+        channels=stored if several else None,
         lookup=stored.lookup,
     )
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.rows import Pixels, Rows, in_chunks
+from texstat_cli.engine.rows import IN_MEMORY, Pixels, Rows, fits_memory, in_chunks
 from texstat_cli.errors import InputError
 from texstat_cli.io.npy import COLOUR, ends_in_colour, require_real
 from texstat_cli.io.raw import Source
-from texstat_cli.io.stored import IN_MEMORY, Stored, all_known, require_plausible
+from texstat_cli.io.stored import Stored, all_known, require_plausible
 from texstat_cli.units import in_metres
 
 # Time, space and channels, in the order that pictures are handed over in.
@@ -131,7 +131,7 @@ def _picture(dataset: Any, axes: str, picture: int) -> Pixels:
 
     rows = Rows(shape, dtype, read)
     row_bytes = math.prod(shape[1:]) * dtype.itemsize
-    if dataset.chunks is None or shape[0] * row_bytes <= IN_MEMORY:
+    if dataset.chunks is None or fits_memory(rows):
         return rows
     # A compressed chunk is decoded whole, however few of its rows are wanted.
     return in_chunks(rows, max(1, min(dataset.chunks[along_rows], IN_MEMORY // row_bytes)))

@@ -43,13 +43,15 @@ def level_warnings(field: Field) -> tuple[str, ...]:
 
 def _phase_levels(field: Field) -> Array | None:
     """The levels that a blurred segmentation had; None if the field is not of that kind."""
-    if _histogram(field.glimpse)[1].max() < COMMONEST * field.glimpse.size:
+    if np.unique(field.glimpse, return_counts=True)[1].max() < COMMONEST * field.glimpse.size:
         return None
     strips = strips_of(field)
     seen = np.concatenate([strip.kept() for strip in strips]).astype(float)
     if not seen.size or (np.ptp(seen) < FEW_LEVELS and np.all(seen % 1 == 0)):  # low counts
         return None
-    levels, counts = _histogram(np.concatenate([_flat_pixels(strip) for strip in strips]))
+    levels, counts = np.unique(
+        np.concatenate([_flat_pixels(strip) for strip in strips]), return_counts=True
+    )
     reach = NEAR * np.ptp(seen)
     phases: list[float] = []
     explained = []
@@ -75,13 +77,6 @@ def _flat_pixels(strip: Band) -> Array:
     return np.asarray(corner[flat if valid is None else flat & valid[:-1, :-1]])
 
 
-def _histogram(values: Array) -> tuple[Array, Array]:
-    """Each value, and how often it occurs."""
-    ordered = np.sort(values)
-    levels = np.unique(ordered)
-    return levels, np.diff(ordered.searchsorted(levels), append=values.size)
-
-
 def _saturation(field: Field) -> tuple[str, ...]:
     if field.values.dtype.kind != "u":
         return ()
@@ -92,17 +87,10 @@ def _saturation(field: Field) -> tuple[str, ...]:
     if len(np.unique(seen)) <= FEW_LEVELS or labels_of(field) is not None:
         return ()
 
-    def count(start: int, stop: int) -> list[int]:
-        values = field.band(start, stop).kept()
-        return [int(np.count_nonzero(values == level)) for level in (0, white)] + [values.size]
-
-    blacks, whites, total = np.sum(list(field.sweep(count)), 0)
-    warnings = []
-    if blacks > SATURATED * total:
-        warnings.append(
-            f"{blacks / total:.0%} of the pixels are saturated at 0. "
-            "If that is a surround, and is not listed as left out, give --ignore-value 0."
-        )
-    if whites > SATURATED * total:
-        warnings.append(f"{whites / total:.0%} of the pixels are saturated at {white}.")
-    return tuple(warnings)
+    sample = field.sample(2**17)
+    remedies = {0: " If that is a surround, and is not listed as left out, give --ignore-value 0."}
+    return tuple(
+        f"{share:.0%} of the pixels are saturated at {level}.{remedies.get(level, '')}"
+        for level in (0, white)
+        if (share := np.mean(sample == level)) > SATURATED
+    )

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +10,8 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field, describe_shape
 from texstat_cli.engine.phases import COLOURED_REGION, colour_codes
-from texstat_cli.engine.rows import Pixels, Rows, band_height, cropped, mapped, spans
-from texstat_cli.errors import InputError
+from texstat_cli.engine.rows import Pixels, band_height, cropped, mapped, spans, stacked
+from texstat_cli.errors import InputError, about
 from texstat_cli.io.decode import open_stored
 from texstat_cli.io.discover import slices_in
 from texstat_cli.io.stack import read_stack
@@ -26,45 +23,26 @@ MID_GREY = 127
 
 def read_labels(path: Path, files: ExitStack, role: str) -> Pixels:
     """Read a label image."""
-    try:
+    with about(f"its {role} {path}"):
         stored = _open(path, files)
         if stored.indices is not None and stored.colour and not stored.alpha:
-            return _all_pages(stored.indices, stored.count)
+            return stacked(stored.indices, stored.count)
         return _displayed(stored)
-    except InputError as error:
-        raise InputError(f"its {role} {path} {error}") from error
 
 
 def read_mask(path: Path, files: ExitStack) -> Pixels:
     """Read a mask."""
-    try:
+    with about(f"its mask {path}"):
         values = _displayed(_open(path, files))
         _require_outside(values)
-    except InputError as error:
-        raise InputError(f"its mask {path} {error}") from error
     return mapped(values, lambda band: band != 0)
-
-
-def not_ignored(grey: Pixels, settings: ReadSettings) -> Pixels | None:
-    """Apply `--ignore-value` and `--ignore-below`."""
-    parts: list[Pixels] = []
-    if settings.ignore_value is not None:
-        parts.append(mapped(grey, lambda band: band != settings.ignore_value))
-    lowest = settings.ignore_below
-    if lowest is not None:
-        parts.append(mapped(grey, lambda band: band >= lowest))
-    return functools.reduce(_both, parts) if parts else None
 
 
 def fitted(image: Pixels, field: Field, role: str) -> Pixels:
     """Take the part of a mask or a label image that lies on a field."""
     if field.ndim == 3 and image.shape in (field.frame[1:], field.shape[1:]):
         plane = image[:] if image.shape == field.shape[1:] else image[:][field.box[1:]]
-
-        def repeated(start: int, stop: int) -> Array:
-            return np.broadcast_to(plane, (stop - start, *plane.shape))
-
-        return Rows(field.shape, plane.dtype, repeated)
+        return np.broadcast_to(plane, field.shape)
     if image.shape == field.frame:
         return cropped(image, field.box)
     if image.shape != field.shape:
@@ -76,24 +54,13 @@ def fitted(image: Pixels, field: Field, role: str) -> Pixels:
 
 def applied(field: Field, mask: Pixels) -> Field:
     """Leave more out of a field."""
-    mask = fitted(mask, field, "mask")
-    return replace(field, mask=mask if field.mask is None else _both(field.mask, mask))
+    return field.with_mask(fitted(mask, field, "mask"))
 
 
 def _open(path: Path, files: ExitStack) -> Stored:
     if path.is_dir():
         return read_stack(slices_in(path), ReadSettings())
     return files.enter_context(open_stored(path, ReadSettings()))
-
-
-def _all_pages(load: Callable[[int], Pixels], count: int) -> Pixels:
-    """The first page must not stand in for the others."""
-
-    def read(start: int, stop: int) -> Array:
-        return np.stack([load(page)[:] for page in range(start, stop)])
-
-    first = load(0)
-    return first if count == 1 else Rows((count, *first.shape), first.dtype, read)
 
 
 def _displayed(stored: Stored) -> Pixels:
@@ -106,7 +73,7 @@ def _displayed(stored: Stored) -> Pixels:
             values = np.where(grey, values, COLOURED_REGION + colour_codes(band))
         return np.asarray(values * (band[..., -1] > 0) if stored.alpha else values)
 
-    return mapped(_all_pages(stored.load, stored.count), convert)
+    return mapped(stacked(stored.load, stored.count), convert)
 
 
 def _require_outside(values: Pixels) -> None:
@@ -124,8 +91,10 @@ def _require_outside(values: Pixels) -> None:
         )
 
 
-def _both(first: Pixels, second: Pixels) -> Pixels:
-    def read(start: int, stop: int) -> Array:
-        return np.asarray(first[start:stop] & second[start:stop])
-
-    return Rows(first.shape, np.dtype(bool), read)
+def without_ignored(field: Field, settings: ReadSettings) -> Field:
+    """Apply `--ignore-value` and `--ignore-below`."""
+    if settings.ignore_value is not None:
+        field = field.with_mask(mapped(field.values, lambda band: band != settings.ignore_value))
+    if (lowest := settings.ignore_below) is not None:
+        field = field.with_mask(mapped(field.values, lambda band: band >= lowest))
+    return field

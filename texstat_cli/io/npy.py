@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import functools
-import math
 from typing import Any
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, Shape
-from texstat_cli.engine.rows import Pixels, Rows, in_chunks, mapped, spans
+from texstat_cli.engine.arrays import Shape
+from texstat_cli.engine.rows import Pixels, Rows, mapped
 from texstat_cli.errors import InputError
 from texstat_cli.io.raw import Source
-from texstat_cli.io.stored import IN_MEMORY, Stored
+from texstat_cli.io.stored import Stored
 
 COLOUR = "the short last axis was taken for colour."
-# A transposed array is read in pieces of this many bytes.
-PIECE_BYTES = 2**22
 
 
 def read_npy(source: Source) -> Stored:
@@ -29,12 +25,25 @@ def read_npy(source: Source) -> Stored:
     while len(shape) > 2 and 1 in shape:
         shape = shape[: shape.index(1)] + shape[shape.index(1) + 1 :]
     offset = source.file.tell()
-    rows = functools.partial(_by_columns, source) if fortran else source.rows
-    pixels = rows(offset, shape, dtype)
-    if ends_in_colour(shape):
-        alpha = shape[-1] == 4
+    if not fortran:
+        return stored_array(source.rows(offset, shape, dtype))
+    columns = np.memmap(source.file, dtype, "r", offset, shape, "F")
+    return stored_array(
+        mapped(columns, lambda band: np.array(band, dtype.newbyteorder("="), order="C"))
+    )
+
+
+def stored_array(pixels: Pixels) -> Stored:
+    """Hand over an array whose axes have no labels."""
+    if ends_in_colour(pixels.shape):
+        alpha = pixels.shape[-1] == 4
         return Stored("npy", lambda _: pixels, colour=True, alpha=alpha, warnings=(COLOUR,))
-    return Stored("npy", lambda _: mapped(pixels, lambda band: band[..., None]))
+    samples = (
+        mapped(pixels, lambda band: band[..., None])
+        if isinstance(pixels, Rows)
+        else pixels[..., None]
+    )
+    return Stored("npy", lambda _: samples)
 
 
 def require_real(shape: Shape, dtype: np.dtype[Any]) -> None:
@@ -49,18 +58,3 @@ def require_real(shape: Shape, dtype: np.dtype[Any]) -> None:
 def ends_in_colour(shape: Shape) -> bool:
     """Tell whether the last of some unlabelled axes is RGB or RGBA."""
     return len(shape) > 2 and shape[-1] in (3, 4)
-
-
-def _by_columns(source: Source, offset: int, shape: Shape, dtype: np.dtype[Any]) -> Pixels:
-    """A transposed array is saved last axis first, so each chunk takes a pass over the file."""
-    stored = source.rows(offset, shape[::-1], dtype)
-    size = math.prod(shape) * dtype.itemsize
-
-    def read(start: int, stop: int) -> Array:
-        rows = np.empty((stop - start, *shape[1:]), stored.dtype)
-        for first, last in spans(shape[-1], max(1, shape[-1] * PIECE_BYTES // size)):
-            rows[..., first:last] = stored[first:last][..., start:stop].T
-        return rows
-
-    height = shape[0] if size <= IN_MEMORY else max(1, shape[0] * IN_MEMORY // (3 * size))
-    return in_chunks(Rows(shape, stored.dtype, read), height)

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
+from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import is_opaque
 from texstat_cli.engine.field import Field, describe_shape
-from texstat_cli.engine.rows import Pixels, mapped, whole
+from texstat_cli.engine.rows import Pixels, fits_memory, mapped, plane_of, whole
 from texstat_cli.errors import InputError
 from texstat_cli.io import channels, labels, masks
 from texstat_cli.io.decode import open_stored
 from texstat_cli.io.levels import level_warnings
+from texstat_cli.io.npy import stored_array
 from texstat_cli.io.stack import read_stack
-from texstat_cli.io.stored import IN_MEMORY, Stored
+from texstat_cli.io.stored import Stored
 from texstat_cli.methods.prepare.outline.overlays import rows_above_data_bar
 from texstat_cli.results.specimen import LeftOut
 from texstat_cli.settings.reading import ReadSettings
@@ -27,19 +26,7 @@ from texstat_cli.settings.reading import ReadSettings
 
 @dataclass(frozen=True)
 class Picture:
-    """A field, and the whole picture that it came from.
-
-    Attributes
-    ----------
-    field
-        What is analysed.
-    samples, chosen
-        The picture with its channels along a last axis, and those of them that make the field.
-    stored
-        Its file.
-    warnings
-        What the user should know of how it was read.
-    """
+    """A field, and the whole picture's `samples`, of whose last axis it has `chosen` some."""
 
     field: Field
     samples: Pixels
@@ -82,7 +69,7 @@ def _as_slices(stored: Stored) -> Stored:
 
     def by_slice(load: Callable[[int], Pixels]) -> Callable[[int], Pixels]:
         volume = functools.lru_cache(1)(load)
-        return lambda number: _plane(volume(number // depth), number % depth)
+        return lambda number: plane_of(volume(number // depth), number % depth)
 
     return replace(
         stored,
@@ -95,31 +82,26 @@ def _as_slices(stored: Stored) -> Stored:
     )
 
 
-def _plane(volume: Pixels, depth: int) -> Pixels:
-    return np.asarray(volume[depth : depth + 1][0])
-
-
 def _picture(stored: Stored, settings: ReadSettings, mask: Pixels | None, number: int) -> Picture:
     samples = stored.load(number)
-    small = math.prod(samples.shape) * samples.dtype.itemsize <= IN_MEMORY
+    small = fits_memory(samples)
     if small:
         samples = samples[:]
     chosen = channels.choose(samples, stored, settings.channel)
-    grey = channels.grey_levels(samples, chosen)
+    grey, colour = channels.grey_levels(samples, chosen)
     grey = whole(grey) if small else grey
     field = Field(
         grey,
-        mask=masks.not_ignored(grey, settings),
         pixel_size=_pixel_size(stored, settings, len(grey.shape)),
         labels=stored.labels,
         stored_type=samples.dtype.name,
-        colour=channels.colour_of(samples, stored, chosen),
+        colour=colour,
         outlined=settings.no_crop or mask is not None,
     )
-    field = _cropped(field, stored, settings)
+    field = _cropped(masks.without_ignored(field, settings), stored, settings)
     if mask is not None:
         one_for_each = len(mask.shape) == field.ndim + 1 and mask.shape[0] == stored.count
-        field = masks.applied(field, _plane(mask, number) if one_for_each else mask)
+        field = masks.applied(field, plane_of(mask, number) if one_for_each else mask)
 
     def phases(part: Field) -> tuple[Field, tuple[str, ...]]:
         found, notes = (part, ()) if settings.grey else labels.as_phases(part, stored, number)
@@ -144,18 +126,9 @@ def _opaque(samples: Pixels, field: Field) -> Pixels | None:
 
 def _in_memory(field: Field) -> Field:
     valid = None if field.mask is None else whole(field.mask)
-    if valid is None and isinstance(field.values, np.ndarray):
-        return field
     return replace(
         field, values=whole(field.values), mask=None if valid is None or valid.all() else valid
     )
-
-
-def _pixel_size(stored: Stored, settings: ReadSettings, ndim: int) -> tuple[float, ...] | None:
-    sizes = settings.pixel_size
-    if sizes is None:
-        return stored.pixel_size
-    return sizes * ndim if len(sizes) == 1 else sizes[-ndim:]
 
 
 def _cropped(field: Field, stored: Stored, settings: ReadSettings) -> Field:
@@ -182,3 +155,15 @@ def _cropped(field: Field, stored: Stored, settings: ReadSettings) -> Field:
     box[-2] = slice(0, rows)
     bar = LeftOut("data bar", 1 - rows / height, ("bottom",))
     return replace(field.crop(tuple(box)), left_out=(bar,))
+
+
+def picture_of(array: Array, *, grey: bool) -> Picture:
+    """Read an array as its .npy file would be, but keep it whole."""
+    return _picture(stored_array(array), ReadSettings(no_crop=True, grey=grey), None, 0)
+
+
+def _pixel_size(stored: Stored, settings: ReadSettings, ndim: int) -> tuple[float, ...] | None:
+    sizes = settings.pixel_size
+    if sizes is None:
+        return stored.pixel_size
+    return sizes * ndim if len(sizes) == 1 else sizes[-ndim:]

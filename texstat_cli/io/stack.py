@@ -8,13 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import describe_shape
-from texstat_cli.engine.rows import Rows
-from texstat_cli.engine.threads import in_threads
-from texstat_cli.errors import InputError
+from texstat_cli.engine.rows import stacked
+from texstat_cli.errors import InputError, about
 from texstat_cli.io.decode import open_stored
 from texstat_cli.io.stored import Stored
 from texstat_cli.settings.reading import ReadSettings
@@ -37,13 +34,10 @@ def read_stack(paths: Sequence[Path], settings: ReadSettings) -> Stored:
             )
         return samples
 
-    def read(start: int, stop: int) -> Array:
-        return np.stack(list(in_threads(section, range(start, stop))))
-
     no_spacing = stored.plane_pixel_size is not None and settings.pixel_size is None
     return replace(
         stored,
-        load=lambda _: Rows((len(paths), *first.shape), first.dtype, read),
+        load=lambda _: stacked(section, len(paths)),
         indices=None,
         pixel_size=None,
         warnings=stored.warnings + _gaps(paths) + (NO_SPACING,) * no_spacing,
@@ -51,14 +45,11 @@ def read_stack(paths: Sequence[Path], settings: ReadSettings) -> Stored:
 
 
 def _slice(path: Path, settings: ReadSettings) -> tuple[Stored, Array]:
-    try:
-        with open_stored(path, settings) as stored:
-            samples = stored.load(0)
-            if stored.count > 1 or len(samples.shape) != 3:
-                raise InputError("is not one flat picture. Drop --stack, or --exclude it.")
-            return stored, samples[:]
-    except InputError as error:
-        raise InputError(f"its slice {path.name} {error}") from error
+    with about(f"its slice {path.name}"), open_stored(path, settings) as stored:
+        samples = stored.load(0)
+        if stored.count > 1 or len(samples.shape) != 3:
+            raise InputError("is not one flat picture. Drop --stack, or --exclude it.")
+        return stored, samples[:]
 
 
 def _describe(samples: Array) -> str:

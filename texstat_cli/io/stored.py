@@ -9,7 +9,7 @@ from typing import Literal
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.field import describe_shape
-from texstat_cli.engine.rows import Pixels
+from texstat_cli.engine.rows import IN_MEMORY, Pixels
 from texstat_cli.errors import InputError
 
 Format = Literal[
@@ -17,8 +17,6 @@ Format = Literal[
     "hdf5", "csv", "matrix",
 ]  # fmt: skip
 
-# Files up to this size, decoded, are kept in memory, so that a second pass costs no decoding.
-IN_MEMORY = 2**27
 # The most pixels in anything that must be decoded whole: 32768², four times a large mosaic.
 MOST_DECODED = 2**30
 # No codec in use packs pictures tighter, so a header that claims more is corrupt.
@@ -33,17 +31,7 @@ ROTATED = "its orientation tag is not applied: positions refer to the pixels as 
 
 @dataclass(frozen=True)
 class Lookup:
-    """The tables through which ImageJ shows a file. They colour the values, and change none.
-
-    Attributes
-    ----------
-    colours
-        The table of a single channel: 256 reds, greens and blues of 16 bits.
-    inverted
-        Whether 0 is shown as white.
-    channels
-        The table of each channel of a composite, in 8 bits.
-    """
+    """The tables through which ImageJ shows one channel, or several. They change no value."""
 
     colours: Array | None = None
     inverted: bool = False
@@ -52,34 +40,11 @@ class Lookup:
 
 @dataclass(frozen=True)
 class Stored:
-    """The pictures in one file.
+    """The pictures in one file. A `csv` is a series, and a `matrix` an image written as text.
 
-    Attributes
-    ----------
-    format
-        `csv` is a series, and `matrix` an image written as text.
-    load
-        Gives picture i of `count`, with its channels along a last axis.
-    separate
-        Whether each picture gets a result of its own.
-    colour, alpha
-        Whether the first three channels are red, green and blue, and the last is opacity.
-    channels
-        The channels' names, if they have any.
-    indices
-        Gives picture i as indices, if `load` shows it through a palette.
-    lookup
-        How ImageJ shows the values.
-    pixel_size, plane_pixel_size
-        Metres along each axis; and within a slice, which may be known when their spacing is not.
-    texture_rows
-        The rows above the data bar, by the instrument's own record.
-    labels, headings
-        Of a series: the name of each row, and of the columns of labels and values.
-    sliced
-        Whether the pictures are slices of a volume.
-    warnings
-        What the user should know of how the file was read.
+    `load` gives one of `count`, with its channels along a last axis, and `indices` gives it without
+    its palette. If they are `separate`, each gets a result. `texture_rows` lie above the data bar,
+    by the instrument's own record. `labels` and `headings` are those of a series.
     """
 
     format: Format

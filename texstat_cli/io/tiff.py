@@ -6,11 +6,9 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from tifffile import PHOTOMETRIC
 
-from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.rows import Pixels, Rows, mapped
+from texstat_cli.engine.rows import Pixels, mapped, stacked
 from texstat_cli.errors import InputError
 from texstat_cli.io import imagej, instruments
 from texstat_cli.io.channels import COLOURS, OPACITY
@@ -42,11 +40,10 @@ def read_tiff(source: Source) -> Stored:
         with source.lock:  # the page's own palette may be read
             return displayed(samples, page, key)
 
-    def indices(samples: Pixels, page: Any) -> Pixels:
-        return samples
-
     def load_indices(picture: int) -> Pixels:
-        return mapped(_picture(series, source, indices, picture), lambda band: band[..., 0])
+        return mapped(
+            _picture(series, source, lambda samples, _: samples, picture), lambda band: band[..., 0]
+        )
 
     names = instruments.channel_names(tiff, key)
     if channel_pages > 1:  # ImageJ keeps deep colour as a composite with these labels
@@ -79,12 +76,7 @@ def _picture(series: Series, source: Source, interpret: Interpreter, picture: in
         numbers = series.numbers[picture, depth]
         return side_by_side([interpret(*_plane(series, source, int(n))) for n in numbers])
 
-    def read(start: int, stop: int) -> Array:
-        return np.stack([section(depth)[:] for depth in range(start, stop)])
-
-    first = section(0)
-    slices = series.numbers.shape[1]
-    return first if slices == 1 else Rows((slices, *first.shape), first.dtype, read)
+    return stacked(section, series.numbers.shape[1])
 
 
 def _plane(series: Series, source: Source, number: int) -> tuple[Pixels, Any]:

@@ -10,21 +10,13 @@ import numpy as np
 
 from texstat_cli.engine.rows import Pixels
 from texstat_cli.io.channels import COLOURS, OPACITY
-from texstat_cli.io.stored import Lookup
+from texstat_cli.io.stored import Lookup, Stored
 
 # A classic TIFF's offsets are 32 bits; this leaves room for the tags.
 LARGEST_CLASSIC_TIFF = 2**32 - 2**25
 # Types that ImageJ lacks, and what holds them exactly. Nothing in it holds 64 bits.
 WIDER = {"bool": "u1", "int8": "i2", "float16": "f4"}
 COLOUR_MAP_TAG = 320
-
-
-class Channels(NamedTuple):
-    """What the last axis of a picture holds: as in `Stored`."""
-
-    colour: bool = False
-    alpha: bool = False
-    names: tuple[str, ...] = ()
 
 
 class Layout(NamedTuple):
@@ -36,7 +28,7 @@ class Layout(NamedTuple):
 
 
 def tiff_layout(
-    pixels: Pixels, pixel_size: Sequence[float] | None, channels: Channels | None, lookup: Lookup
+    pixels: Pixels, pixel_size: Sequence[float] | None, channels: Stored | None, lookup: Lookup
 ) -> Layout:
     """Choose the pages and the tags.
 
@@ -72,18 +64,18 @@ def tiff_layout(
     return Layout(dtype, channels is not None and not interleaved, options)
 
 
-def _may_interleave(channels: Channels, pixels: Pixels, lookup: Lookup) -> bool:
-    if not channels.colour or channels.names or lookup.channels:  # it came as a composite
+def _may_interleave(channels: Stored, pixels: Pixels, lookup: Lookup) -> bool:
+    if not channels.colour or channels.channels or lookup.channels:  # it came as a composite
         return False
     if pixels.dtype == np.uint8:
         return pixels.shape[-1] == 3 + channels.alpha
     return pixels.dtype == np.uint16 and pixels.shape[2:] == (3 + channels.alpha,)
 
 
-def _composite_tags(channels: Channels, count: int, slices: int, lookup: Lookup) -> list[Any]:
+def _composite_tags(channels: Stored, count: int, slices: int, lookup: Lookup) -> list[Any]:
     import tifffile
 
-    names = list(channels.names)
+    names = list(channels.channels)
     if len(names) != count:
         names = [str(number + 1) for number in range(count)]
         if channels.colour:

@@ -10,11 +10,11 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.machine import cores
-from texstat_cli.engine.rows import Pixels, Rows, in_chunks
+from texstat_cli.engine.rows import IN_MEMORY, Pixels, Rows, combined, in_chunks
 from texstat_cli.engine.threads import THREADS
 from texstat_cli.errors import InputError
 from texstat_cli.io.raw import Source
-from texstat_cli.io.stored import IN_MEMORY, TRUNCATED, require_decodable, require_plausible
+from texstat_cli.io.stored import TRUNCATED, require_decodable, require_plausible
 
 # Strips are decoded about two bands at a time.
 CHUNK_PIXELS = 2**21
@@ -49,12 +49,7 @@ def side_by_side(channels: Sequence[Pixels]) -> Pixels:
     """Join channels along their last axis."""
     if len(channels) == 1:
         return channels[0]
-
-    def read(start: int, stop: int) -> Array:
-        return np.concatenate([channel[start:stop] for channel in channels], -1)
-
-    shape = (*channels[0].shape[:-1], sum(channel.shape[-1] for channel in channels))
-    return Rows(shape, channels[0].dtype, read)
+    return combined(lambda *bands: np.concatenate(bands, -1), *channels)
 
 
 def _require_complete(page: Any, source: Source) -> None:

@@ -34,18 +34,9 @@ INCOMPLETE = "names planes that are in other files, or missing. Export it as one
 
 
 class Series(NamedTuple):
-    """The pages that make a file's pictures.
+    """A file's chosen `pages`, with their `numbers` by picture, slice and channel.
 
-    Attributes
-    ----------
-    tiff, pages
-        tifffile's `TiffFile`, and the chosen one of its series.
-    numbers
-        Each page's number in `pages`, by picture, slice and channel.
-    separate
-        Whether a labelled axis, such as time, counts the pictures.
-    warnings
-        One, if other series were as good a choice.
+    They are `separate` if a labelled axis, such as time, counts the pictures.
     """
 
     tiff: Any

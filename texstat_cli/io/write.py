@@ -18,8 +18,8 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.rows import Pixels, band_height, spans, whole
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
-from texstat_cli.io.stored import Lookup
-from texstat_cli.io.tiff_layout import Channels, tiff_layout
+from texstat_cli.io.stored import Lookup, Stored
+from texstat_cli.io.tiff_layout import tiff_layout
 
 # Run lengths alone pack a noisy picture as well as a search for repeats, in a third of the time.
 QUICK_PNG: dict[str, Any] = {"compress_type": zlib.Z_RLE}
@@ -28,7 +28,7 @@ QUICK_PNG: dict[str, Any] = {"compress_type": zlib.Z_RLE}
 @contextmanager
 def atomic(path: Path) -> Iterator[IO[bytes]]:
     """Write beside the target, then rename. A link at the target is replaced, never followed."""
-    partial = path.with_name(f".texstat-{os.urandom(8).hex()}.partial")
+    partial = path.with_name(f".texstat-{os.getpid()}-{os.urandom(6).hex()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -81,18 +81,13 @@ def write_tiff(
     path: Path,
     pixels: Pixels,
     pixel_size: Sequence[float] | None = None,
-    *,
-    channels: bool = False,
-    colour: bool = False,
-    alpha: bool = False,
-    names: tuple[str, ...] = (),
+    channels: Stored | None = None,
     lookup: Lookup | None = None,
 ) -> None:
-    """Write an uncompressed TIFF that ImageJ opens, with its scale."""
+    """Write an uncompressed TIFF that ImageJ opens, with its scale and any file's `channels`."""
     import tifffile
 
-    roles = Channels(colour, alpha, names) if channels else None
-    layout = tiff_layout(pixels, pixel_size, roles, lookup or Lookup())
+    layout = tiff_layout(pixels, pixel_size, channels, lookup or Lookup())
     with atomic(path) as file:
         # With no data, tifffile lays out the file and says where the pixels go.
         place = tifffile.imwrite(file, dtype=layout.dtype, returnoffset=True, **layout.options)
@@ -138,7 +133,9 @@ def take_lock(descriptor: int, start: int = 0, length: int = 1) -> bool:
 
 def remove_abandoned(folder: str) -> None:
     """Remove the half-written files of processes that were killed, and so hold no lock."""
-    for path in Path(folder).rglob(".texstat-*.partial"):
+    # A process is not kept out by its own locks.
+    own = set(Path(folder).rglob(f".texstat-{os.getpid()}-*"))
+    for path in set(Path(folder).rglob(".texstat-*.partial")) - own:
         with suppress(OSError):
             with path.open("r+b") as file:
                 is_abandoned = take_lock(file.fileno())

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import IO
 
 from texstat_cli.io.write import atomic
+from texstat_cli.methods.measure.digest import Digest
 from texstat_cli.report import data, text
-from texstat_cli.report.outcome import Closing, Conclusion, Outcome, Renderer, Run, Status, View
+from texstat_cli.report.outcome import Closing, Conclusion, Outcome, Renderer, Run, Status
 from texstat_cli.report.progress import progress
 from texstat_cli.settings.batch import OutputSettings
 
@@ -20,9 +21,8 @@ PASSED = 0
 FAILED = 1
 ERROR = 2
 
-# It is given the outcomes that have a digest. Of their records, only "input" is kept.
-Conclude = Callable[[list[Outcome]], Conclusion]
-
+# It is given the path and the digest of each picture that has one.
+Conclude = Callable[[list[tuple[str, Digest]]], Conclusion]
 # So few failures may all be real.
 FEW = 4
 
@@ -38,8 +38,6 @@ def deliver(
     verdicts = Counter[str]()
     statuses = Counter[Status]()
     digested = []
-    for note in run.notes:
-        _complain(f"texstat: {note}")
     with ExitStack() as stack:
         renderers = [stack.enter_context(_file_renderer(path, run)) for path in files]
         if not (output.quiet and output.format == "table"):
@@ -54,7 +52,9 @@ def deliver(
                     verdicts[outcome.view.verdict] += 1
                     statuses[outcome.view.status] += 1
                     if outcome.digest:
-                        digested.append(_only_digest(outcome))
+                        digested.append(
+                            (outcome.record["input"], Digest.from_plain(outcome.digest))
+                        )
                 advance()
         summary = _summary(verdicts)
         if statuses["failed"] > max(statuses.total() / 2, FEW):
@@ -65,7 +65,7 @@ def deliver(
             if conclusion.error:
                 _complain(f"texstat: {conclusion.error}")
         for renderer in renderers:
-            renderer.close(Closing(dict(verdicts), summary, conclusion))
+            renderer.close(Closing(summary, conclusion))
     return _exit_status(statuses, run)
 
 
@@ -77,12 +77,6 @@ def announce(message: str, output: OutputSettings) -> None:
 
 def _complain(message: str) -> None:
     print(text.visible(message), file=sys.stderr)
-
-
-def _only_digest(outcome: Outcome) -> Outcome:
-    """Drop the rest, so that a long batch is not held in memory."""
-    view = View(outcome.view.status, outcome.view.verdict)
-    return Outcome(outcome.name, {"input": outcome.record["input"]}, view, digest=outcome.digest)
 
 
 def _exit_status(statuses: Counter[Status], run: Run) -> int:

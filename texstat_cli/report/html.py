@@ -7,7 +7,7 @@ import shlex
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import IO, Any
 
 import jinja2
@@ -30,14 +30,6 @@ TROUBLES: dict[Status, str] = {
 }
 
 
-@dataclass(frozen=True, order=True)
-class _Entry:
-    """A result's place in the page, and in the file where it waits."""
-
-    urgency: tuple[int, float]
-    offset: int
-
-
 class Html:
     """The page. Failures come first in it, so the results wait on disk until the last is known."""
 
@@ -45,14 +37,14 @@ class Html:
         self.run = run
         self.stream = stream
         self.spool = tempfile.TemporaryFile()  # noqa: SIM115
-        self.entries: list[_Entry] = []
+        self.entries: list[tuple[tuple[int, float], int]] = []
         self.has_phases = False
         self.titles: dict[str, None] = {}
         self.verdicts = Counter[tuple[Status, str]]()
 
     def add(self, outcome: Outcome) -> None:
         """Keep the next result."""
-        self.entries.append(_Entry(urgency(outcome), self.spool.tell()))
+        self.entries.append((urgency(outcome), self.spool.tell()))
         self.has_phases |= self.run.command == "assess" and bool(outcome.record.get("phases"))
         self.titles |= dict.fromkeys(outcome.view.row)
         self.verdicts[outcome.view.status, outcome.view.verdict] += 1
@@ -61,25 +53,25 @@ class Html:
     def close(self, closing: Closing) -> None:
         """Write the page."""
         self.entries.sort()
-        with self.spool:
-            page = (
-                templates()
-                .get_template("report.html")
-                .generate(
-                    run=self.run,
-                    title="Phase fractions" if self.has_phases else self.run.layout.title,
-                    closing=closing,
-                    headline=self._headline(),
-                    worst=next(self._outcomes(), None),
-                    failures=self._count("failed"),
-                    verdicts=sorted(self.verdicts.items(), key=lambda item: RANKS[item[0][0]]),
-                    titles=self.titles,
-                    rows=self._outcomes(),
-                    cards=self._cards(),
-                    command=shlex.join(("texstat", *self.run.command_line)),
-                    version=__version__,
-                )
+        page = (
+            templates()
+            .get_template("report.html")
+            .generate(
+                run=self.run,
+                title="Phase fractions" if self.has_phases else self.run.layout.title,
+                closing=closing,
+                headline=self._headline(),
+                worst=next(self._outcomes(), None),
+                failures=self._count("failed"),
+                verdicts=sorted(self.verdicts.items(), key=lambda item: RANKS[item[0][0]]),
+                titles=self.titles,
+                rows=self._outcomes(),
+                cards=self._cards(),
+                command=shlex.join(("texstat", *self.run.command_line)),
+                version=__version__,
             )
+        )
+        with self.spool:
             self.stream.writelines(page)
 
     def _count(self, status: Status) -> int:
@@ -102,8 +94,8 @@ class Html:
         return "The image passed." if total == 1 else f"All {total:,} images passed."
 
     def _outcomes(self) -> Iterator[dict[str, Any]]:
-        for entry in self.entries:
-            self.spool.seek(entry.offset)
+        for _, offset in self.entries:
+            self.spool.seek(offset)
             yield json.loads(self.spool.readline())
 
     def _cards(self) -> Iterator[dict[str, Any]]:

@@ -13,20 +13,10 @@ RANKS = {"failed": 0, "undecided": 1, "inconclusive": 2, "error": 3, "passed": 4
 
 @dataclass(frozen=True)
 class View:
-    """One result in words.
+    """One result in words. `status` decides the exit status, and `verdict` is the word for it.
 
-    Attributes
-    ----------
-    status
-        What decides the exit status. `verdict` is only the word that is shown for it.
-    row, notes
-        Its cells in a batch's table, and the sentences below that table.
-    page, table
-        What is shown for a lone input: labelled entries, and a table above them.
-    data
-        Its rows in the CSV output.
-    severity
-        Ranks the worst of a long batch.
+    A batch shows its `row` and `notes`, ranked by `severity`. A lone input shows its `table` and
+    `page`. `data` are its rows in the CSV.
     """
 
     status: Status
@@ -40,22 +30,9 @@ class View:
 
 
 class Thumbnail(TypedDict):
-    """One picture of the HTML report.
+    """One picture of the HTML report, `width` wide in the page, and `pixels` wide in full.
 
-    Attributes
-    ----------
-    role
-        Its place in the page: among the first, among the close-ups, or folded away.
-    source
-        A data URI.
-    width, pixels, aspect
-        Its width in the page, the width at which all its detail shows, and width over height.
-    legend
-        Each entry's label, colour and symbol.
-    outline, numbers
-        An SVG path in thousandths of each side, and the x and y of tags as CSS lengths.
-    gradient, ticks
-        The CSS colour stops of its key, and the words at CSS lengths along it.
+    `outline` is an SVG path in thousandths of each side. The other places are CSS lengths.
     """
 
     title: str
@@ -73,17 +50,7 @@ class Thumbnail(TypedDict):
 
 @dataclass(frozen=True)
 class Outcome:
-    """All that is known of one picture.
-
-    Attributes
-    ----------
-    record
-        Its JSON result.
-    pictures
-        For the HTML report.
-    digest
-        What work across the inputs needs of it, such as pooling.
-    """
+    """All that is known of one picture. `record` is its JSON, and `digest` is for pooling."""
 
     name: str
     record: dict[str, Any]
@@ -102,20 +69,9 @@ class Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """What one command's results look like.
+    """What one command's results look like, in the page, the CSV and the JSON.
 
-    Attributes
-    ----------
-    title
-        The heading of its HTML report.
-    columns
-        Its own CSV columns.
-    suffixes
-        The endings of all the files that it may write for an input, but for its plot and JSON.
-    result
-        The dataclass whose fields are the keys of each JSON result.
-    conclusions
-        The dataclass of each key that it may add to the top of the JSON document.
+    `suffixes` end all the files that it may write for an input, but for its plot and JSON.
     """
 
     command: str
@@ -128,22 +84,13 @@ class Layout:
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """What is known of a run before its first result.
-
-    Attributes
-    ----------
-    notes
-        About the inputs as a whole. They go to standard error.
-    command_line
-        The words after "texstat" that repeat the run.
-    """
+    """What is known of a run before its first result."""
 
     layout: Layout
     settings: dict[str, Any]
     inputs: int
     allow_inconclusive: bool = False
     if_most_fail: str = ""
-    notes: tuple[str, ...] = ()
     command_line: tuple[str, ...] = ()
 
     @property
@@ -154,18 +101,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Conclusion:
-    """What follows from all the inputs together.
-
-    Attributes
-    ----------
-    key, record
-        Its key at the top of the JSON document, and its value there.
-    view
-        Its `status` counts in the exit status, its `page` is shown after the inputs' results, and
-        its `data` are the last rows of the CSV.
-    error
-        Why there is no record.
-    """
+    """What follows from all the inputs together. The JSON document has its `record` at `key`."""
 
     key: str
     record: Any
@@ -176,9 +112,8 @@ class Conclusion:
 
 @dataclass(frozen=True)
 class Closing:
-    """What is known of a run only after its last result. `counts` are by verdict."""
+    """What is known of a run only after its last result."""
 
-    counts: dict[str, int]
     summary: str
     conclusion: Conclusion | None = None
 

@@ -17,22 +17,20 @@ def progress(run: Run, output: OutputSettings) -> Iterator[Callable[[], None]]:
     if output.quiet or streams_to_terminal or not sys.stderr.isatty():
         yield lambda: None
         return
-    from rich.console import Console
-    from rich.progress import (
-        BarColumn,
-        MofNCompleteColumn,
-        Progress,
-        TimeElapsedColumn,
-        TimeRemainingColumn,
-    )
+    from rich import console
+    from rich import progress as bars
 
     alone = run.inputs == 1
-    columns = (TimeElapsedColumn(),) if alone else (MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(
+    columns = (
+        (bars.TimeElapsedColumn(),)
+        if alone
+        else (bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+    )
+    with bars.Progress(
         run.command,
-        BarColumn(),
+        bars.BarColumn(),
         *columns,
-        console=Console(stderr=True),
+        console=console.Console(stderr=True),
         transient=True,
         # A batch forks its workers, which a refreshing thread would make unsafe.
         auto_refresh=alone,

@@ -65,15 +65,7 @@ def with_error(value: float, interval: Sequence[float]) -> str:
     half = (interval[1] - interval[0]) / 2
     if not 1e-7 < half < 1e9:
         return f"{value:.6g} ± {half:.2g}"
-    places = _decimals(half, 2)
-    return f"{value:.{places}f} ± {half:.{places}f}"
-
-
-def percent_range(fraction: float, interval: Sequence[float]) -> str:
-    """Show a fraction and its interval in percent, to the second digit of half that interval."""
-    half = 100 * (interval[1] - interval[0]) / 2
-    places = min(6, _decimals(max(half, 1e-6), 2))
-    return f"{fraction:.{places}%} ({interval[0]:.{places}%} to {interval[1]:.{places}%})"
+    return f"{value:.{places_for(half)}f} ± {half:.{places_for(half)}f}"
 
 
 def p_value(p: float) -> str:
@@ -99,11 +91,21 @@ def dimensions(shape: Sequence[int], pixel_size: Sequence[float] | None) -> str:
     return f"{pixels} ({physical} {name})"
 
 
-def listed(words: Sequence[str]) -> str:
+def listed(words: Sequence[str], joint: str = " and ") -> str:
     """Join words as "a, b and c"."""
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+    return joint.join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def count_of(count: int, noun: str) -> str:
     """Show a count with its noun, in the plural unless it is 1."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def places_for(error: float) -> int:
+    """Count the decimal places that show two digits of an error."""
+    return min(12, _decimals(error or 1, 2))
+
+
+def length(pixels: float, metres: float | None, power: int = 1) -> str:
+    """Show a length, an area or a volume, in physical units if it has them."""
+    return metric(metres, power) if metres else f"{number(pixels, 2 if pixels < 10 else 1)} px"

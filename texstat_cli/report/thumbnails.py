@@ -10,8 +10,8 @@ from collections.abc import Collection
 from PIL import Image
 
 from texstat_cli.report.outcome import Thumbnail
+from texstat_cli.report.plots.svg import HEIGHT, WIDTH, chart_svg
 from texstat_cli.report.sheets.panels import Chart, Key, Panel, Raster, Sheet
-from texstat_cli.report.svg import HEIGHT, WIDTH, chart_svg
 
 # The most pixels that are kept of a raster, by its role.
 MOST_PIXELS = {"plain": 480 * 360, "finding": 1000 * 800, "close-up": 1280 * 1280}
@@ -38,12 +38,7 @@ def stamp(thumbnail: Thumbnail) -> Thumbnail:
         return thumbnail
     with Image.open(io.BytesIO(base64.b64decode(thumbnail["source"].removeprefix(JPEG)))) as image:
         image.thumbnail((STAMP_SIDE, STAMP_SIDE))
-        return {
-            **thumbnail,
-            "source": _jpeg(image, 50),
-            "width": image.width,
-            "pixels": image.width,
-        }
+        return {**thumbnail, "source": _jpeg(image, 50), "width": image.width}
 
 
 def _encoded(panel: Panel) -> Thumbnail:
@@ -65,9 +60,7 @@ def _chart(chart: Chart) -> Thumbnail:
 def _raster(raster: Raster) -> Thumbnail:
     image = Image.fromarray(raster.pixels)
     shrink = math.sqrt(MOST_PIXELS[raster.role] / (image.width * image.height))
-    if shrink < 1:
-        size = (math.ceil(shrink * image.width), math.ceil(shrink * image.height))
-        image = image.resize(size, Image.Resampling.HAMMING)
+    image.thumbnail((shrink * image.width + 1, shrink * image.height + 1), Image.Resampling.HAMMING)
     paths = (
         " ".join(f"{1000 * x:.0f},{1000 * y:.0f}" for x, y in path) for path in raster.outlines
     )

@@ -149,3 +149,8 @@ class AssessResult(Measurement):
     def checks(self) -> dict[str, Check]:
         """The three checks by name."""
         return {"mean": self.mean, "variance": self.variance, "structure": self.structure}
+
+    @property
+    def failures(self) -> dict[str, Check]:
+        """The checks that fail, by name."""
+        return {name: one for name, one in self.checks.items() if one.verdict == "nonstationary"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -69,3 +70,11 @@ class Lot(PoolResult):
     """The pooled fields of one folder."""
 
     name: str
+
+
+def headlines(lots: Sequence[Lot]) -> list[PooledEstimate]:
+    """Give each lot's estimate of one quantity: the first lot's headline, where it has that."""
+    name = lots[0].headline.name
+    return [
+        next((one for one in lot.phases or () if one.name == name), lot.headline) for lot in lots
+    ]

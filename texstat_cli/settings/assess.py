@@ -48,10 +48,7 @@ def _size(text: str) -> float | str:
 
 
 def _is_size(size: float | str) -> bool:
-    try:
-        return 0 < (parse_length(size) if isinstance(size, str) else size) < math.inf
-    except ValueError:
-        return False
+    return 0 < (parse_length(size) if isinstance(size, str) else size) < math.inf
 
 
 def _are_drifts(tolerance: Mapping[str, float]) -> bool:

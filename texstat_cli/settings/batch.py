@@ -76,19 +76,16 @@ class BatchSettings(OutputSettings):
             require(path.lower().endswith((".html", ".xml")), "--report must end in .html or .xml.")
         require(self.out or not self.resume, "--resume needs --out, where the earlier results are.")
 
+    def figure_path(self, name: str) -> str | None:
+        """Name the figure of a whole run, if figures are wanted."""
+        return os.path.join(self.out or "", f"{name}.{self.plot_format}") if self.plot else None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
     """All that a command line says, apart from the command's own options.
 
-    Attributes
-    ----------
-    paths
-        The files and folders that were given. "-" stands for those on standard input.
-    settings_file
-        The settings file that was read, if any.
-    command_line
-        The words after "texstat" that repeat the run, with that file's values as flags.
+    `command_line` repeats the run, with the settings file's values as flags.
     """
 
     paths: tuple[str, ...]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from texstat_cli.settings import parsers
 from texstat_cli.settings.option import Check, Settings, flag, option, require
@@ -69,17 +69,6 @@ class Bounds:
         return cls(low, high, "%" in limit, isinstance(limit, str))
 
 
-def _readable_by(read: Callable[[Any], object]) -> Callable[[Any], bool]:
-    def holds(value: Any) -> bool:
-        try:
-            read(value)
-        except ValueError:
-            return False
-        return True
-
-    return holds
-
-
 def _threshold(text: str) -> Threshold:
     if text.lower().startswith(("otsu", "auto")):
         return text.lower()
@@ -92,7 +81,7 @@ def _phase(text: str) -> float | str:
 
 
 LIMITS = parsers.Parser("LOW:HIGH", str, ":2%")
-IS_LIMIT = Check(_readable_by(Bounds.of), "be LOW:HIGH, such as :2%, 1%:3% or 120:")
+IS_LIMIT = Check(Bounds.of, "be LOW:HIGH, such as :2%, 1%:3% or 120:")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +94,7 @@ class MeasureSettings(Settings):
         "Segment first: auto, auto:N for N phases, otsu, or your own levels, such as 60,130. "
         "Phases count from 0, darkest first.",
         check=Check(
-            _readable_by(ThresholdRule.of),
+            ThresholdRule.of,
             f"be auto, auto:2 to auto:{MOST_PHASES}, otsu, a number or rising numbers",
         ),
         group=MEASUREMENT,

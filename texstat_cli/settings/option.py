@@ -21,28 +21,15 @@ Value = TypeVar("Value")
 class Check:
     """A condition on a value, and the words that complete "NAME must ..."."""
 
-    holds: Callable[[Any], bool]
+    holds: Callable[[Any], object]
     demand: str
 
 
 class Details(TypedDict, total=False):
     """How an option appears on the command line.
 
-    Attributes
-    ----------
-    group
-        Its heading in `--help`.
-    short
-        A one-letter spelling, such as "-o".
-    metavar
-        What stands for its value in `--help`, if not the parser's name.
-    default_help
-        The default in words, where the value does not speak for itself.
-    repeatable
-        Whether it may be given several times. Its value is then a tuple.
-    per_command
-        Whether its name means another thing to each command. A settings file may then have it
-        only in a command's own table.
+    One that means another thing to each command is `per_command`: a settings file may have it only
+    in a command's own table.
     """
 
     group: str
@@ -104,18 +91,6 @@ class Settings:
         fields = dataclasses.fields(cls)
         return {field.name: field.metadata["option"] for field in fields if field.metadata}
 
-    @classmethod
-    def parse(cls, name: str, text: str) -> Any:
-        """Read the value of an option that has a parser, as the command line would."""
-        parser = cls.options()[name].parser
-        assert parser is not None
-        try:
-            return parser.parse(text.strip())
-        except SettingsError:
-            raise
-        except ValueError as error:
-            raise SettingsError(f"{name}: {text!r} is not like {parser.example}.") from error
-
     def __post_init__(self) -> None:
         for name, declared in self.options().items():
             value = getattr(self, name)
@@ -132,8 +107,8 @@ class Settings:
 
 def _passes(check: Check, value: object) -> bool:
     try:
-        return check.holds(value)
-    except TypeError:  # such as "2%" from Python, where a number belongs
+        return bool(check.holds(value))
+    except (TypeError, ValueError):  # such as "2%" from Python, where a number belongs
         return False
 
 

@@ -8,24 +8,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from texstat_cli.errors import SettingsError
+
 
 @dataclass(frozen=True)
 class Parser:
-    """One kind of value.
-
-    Attributes
-    ----------
-    name
-        What stands for the value in `--help`.
-    parse
-        Turns text into the value, or raises `ValueError`.
-    example
-        Completes the message "... is not like".
-    """
+    """A value's name in `--help`, a function that may raise `ValueError`, an example."""
 
     name: str
     parse: Callable[[str], Any]
     example: str
+
+    def read(self, text: str) -> Any:
+        """Give the value, or raise `SettingsError`."""
+        try:
+            return self.parse(text.strip())
+        except SettingsError:
+            raise
+        except ValueError as error:
+            raise SettingsError(f"{text!r} is not like {self.example}.") from error
 
 
 def items(text: str) -> tuple[str, ...]:

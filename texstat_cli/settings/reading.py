@@ -33,6 +33,9 @@ def _pixel_size(text: str) -> tuple[float, ...]:
     return sizes
 
 
+PIXEL_SIZE = parsers.Parser("LENGTH", _pixel_size, "0.25um, or 2um,0.5um,0.5um for z, y and x")
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadSettings(Settings):
     """How a file becomes a field."""
@@ -89,7 +92,7 @@ class ReadSettings(Settings):
     no_crop: bool = flag("Leave nothing out: no data bar, surround or scale bar.", group=READING)
     pixel_size: tuple[float, ...] | None = option(
         None,
-        parsers.Parser("LENGTH", _pixel_size, "0.25um, or 2um,0.5um,0.5um for z, y and x"),
+        PIXEL_SIZE,
         "Such as 0.25um. Overrules the file's own.",
         group=READING,
     )

@@ -4,29 +4,24 @@ from __future__ import annotations
 
 import functools
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
-from texstat_cli.api.assess import analyse, combine
+from texstat_cli.api.assess import analyse
 from texstat_cli.api.examples import taught_by
 from texstat_cli.batch import measuring
 from texstat_cli.batch.batch import open_batch
-from texstat_cli.batch.lots import pooled_lots
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.batch.plan import OtherFiles
 from texstat_cli.engine.field import Field
-from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.measure.digest import Digest
 from texstat_cli.methods.prepare.examples.teach import Taught
 from texstat_cli.methods.prepare.phases.stages import Group
 from texstat_cli.methods.prepare.specimen import Specimen
-from texstat_cli.report.outcome import Conclusion, Layout, Outcome, View
+from texstat_cli.report.outcome import Layout, View
 from texstat_cli.report.text import reading_flags
 from texstat_cli.report.views import assess as view
-from texstat_cli.report.views import pool as pool_view
-from texstat_cli.results import plain
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.pool import Lot, PoolResult
 from texstat_cli.settings.assess import CHECKS, AssessBatchSettings, AssessSettings
@@ -47,37 +42,26 @@ LAYOUT = Layout(
 
 def run(request: Request, asked: AssessSettings, across: AssessBatchSettings) -> int:
     """Assess every input, pool them if that was asked for, and return the exit status."""
-    figure = None
     if across.pool_by:
         request = replace(request, folders=replace(request.folders, recursive=True))
-        options = request.batch
-        figure = Path(options.out or "", f"lots.{options.plot_format}") if options.plot else None
-    others = OtherFiles(
-        sources=measuring.example_files(asked), saved=[str(figure) if figure else None]
-    )
+    figure = request.batch.figure_path("lots") if across.pool_by else None
+    others = OtherFiles(sources=measuring.example_files(asked), saved=[figure])
     with open_batch(request, LAYOUT, others) as batch:
         settings = replace(asked, alpha=batch.alpha_each(asked.alpha, across.alpha_for))
-        pools = across.pool or across.pool_by
-        group = measuring.group_in(batch, settings) if pools else None
-        conclude = functools.partial(_pooled, asked)
-        if across.pool_by:
-            conclude = functools.partial(pooled_lots, asked, batch, figure)
+        group = None
+        conclude = None
+        if across.pool or across.pool_by:
+            from texstat_cli.batch.conclusions import pooled, pooled_lots
+
+            group = measuring.group_in(batch, settings)
+            conclude = functools.partial(pooled_lots if across.pool_by else pooled, asked, batch)
         return batch.run(
             AssessTask(settings, group, taught_by(settings.examples, settings, request.read)),
             vars(settings)
             | {"alpha_for": across.alpha_for, "pool": across.pool, "pool_by": across.pool_by},
             allow_inconclusive=across.allow_inconclusive,
-            conclude=conclude if pools else None,
+            conclude=conclude,
         )
-
-
-def _pooled(settings: AssessSettings, outcomes: list[Outcome]) -> Conclusion:
-    digests = [Digest.from_plain(outcome.digest) for outcome in outcomes if outcome.digest]
-    try:
-        pooled = combine(digests, settings)
-    except InputError as error:
-        return Conclusion("pooled", None, View("error", "error"), error=str(error))
-    return Conclusion("pooled", plain(pooled), pool_view.describe(pooled))
 
 
 @dataclass(frozen=True)

@@ -7,23 +7,21 @@ import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from texstat_cli.api.compare import analyse, combine
+from texstat_cli.api.compare import analyse
 from texstat_cli.api.examples import taught_by
 from texstat_cli.batch import measuring
-from texstat_cli.batch.batch import Batch, open_batch
+from texstat_cli.batch.batch import open_batch
+from texstat_cli.batch.conclusions import compared
 from texstat_cli.batch.inputs import find_inputs
-from texstat_cli.batch.outputs import Outputs, write_figure
+from texstat_cli.batch.outputs import Outputs
 from texstat_cli.batch.plan import OtherFiles
-from texstat_cli.errors import InputError
 from texstat_cli.io.read import Picture
-from texstat_cli.methods.measure.digest import Digest
 from texstat_cli.methods.prepare.examples.teach import Taught
 from texstat_cli.methods.prepare.phases.stages import Group
 from texstat_cli.methods.prepare.specimen import Specimen
-from texstat_cli.report.outcome import Conclusion, Layout, Outcome, View
-from texstat_cli.report.sheets.compare import comparison_sheet, field_sheet
+from texstat_cli.report.outcome import Layout, View
+from texstat_cli.report.sheets.compare import field_sheet
 from texstat_cli.report.views import compare as view
-from texstat_cli.results import plain
 from texstat_cli.results.assess import AssessResult
 from texstat_cli.results.compare import CompareResult
 from texstat_cli.settings.batch import Request
@@ -78,41 +76,14 @@ def run(request: Request, settings: CompareSettings) -> int:
         "Give two specimens, A and B: each a file, or a folder of fields.",
     )
     sides = tuple(_real_paths(replace(request, paths=(path,))) for path in request.paths)
-    options = request.batch
-    figure = Path(options.out or "", f"comparison.{options.plot_format}") if options.plot else None
-    others = OtherFiles(
-        sources=measuring.example_files(settings), saved=[str(figure) if figure else None]
-    )
+    figure = request.batch.figure_path("comparison")
+    others = OtherFiles(sources=measuring.example_files(settings), saved=[figure])
     with open_batch(request, LAYOUT, others) as batch:
         taught = taught_by(settings.examples, settings, request.read)
         task = CompareTask(settings, measuring.group_in(batch, settings), sides, taught)
-        conclude = functools.partial(_compared, task, batch, figure)
+        conclude = functools.partial(compared, settings, task.specimens_of, batch)
         return batch.run(task, vars(settings), conclude=conclude)
 
 
 def _real_paths(request: Request) -> tuple[str, ...]:
-    return tuple(os.path.realpath(item.path) for item in find_inputs(request).inputs)
-
-
-def _compared(
-    task: CompareTask, batch: Batch, figure: Path | None, outcomes: list[Outcome]
-) -> Conclusion:
-    fields: dict[str, list[Digest]] = {"A": [], "B": []}
-    for outcome in outcomes:
-        for specimen in task.specimens_of(outcome.record["input"]):
-            fields[specimen].append(Digest.from_plain(outcome.digest or {}))
-    try:
-        result = combine(fields["A"], fields["B"], task.settings)
-    except InputError as error:
-        return Conclusion("comparison", None, View("error", "error"), error=str(error))
-    names = batch.plan.request.paths
-    described = view.describe(result, names)
-    if figure is not None:
-        write_figure(figure, comparison_sheet(result), f"A: {names[0]}, B: {names[1]}")
-        described = replace(described, page={**described.page, "Written": str(figure)})
-    pictures = []
-    if batch.wanted.thumbnails:
-        from texstat_cli.report.thumbnails import thumbnails
-
-        pictures = thumbnails(comparison_sheet(result))
-    return Conclusion("comparison", plain(result), described, pictures)
+    return tuple(os.path.realpath(item.path) for item in find_inputs(request))

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from texstat_cli.api.correct import analyse, check_settings
+from texstat_cli.api.correct import check_settings
+from texstat_cli.api.documents import load_field, save_field
 from texstat_cli.batch.batch import Batch, open_batch
 from texstat_cli.batch.job import Failure
 from texstat_cli.batch.outputs import Outputs
 from texstat_cli.batch.plan import OtherFiles
 from texstat_cli.engine.rows import Pixels, cropped
-from texstat_cli.io.channels import colour_of, grey_levels
-from texstat_cli.io.documents import load_field, save_field
+from texstat_cli.io.channels import grey_levels
 from texstat_cli.io.export import picture_writer, viewable
 from texstat_cli.io.read import Picture
-from texstat_cli.methods.correct.flatten import shading_blocks
+from texstat_cli.methods.correct.flatten import flatten, shading_blocks
 from texstat_cli.methods.prepare.light.shared import fit_shading
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.report.data import to_csv
@@ -78,7 +78,7 @@ class CorrectTask:
         settings = self.settings
         if picture.stored.format == "csv":
             settings = replace(settings, dtype=None)
-        result, samples = analyse(specimen, picture.samples, picture.chosen, settings, self.shading)
+        result, samples = flatten(specimen, picture.samples, picture.chosen, settings, self.shading)
         widened = settings.dtype is None and result.dtype != picture.samples.dtype.name
         clipping = view.clipping_warning(result, widened=widened)
         if clipping:
@@ -106,10 +106,10 @@ def _illustrate(result: CorrectResult, picture: Picture, samples: Pixels, output
     from texstat_cli.report.sheets.correct import correct_sheet
 
     before = picture.field
-    colour = None if before.colour is None else colour_of(samples, picture.stored, picture.chosen)
+    values, colour = grey_levels(samples, picture.chosen)
     after = replace(
         before,
-        values=cropped(grey_levels(samples, picture.chosen), before.box),
+        values=cropped(values, before.box),
         colour=None if colour is None else cropped(colour, before.box),
     )
     outputs.show("correct", correct_sheet(result, before, after))

@@ -8,7 +8,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
 
-from texstat_cli.api.scan import analyse, combine, settings_for
+from texstat_cli.api.documents import load_reference, save_reference
+from texstat_cli.api.scan import analyse, settings_for
 from texstat_cli.batch.batch import Batch, open_batch
 from texstat_cli.batch.inputs import files_of, find_inputs
 from texstat_cli.batch.job import Failure
@@ -18,10 +19,10 @@ from texstat_cli.engine.field import Field
 from texstat_cli.errors import SettingsError
 from texstat_cli.io import masks
 from texstat_cli.io.discover import Input, companion
-from texstat_cli.io.documents import load_reference, save_reference
 from texstat_cli.io.read import Picture
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.methods.scan.reference.detector import standing_out
+from texstat_cli.methods.scan.reference.make import reference_from
 from texstat_cli.methods.scan.regions import Maps
 from texstat_cli.report.data import table_csv, to_csv
 from texstat_cli.report.deliver import PASSED, announce
@@ -83,7 +84,7 @@ def run(request: Request, asked: ScanSettings, across: ScanBatchSettings) -> int
 def _good_images(path: str, request: Request) -> list[Input]:
     """The patterns that choose the inputs do not apply to the reference."""
     folders = replace(request.folders, include=(), exclude=())
-    return find_inputs(replace(request, paths=(path,), folders=folders)).inputs
+    return find_inputs(replace(request, paths=(path,), folders=folders))
 
 
 def _reference_from(good: list[Input], settings: ScanSettings, batch: Batch) -> Reference:
@@ -96,7 +97,7 @@ def _reference_from(good: list[Input], settings: ScanSettings, batch: Batch) -> 
             names.append(item.path)
             yield found
 
-    reference = combine(over_images, settings)
+    reference = reference_from(over_images, settings)
     suspects = [names[at] for at in standing_out(reference.memory)] if reference.memory else []
     for note in view.reference_notes(reference, suspects, settings.alpha):
         announce(note, batch.options)

@@ -9,7 +9,6 @@ from typing import NoReturn
 
 import numpy as np
 
-from texstat_cli.api.synth import make
 from texstat_cli.batch import guard
 from texstat_cli.batch.job import empty_record
 from texstat_cli.batch.names import OutputNames
@@ -20,6 +19,7 @@ from texstat_cli.engine.machine import cores
 from texstat_cli.errors import SettingsError
 from texstat_cli.io.discover import Input
 from texstat_cli.io.write import write_npy, write_png, write_tiff
+from texstat_cli.methods.synth.compose import synthesise
 from texstat_cli.report.data import SCHEMA, to_json
 from texstat_cli.report.deliver import deliver
 from texstat_cli.report.outcome import Layout, Outcome, Run
@@ -95,12 +95,12 @@ def _out_of_memory(call: object, why: str) -> NoReturn:
 def _write_image(
     settings: SynthSettings, index: int, stem: str, file_type: FileType, wanted: Wanted
 ) -> Outcome:
-    result = make(settings, index)
+    result = synthesise(settings, index)
     name = f"{stem}.{file_type}"
     item = Input(str(Path(wanted.out or "", name)), name)
     outputs = Outputs(item=item, name=name, stem=stem, wanted=wanted)
     outputs.write("image", f".{file_type}", lambda path: WRITERS[file_type](path, result.image))
-    _write_truth(result, "npy" if file_type == "npy" else "tif", outputs)
+    _write_truth(result, outputs, as_npy=file_type == "npy")
     if wanted.plot:
         from texstat_cli.report.sheets.synth import synth_sheet
 
@@ -119,15 +119,12 @@ def _write_image(
     return Outcome(name, record, view.describe(result.truth))
 
 
-def _write_truth(result: SynthResult, map_type: str, outputs: Outputs) -> None:
-    def write_map(kind: str, pixels: Array) -> None:
-        outputs.write(
-            kind, f".truth.{kind}.{map_type}", lambda path: WRITERS[map_type](path, pixels)
-        )
-
+def _write_truth(result: SynthResult, outputs: Outputs, *, as_npy: bool) -> None:
     truth = {"schema": SCHEMA, **plain(result.truth)}
     outputs.write_text("truth", ".truth.json", lambda: to_json(truth, 2) + "\n")
     if result.trend is not None:
-        write_map("trend", result.trend)
+        outputs.write_map("trend", result.trend, None, ".truth", as_npy=as_npy)
     if result.anomalies is not None:
-        write_map("anomalies", result.anomalies * np.uint8(255))
+        outputs.write_map(
+            "anomalies", result.anomalies * np.uint8(255), None, ".truth", as_npy=as_npy
+        )

@@ -25,17 +25,7 @@ SPACED_THOUSANDS = re.compile(r"[+-]?\d{1,3}( \d{3})+(\.\d*)?")
 
 @dataclass(frozen=True)
 class Grid:
-    """Cells without the space around them, padded with empty ones to a rectangle.
-
-    Attributes
-    ----------
-    cells
-        Strings, by row and column.
-    lines
-        Each row's number in the file, from 1, as a spreadsheet counts them.
-    delimiter
-        What parts the cells.
-    """
+    """Cells without the space around them, padded to a rectangle. `lines` count from 1."""
 
     cells: Array
     lines: Array

@@ -26,17 +26,7 @@ HEAD_BYTES = 2**16
 
 @dataclass(frozen=True, eq=False)
 class Column(Sequence[str]):
-    """One cell of each line, cut out only when it is asked for.
-
-    Attributes
-    ----------
-    content
-        The whole file, in which the last line is ended too.
-    starts
-        The first byte of each line.
-    delimiter, number
-        What parts the cells, or None for spaces; and which cell, from 0.
-    """
+    """One cell of each line, from the bytes at which they start, cut out when it is asked for."""
 
     content: bytes
     starts: Array

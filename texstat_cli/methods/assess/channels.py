@@ -85,7 +85,7 @@ def _colours(field: Field) -> list[Channel]:
         return []
 
     def difference(index: int) -> Channel:
-        values = mapped(colour, lambda band: chroma(band)[index])
+        values = mapped(colour, lambda band: chroma(band, index))
         own = Field(values, field.validity(), outlined=True)
         return Channel(own, summarise(own, constant=True))
 

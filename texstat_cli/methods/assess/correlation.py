@@ -28,7 +28,7 @@ def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ..
         field = field.crop(
             (slice(top, top + rows), *(slice(0, length) for length in field.shape[1:]))
         )
-    values, valid = field.band(0, field.shape[0])
+    values, valid = field.everything()
     return tuple(_length(values, valid, axis, variance) for axis in range(field.ndim))
 
 

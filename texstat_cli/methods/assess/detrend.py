@@ -22,16 +22,7 @@ STEP_BLUR = 0.015
 class Detrended:
     """A field less the slow trend in its mean.
 
-    Attributes
-    ----------
-    cells, means, coefficients
-        The field's cells, their means about its centre, and those on the modes.
-    variance
-        The pixels' variance about the trend.
-    squares
-        Each cell's mean squared residual.
-    slopes
-        The trend's slope along each axis, for each pixel.
+    `variance` is the pixels' about the trend, `squares` each cell's, and `slopes` are the trend's.
     """
 
     cells: Cells

@@ -44,24 +44,11 @@ class Coefficients:
 
 @dataclass(frozen=True, eq=False)
 class Modes:
-    """The cosines cos(pi k x) of one grid.
+    """The cosines cos(pi k x) of one grid, whose cells weigh their `pixels`.
 
-    Attributes
-    ----------
-    pixels
-        Each cell's weight.
-    positions, spans
-        Along each axis, the cells' centres from 0 to 1, and how many cells are in use.
-    basis
-        Orthonormal under the weights: a constant, the tested cosines, then polynomials.
-    tested, comparison
-        The cosines' indices k, one row a mode, slowest first.
-    cosines, picks
-        Each axis's cosines, and which of their products are the comparison modes.
-    absorbed, scales
-        What the basis takes from each comparison mode, and what restores its norm.
-    independence
-        The share of the modes that are independent. A mask makes them overlap.
+    `basis` is orthonormal: a constant, the `tested` cosines, then polynomials. The `comparison`
+    modes, slowest first, are `picks` of the products of `cosines`. Each has lost what the basis
+    `absorbed`, and `scales` restore its norm.
     """
 
     pixels: Array

@@ -34,19 +34,7 @@ CREST = 0.3
 
 @dataclass(frozen=True)
 class Ridges:
-    """Ridges of unit height, one a row.
-
-    Attributes
-    ----------
-    directions
-        Their numbers among the DIRECTIONS of an image, or the axes and planes of a volume.
-    comparison, slow
-        The power that each gives to the comparison modes, and to zero and the tested modes.
-    near
-        Marks the comparison modes within REACH.
-    covariances
-        The covariance that each gives to the tested modes.
-    """
+    """Ridges of unit height, one a row: their power in each kind of mode, and their covariances."""
 
     directions: tuple[int, ...]
     comparison: Array

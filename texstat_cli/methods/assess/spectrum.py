@@ -32,16 +32,9 @@ CUSP_RESPONSE = 0.7385
 
 @dataclass(frozen=True)
 class Spectrum:
-    """One channel's expected power at the lowest frequencies.
+    """One channel's expected power S, in the tested modes and at zero, with the variances of log S.
 
-    Attributes
-    ----------
-    tested, tested_variance
-        S in each tested mode, and the variance of its logarithm.
-    independent
-        The number of tested modes, less for those that a ridge ties together.
-    zero, zero_variance
-        S(0), and the variance of its logarithm.
+    `independent` counts the tested modes, less for those that a ridge ties together.
     """
 
     tested: Array

@@ -37,19 +37,7 @@ RIDGE_STEPS = 6
 
 @dataclass(frozen=True)
 class Fit:
-    """Several channels' fits, one a row.
-
-    Attributes
-    ----------
-    inside
-        1 for each comparison mode that the fit used.
-    polynomial, covariance
-        The log spectrum's coefficients on the modes' monomials, and their covariance.
-    expected
-        The fitted power of each comparison mode, ridges included.
-    heights, height_variances
-        Of the ridges.
-    """
+    """Channels' log spectra, one a row, from the modes `inside`, and any ridges' heights."""
 
     inside: Array
     polynomial: Array

@@ -35,7 +35,7 @@ def _middle_level(field: Field) -> float:
     The mean of an image with a few pores lies in its matrix, where only noise would cross it.
     """
     sample = tiles_of(field)
-    histogram = Histogram.of(sample.band(0, sample.shape[0]).kept())
+    histogram = Histogram.of(sample.everything().kept())
     mean = np.average(histogram.centres, weights=histogram.counts)
     deviations = histogram.centres - mean
     variance, third = (np.average(deviations**power, weights=histogram.counts) for power in (2, 3))

@@ -75,6 +75,7 @@ def flatten(
         gain=survey.gain,
         light=plan.light,
         tile_periods=plan.tile_periods,
+        left_out=field.left_out,
     )
     if held is not None:
         return result, held

@@ -92,15 +92,7 @@ class Profile:
 
 @dataclass(frozen=True)
 class Fold:
-    """A profile's repeating part.
-
-    Attributes
-    ----------
-    period : float
-        In pixels.
-    waves : Array
-        Each harmonic's complex amplitude.
-    """
+    """A profile's repeating part: its period in pixels, and each harmonic's complex amplitude."""
 
     period: float
     waves: Array

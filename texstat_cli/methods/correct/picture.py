@@ -21,16 +21,9 @@ MOST_SURROUND_GAIN = 2.0
 
 
 class Survey(NamedTuple):
-    """What a correction will do.
+    """What a correction will do: the shares that clip, and coarse maps of what it removes.
 
-    Attributes
-    ----------
-    clipped, too_bright : float
-        The share of the field's pixels that a type cannot hold, and the share that lie above it.
-    brightness, gain : Array
-        On a coarse lattice, how much too bright a typical pixel was, and the gain on it.
-    held : Array or None
-        The corrected picture in that type, if it is small enough to keep.
+    `held` is the corrected picture, if it is small enough to keep.
     """
 
     clipped: float

@@ -34,7 +34,7 @@ def objects_of(field: Field, phase: Phase) -> Objects:
     """Number the pieces of a phase. Pixels that touch at a corner are of one."""
     from scipy import ndimage
 
-    values, valid = field.band(0, field.shape[0])
+    values, valid = field.everything()
     inside = values == values.dtype.type(phase.label)
     if valid is not None:
         inside &= valid

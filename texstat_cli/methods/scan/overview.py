@@ -7,10 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, Shape, pool, ratio
+from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.boxes import shape_of, within
+from texstat_cli.engine.colour import channels_in
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import band_height
+from texstat_cli.engine.preview import block_averages
+from texstat_cli.engine.rows import Pixels
 from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.methods.scan.grids import at_pixels
@@ -28,23 +30,16 @@ def shrinkage(shape: Shape) -> int | None:
 
 def overview(field: Field, factor: int) -> Picture:
     """Average an image in blocks."""
-    block = (factor, factor)
 
-    def shrink(start: int, stop: int) -> Array:
-        values, valid = field.centred(start, stop)
-        planes = [values]
-        if field.colour is not None:
-            colour = field.colour[start:stop].astype(values.dtype)
-            planes += list(np.moveaxis(colour, -1, 0))
-        if valid is not None:
-            planes = [np.where(valid, plane, 0) for plane in planes]
-        counts = pool(np.ones_like(values) if valid is None else valid, block)
-        return np.dstack([counts, *(ratio(pool(plane, block), counts) for plane in planes)])
+    def shrunk(values: Pixels) -> Array:
+        return block_averages(Field(values, field.mask), (factor, factor), 0.5)
 
-    small = np.concatenate(list(field.sweep(shrink, band_height(field.shape, factor))))
-    valid = 2 * small[..., 0] >= factor**2
-    colour = None if field.colour is None else small[..., 2:]
-    return Picture(small[..., 1], None if valid.all() else valid, colour)
+    values = shrunk(field.values)
+    valid = ~np.isnan(values)
+    colour = None
+    if field.colour is not None:
+        colour = np.nan_to_num(np.dstack([shrunk(one) for one in channels_in(field.colour)]))
+    return Picture(np.nan_to_num(values), None if valid.all() else valid, colour)
 
 
 def enlarged(outline: Outline, factor: int, shape: Shape) -> Outline:

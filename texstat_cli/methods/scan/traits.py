@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, pool, ratio
-from texstat_cli.engine.colour import chroma
+from texstat_cli.engine.colour import chromas
 from texstat_cli.methods.scan.grids import NEIGHBOURS, halved
 from texstat_cli.methods.scan.tiles import Picture
 
@@ -47,8 +47,7 @@ def moments(picture: Picture, valid: Array | None, centre: float, unit: float) -
         sums += [pool(grid, (cell // step,) * 2) for grid in (whole, x * x, y * y, x * y)]
         level = halved(level)
         inside = halved(inside)
-    if picture.colour is not None:
-        sums += [pool(np.where(counted, part, 0), (cell, cell)) for part in chroma(picture.colour)]
+    sums += [pool(np.where(counted, part, 0), (cell, cell)) for part in chromas(picture.colour)]
     return np.array(sums, float)
 
 

@@ -1,4 +1,4 @@
-"""A sheet as a figure.
+"""A sheet as a Matplotlib figure.
 
 It is all drawn on the figure itself, in inches, as Matplotlib's axes and ticks are slow to make.
 """
@@ -8,16 +8,27 @@ from __future__ import annotations
 import gc
 import io
 import warnings
+from dataclasses import astuple
+from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.image import BboxImage
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
+from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from numpy.typing import ArrayLike
 from PIL import Image
 
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.report.plots.canvas import Canvas
 from texstat_cli.report.plots.layout import BELOW, LEFT, LINE, Slot, arrange, wrap
-from texstat_cli.report.sheets.axes import round_ticks, scales_of
+from texstat_cli.report.sheets.axes import round_ticks
 from texstat_cli.report.sheets.maps import LEVELS, coloured
-from texstat_cli.report.sheets.panels import RED, Chart, Key, Raster, Sheet, Side
+from texstat_cli.report.sheets.panels import INK, RED, Chart, Raster, Sheet, Side, Style
+from texstat_cli.report.text import visible
 from texstat_cli.units import unit_for
 
 DOTS_PER_INCH = 130
@@ -25,103 +36,107 @@ KEY_HEIGHT = 0.13
 LEAST_WIDTH = 6.0
 # Ticks of a raster are at least this far apart, in inches.
 TICK_SPACING = 0.5
+STYLES: dict[Style, dict[str, Any]] = {
+    "line": {"linewidth": 1.2},
+    "faint": {"linewidth": 0.7, "alpha": 0.5},
+    "dashed": {"linewidth": 1.2, "linestyle": "--"},
+    "points": {"linestyle": "none", "marker": "o", "markersize": 3.5},
+    "rule": {"linewidth": 0.8},
+}
+
+
+class _Stretched(BboxImage):
+    """Pillow resamples many times as fast as Matplotlib."""
+
+    def make_image(self, renderer: Any, magnification: float = 1.0, unsampled: bool = False) -> Any:
+        box = self.get_window_extent(renderer)
+        width, height = (max(1, round(abs(side) * magnification)) for side in box.size)
+        picture = Image.fromarray(np.asarray(self.get_array()))
+        fitted = picture.resize((width, height), Image.Resampling.HAMMING).convert("RGBA")
+        return np.array(fitted)[::-1], box.xmin, box.ymin, Affine2D()
+
+
+class _Figure(Canvas):
+    """A figure of `width` by `height` inches. Its y is 0 at `heading` inches below the top."""
+
+    def __init__(self, width: float, height: float, heading: float) -> None:
+        self.figure = Figure((width, height), dpi=DOTS_PER_INCH, facecolor="white")
+        downwards = Affine2D().scale(1, -1).translate(0, height - heading)
+        self.inches = downwards + self.figure.dpi_scale_trans
+
+    def text(self, x: float, y: float, words: str, align: str = "center", **style: Any) -> None:
+        style = {"size": 9, "color": INK, "ha": align, "va": "center_baseline", **style}
+        self.figure.text(x, y, visible(words), transform=self.inches, parse_math=False, **style)
+
+    def line(self, x: ArrayLike, y: ArrayLike, style: Style, colour: str) -> None:
+        self.figure.add_artist(Line2D(x, y, color=colour, transform=self.inches, **STYLES[style]))
+
+    def area(self, corners: Array, colour: str, opacity: float) -> None:
+        style: dict[str, Any] = {"color": colour, "alpha": opacity, "linewidth": 0}
+        self.figure.add_artist(Polygon(corners, transform=self.inches, **style))
+
+    def image(self, slot: Slot, pixels: Array) -> None:
+        image = _Stretched(TransformedBbox(Bbox.from_bounds(*astuple(slot)), self.inches))
+        image.set_data(pixels)
+        self.figure.add_artist(image)
+
+    def raster(self, slot: Slot, raster: Raster) -> None:
+        self.image(slot, raster.pixels)
+        for path in raster.outlines:
+            x, y = np.vstack([path, path[0]]).T
+            self.line(slot.x(x), slot.y(y), "rule", RED)
+        for number, (across, down) in raster.numbers.items():
+            tag = {"facecolor": RED, "pad": 1.5, "linewidth": 0}
+            self.text(slot.x(across), slot.y(down) - 0.14, number, size=8, color="white", bbox=tag)
+        if raster.key is None:
+            self.x_axis(slot, *_ruler(raster.across, raster, slot.width))
+            self.y_axis(slot, *_ruler(raster.down, raster, slot.height))
+            return
+        bar = Slot(slot.left, slot.y(1) + 0.08, max(slot.width, 2.0), KEY_HEIGHT)
+        self.image(bar, coloured(np.linspace(0, 1, LEVELS)[None], raster.key.stops))
+        self.x_axis(bar, raster.key.ticks, "")
+        self.x_axis(slot, {}, "")
 
 
 def encoded(sheet: Sheet, name: str, kind: str) -> bytes:
-    """Draw a sheet."""
+    """Draw a sheet, as the bytes of this kind of file."""
     gc.collect(1)  # an earlier figure is a cycle of few objects, which holds ten megabytes
     figure = draw(sheet, name)
     content = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):  # the font lacks some scripts of file names
+    # The font lacks some scripts of file names. Hinting is most of the time that text takes.
+    with warnings.catch_warnings(action="ignore"), rc_context({"text.hinting": "no_hinting"}):
         figure.savefig(content, format="rgba" if kind == "png" else kind, dpi=DOTS_PER_INCH)
     if kind != "png":
         return content.getvalue()
-    size = figure.canvas.get_width_height()
-    opaque = Image.frombuffer("RGBA", size, content.getvalue()).convert("RGB")
-    file = io.BytesIO()
-    opaque.save(file, "png", compress_level=1, dpi=(DOTS_PER_INCH, DOTS_PER_INCH))
-    return file.getvalue()
+    width, height = figure.canvas.get_width_height()
+    samples = np.frombuffer(content.getbuffer(), np.uint8).reshape(height, width, 4)
+    quick = [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE]
+    return cv2.imencode(".png", cv2.cvtColor(samples, cv2.COLOR_RGBA2BGR), quick)[1].tobytes()
 
 
 def draw(sheet: Sheet, name: str) -> Figure:
-    """Lay out and draw a sheet's panels, under its heading. See `encoded`."""
+    """Lay out and draw a sheet's panels, under its heading."""
     slots, width, height = arrange([*sheet.panels, *sheet.more])
     width = max(width, LEAST_WIDTH)
     heading = wrap(": ".join(filter(None, (name, sheet.title))), 0.68 * (width - LEFT))
     remarks = [line for remark in sheet.remarks for line in wrap(remark, width - LEFT)]
-    above = 0.2 + 1.35 * LINE * len(heading) + LINE * len(remarks)
-    canvas = Canvas(width, height + above, DOTS_PER_INCH, above)
-    y = 0.1 - above
-    for line in heading:
-        canvas.text(LEFT, y, line, "top left", size=13, weight="bold")
-        y += 1.35 * LINE
-    for line in remarks:
-        canvas.text(LEFT, y, line, "top left")
-        y += LINE
-    for slot in slots:
-        _draw_panel(canvas, slot)
+    above = 0.3 + LINE * (len(heading) + len(remarks))
+    canvas = _Figure(width, height + above, above)
+    for index, line in enumerate([*heading, *remarks]):
+        style = {"size": 12, "weight": "bold"} if index < len(heading) else {"size": 10}
+        canvas.text(LEFT, LINE * (index + 1) - above, line, "left", **style)
+    for panel, slot, title in slots:
+        for index, line in enumerate(reversed(title)):
+            canvas.text(slot.left, slot.top - 0.13 - LINE * index, line, "left", size=10)
+        if isinstance(panel, Chart):
+            canvas.chart(slot, panel)
+        else:
+            canvas.raster(slot, panel)
+        for index, entry in enumerate(panel.legend):
+            y = slot.y(1) + BELOW + LINE * (index - 0.1)
+            canvas.text(slot.left, y, entry.symbol, "left", color=entry.colour)
+            canvas.text(slot.left + 0.25, y, entry.label, "left")
     return canvas.figure
-
-
-def _draw_panel(canvas: Canvas, slot: Slot) -> None:
-    for index, line in enumerate(reversed(slot.title)):
-        canvas.text(slot.left, slot.top - 0.06 - LINE * index, line, "bottom left")
-    if isinstance(slot.panel, Chart):
-        _draw_chart(canvas, slot, slot.panel)
-    else:
-        _draw_raster(canvas, slot, slot.panel)
-    for index, entry in enumerate(slot.panel.legend):
-        y = slot.top + slot.height + BELOW + LINE * (index - 0.1)
-        canvas.text(slot.left, y, entry.symbol, "left", size=9, color=entry.colour)
-        canvas.text(slot.left + 0.25, y, entry.label, "left", size=9)
-
-
-def _draw_chart(canvas: Canvas, slot: Slot, chart: Chart) -> None:
-    x, y = scales_of(chart)
-    for line in chart.lines:
-        across = slot.left + slot.width * x.place(line.x)
-        down, low, high = (
-            None if values is None else slot.top + slot.height * (1 - y.place(values))
-            for values in (line.y, line.low, line.high)
-        )
-        if low is not None and high is not None:
-            if line.style == "points":
-                canvas.bars(across, low, high, line.colour)
-            else:
-                canvas.band(across, low, high, line.colour, line.opacity)
-        if down is not None and line.style != "area":
-            canvas.line(across, down, line.style, line.colour)
-    x_ticks = dict(zip(x.place(list(x.ticks)), x.ticks.values(), strict=True))
-    y_ticks = dict(zip(1 - y.place(list(y.ticks)), y.ticks.values(), strict=True))
-    canvas.frame(slot)
-    canvas.x_axis(slot, x_ticks, chart.x_label)
-    canvas.y_axis(slot, y_ticks, chart.y_label)
-
-
-def _draw_raster(canvas: Canvas, slot: Slot, raster: Raster) -> None:
-    canvas.image(raster.pixels, slot.left, slot.top, slot.width, slot.height)
-    canvas.frame(slot)
-    for path in raster.outlines:
-        x, y = np.vstack([path, path[0]]).T
-        canvas.line(slot.left + slot.width * x, slot.top + slot.height * y, "outline", RED)
-    for number, (across, down) in raster.numbers.items():
-        place = (slot.left + slot.width * across, slot.top + slot.height * down - 0.08)
-        tag = {"facecolor": RED, "pad": 1.5, "linewidth": 0}
-        canvas.text(*place, number, "bottom", size=8, color="white", bbox=tag)
-    if raster.key:
-        _draw_key(canvas, slot, raster.key)
-    else:
-        canvas.x_axis(slot, *_ruler(raster.across, raster, slot.width))
-        canvas.y_axis(slot, *_ruler(raster.down, raster, slot.height))
-
-
-def _draw_key(canvas: Canvas, slot: Slot, key: Key) -> None:
-    top = slot.top + slot.height + 0.08
-    bar = Slot(slot.panel, slot.left, top, max(slot.width, 2.0), KEY_HEIGHT, [])
-    colours = coloured(np.linspace(0, 1, LEVELS)[None], key.stops)
-    canvas.image(colours, bar.left, bar.top, bar.width, bar.height)
-    canvas.frame(bar)
-    canvas.x_axis(bar, key.ticks, "")
 
 
 def _ruler(side: Side, raster: Raster, inches: float) -> tuple[dict[float, str], str]:

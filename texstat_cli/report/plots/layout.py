@@ -6,6 +6,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from texstat_cli.report.sheets.panels import Chart, Panel
 from texstat_cli.report.text import visible
@@ -26,25 +27,31 @@ NARROWEST_TITLE = 2.2
 
 @dataclass(frozen=True)
 class Slot:
-    """A panel, the top left corner and the size of its axes, and its title in lines."""
+    """The top left corner and the size of a panel's axes."""
 
-    panel: Panel
     left: float
     top: float
     width: float
     height: float
-    title: list[str]
+
+    def x(self, share: Any) -> Any:
+        """Give the place that lies this share of the way across."""
+        return self.left + self.width * share
+
+    def y(self, share: Any) -> Any:
+        """Give the place that lies this share of the way down."""
+        return self.top + self.height * share
 
 
-def arrange(panels: Sequence[Panel]) -> tuple[list[Slot], float, float]:
-    """Set panels in rows, with the close-ups last."""
+def arrange(panels: Sequence[Panel]) -> tuple[list[tuple[Panel, Slot, list[str]]], float, float]:
+    """Set panels in rows, with the close-ups last. Give each its slot and its title in lines."""
     close_ups = [panel for panel in panels if _is_close_up(panel)]
     others = [panel for panel in panels if not _is_close_up(panel)]
     column = max(map(_room, others))
     most = 2 if len(others) == 4 else int(WIDEST_ROW // column)
     rows = [others[start : start + most] for start in range(0, len(others), most)]
     rows += _wrapped(close_ups, max(column * len(rows[0]), WIDEST_ROW * 0.7))
-    slots: list[Slot] = []
+    slots = []
     width = 0.0
     top = 0.0
     for row in rows:
@@ -52,7 +59,9 @@ def arrange(panels: Sequence[Panel]) -> tuple[list[Slot], float, float]:
         titles = [wrap(panel.title, room - LEFT) for panel, room in zip(row, rooms, strict=True)]
         top += LINE * max(map(len, titles)) + 0.1
         for index, panel in enumerate(row):
-            slots.append(Slot(panel, sum(rooms[:index]) + LEFT, top, *_size(panel), titles[index]))
+            slots.append(
+                (panel, Slot(sum(rooms[:index]) + LEFT, top, *_size(panel)), titles[index])
+            )
         top += max(_size(panel)[1] + BELOW + LINE * len(panel.legend) for panel in row) + 0.08
         width = max(width, sum(rooms))
     return slots, width, top

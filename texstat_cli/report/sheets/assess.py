@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import Box, box_at, within
 from texstat_cli.engine.field import Field
 from texstat_cli.report.sheets.curve import curve_charts
 from texstat_cli.report.sheets.maps import DIVERGING, smooth_map
@@ -16,6 +16,7 @@ from texstat_cli.report.sheets.panels import Key, Panel, Sheet
 from texstat_cli.report.sheets.photos import photo
 from texstat_cli.report.sheets.sections import Section, through_extreme
 from texstat_cli.report.sheets.series import series_chart, smooth_line
+from texstat_cli.report.text import places_for
 from texstat_cli.report.views import checks
 from texstat_cli.report.views.assess import VERDICTS
 from texstat_cli.report.views.specimen import left_out_sentence
@@ -106,14 +107,13 @@ def _trends(result: AssessResult) -> list[_Trend]:
 
 
 def _rasters(trends: list[_Trend], field: Field, grid: Grid) -> list[Panel]:
-    sides = zip(grid.origin, grid.shape, strict=True)
-    box = tuple(slice(start, start + length) for start, length in sides)
+    box = box_at(grid.origin, grid.shape)
     drifting = [trend for trend in trends if trend.check.place is not None]
-    first = _section(drifting[0], field, grid) if drifting else Section.middle(field)
+    first = _section(drifting[0], field, box) if drifting else Section.middle(field)
     image = photo(first, "Image")
     panels: list[Panel] = [replace(image, role="finding") if trends and trends[0].fails else image]
     for trend in trends:
-        section = _section(trend, field, grid) if trend.fails else first
+        section = _section(trend, field, box) if trend.fails else first
         low, high = trend.limits
         places = (trend.values - low) / (high - low)
         key = Key(DIVERGING, _ticks(trend))
@@ -121,12 +121,10 @@ def _rasters(trends: list[_Trend], field: Field, grid: Grid) -> list[Panel]:
     return panels
 
 
-def _section(trend: _Trend, field: Field, grid: Grid) -> Section:
-    starts = np.subtract(grid.origin, field.origin).tolist()
-    sides = zip(starts, grid.shape, strict=True)
-    judged = field.crop(tuple(slice(start, start + length) for start, length in sides))
-    found = through_extreme(judged, trend.values)
-    return Section(field, found.axis, starts[found.axis] + found.index)
+def _section(trend: _Trend, field: Field, box: Box) -> Section:
+    judged = within(box, field.box)
+    found = through_extreme(field.crop(judged), trend.values)
+    return Section(field, found.axis, judged[found.axis].start + found.index)
 
 
 def _ticks(trend: _Trend) -> dict[float, str]:
@@ -138,7 +136,7 @@ def _ticks(trend: _Trend) -> dict[float, str]:
     if trend.check.place is not None:
         values = [np.nanmin(trend.values), np.nanmax(trend.values)]
     sign = "" if trend.check.phase_range is None else "%"
-    decimals = max(0, 1 - math.floor(math.log10(np.ptp(values) or high - low)))
+    decimals = places_for(np.ptp(values) or high - low)
     return {(value - low) / (high - low): f"{value:.{decimals}f}{sign}" for value in values}
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, transform
+from texstat_cli.engine.arrays import Array, hat_weights, transform
 from texstat_cli.report.sheets.panels import Key, Raster
 from texstat_cli.report.sheets.photos import hatched, rgb
 from texstat_cli.report.sheets.sections import Section
@@ -69,5 +69,4 @@ def smooth_map(
 def _linear_weights(positions: Array, spanned: slice, cells: int) -> Array:
     """Interpolate between the cells' centres. Positions beyond the cells get no weight."""
     at = (positions - spanned.start) * cells / (spanned.stop - spanned.start)
-    distances = np.abs(np.clip(at - 0.5, 0, cells - 1)[:, None] - np.arange(cells))
-    return np.asarray(np.maximum(1 - distances, 0) * ((at >= 0) & (at <= cells))[:, None])
+    return np.asarray(hat_weights(at - 0.5, cells) * ((at >= 0) & (at <= cells))[:, None])

@@ -9,7 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import central_box
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.morphology import grown
 from texstat_cli.engine.preview import preview
 from texstat_cli.engine.rows import mapped
 from texstat_cli.methods.prepare.phases.stages import Segmented
@@ -18,7 +20,7 @@ from texstat_cli.report.sheets.panels import GREY, INK, RED, Chart, Entry, Line,
 from texstat_cli.report.sheets.photos import PHOTO_SIDE, photo, picture, rgb
 from texstat_cli.report.sheets.sections import Section
 from texstat_cli.results.measurement import Measurement, Profile, rarest
-from texstat_cli.results.pool import Lot
+from texstat_cli.results.pool import Lot, headlines
 
 # After Okabe and Ito, so that colour-blind readers can tell them apart.
 COLOURS = ("#d55e00", "#0072b2", "#f0e442", "#009e73", "#cc79a7", "#56b4e9")
@@ -63,7 +65,7 @@ def profile_sheet(profile: Profile, field: Field) -> Sheet:
 
 def lots_sheet(lots: Sequence[Lot]) -> Sheet:
     """Chart the lots in order, with their intervals and any limit."""
-    estimates = [lot.headline for lot in lots]
+    estimates = headlines(lots)
     phase = estimates[0].name
     factor = 1 if phase is None else 100
     mean, low, high = factor * np.array([(each.mean, *each.interval) for each in estimates]).T
@@ -123,10 +125,7 @@ def _overlay(grey: Field, shares: dict[int, Array], untinted: int) -> Raster:
 
 def _detail(grey: Field, phases: Field, untinted: int) -> Raster:
     """Outline the phases in the middle of the image, pixel for pixel."""
-    box = tuple(
-        slice(max(0, (length - DETAIL) // 2), min(length, (length + DETAIL) // 2))
-        for length in grey.shape
-    )
+    box = central_box(grey.shape, [DETAIL] * grey.ndim)
     image = photo(Section.middle(grey.crop(box)), "Outlines, close up")
     section = Section.middle(phases.crop(box))
     numbers = section.cut(section.field.values)[:].astype(int)
@@ -134,11 +133,8 @@ def _detail(grey: Field, phases: Field, untinted: int) -> Raster:
         numbers[~section.cut(section.field.mask)[:]] = untinted
     numbers = numbers.repeat(ZOOM, 0).repeat(ZOOM, 1)
     pixels = image.pixels.repeat(ZOOM, 0).repeat(ZOOM, 1)
-    around = np.pad(numbers, 1, "edge")
-    neighbours = (around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:])
-    rim = np.any([neighbour != numbers for neighbour in neighbours], 0)
-    for number in set(numbers[rim].tolist()) - {untinted}:
-        pixels[rim & (numbers == number)] = rgb(_colour(number, untinted))
+    for number in set(np.unique(numbers).tolist()) - {untinted}:
+        pixels[(numbers == number) & grown(numbers != number, 1)] = rgb(_colour(number, untinted))
     return replace(image, pixels=pixels)
 
 

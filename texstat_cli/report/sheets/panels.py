@@ -20,7 +20,7 @@ GREY = "#6b7585"
 # A strip that is longer than this many times its width is drawn stretched.
 MOST_OBLONG = 8
 
-Style = Literal["line", "faint", "dashed", "points", "area"]
+Style = Literal["line", "faint", "dashed", "points", "area", "rule"]
 SYMBOLS: dict[Style, str] = {"line": "—", "faint": "—", "dashed": "- -", "points": "●", "area": "■"}
 
 
@@ -34,15 +34,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Key:
-    """What a map's colours mean.
-
-    Attributes
-    ----------
-    stops
-        Colours, each with its place on the scale from 0 to 1.
-    ticks
-        Words, by their places on that scale.
-    """
+    """What a map's colours mean: colours and words, by their places from 0 to 1."""
 
     stops: Sequence[tuple[float, str]]
     ticks: Mapping[float, str]
@@ -65,18 +57,9 @@ class Side:
 
 @dataclass(frozen=True, kw_only=True)
 class Raster:
-    """A picture or a map.
+    """A picture or a map, in 8-bit colour. Outlines and tags are placed by x and y, from 0 to 1.
 
-    Attributes
-    ----------
-    pixels
-        Red, green and blue, of 8 bits.
-    down, across
-        The part of the picture that they show.
-    outlines, numbers
-        Closed paths, and tags by their text. Each point is x and y, from 0 to 1.
-    role
-        A "finding" keeps its detail in a page, and a "close-up" is set apart from the rest.
+    A "finding" keeps its detail in a page, and a "close-up" is set apart from the rest.
     """
 
     title: str
@@ -115,15 +98,7 @@ class Line:
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
-    """Lines on a pair of axes.
-
-    Attributes
-    ----------
-    log_x, log_y
-        Whether each axis is logarithmic.
-    x_names
-        Words to stand along x in place of numbers, by their positions.
-    """
+    """Lines on a pair of axes. `x_names` stand in place of numbers."""
 
     title: str
     x_label: str
@@ -145,15 +120,7 @@ Panel = Raster | Chart
 
 @dataclass(frozen=True)
 class Sheet:
-    """All the panels of one result, the most telling first.
-
-    Attributes
-    ----------
-    title, remarks
-        They head a figure. A page has the result's own words instead.
-    more
-        Panels that follow the others in a figure, and that a page folds away.
-    """
+    """All the panels of one result, the most telling first. A page folds `more` away."""
 
     title: str
     panels: Sequence[Panel]

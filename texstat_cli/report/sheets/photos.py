@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import functools
-
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.colour import channels_in
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.preview import preview
 from texstat_cli.engine.rows import Pixels, mapped
@@ -30,27 +29,16 @@ def picture(field: Field, title: str = "") -> Panel:
     return photo(Section.middle(field), title or "Image")
 
 
-def photo(
-    section: Section,
-    title: str,
-    limits: tuple[float, float] | None = None,
-    side: int = PHOTO_SIDE,
-) -> Raster:
+def photo(section: Section, title: str, limits: tuple[float, float] | None = None) -> Raster:
     """Show an image, or a plane of a volume."""
-    field = section.field
-    levels = _block_means(section, side)
-    outside = np.isnan(levels[..., 0])
-    if field.mask is not None:
-        outside |= preview(Field(section.cut(field.mask)), side) < 0.5
-    low, high = limits or _limits(field, levels[~outside])
-    scaled = np.nan_to_num((levels - low) * (255 / (high - low)), copy=False)
-    pixels = np.clip(scaled + 0.5, 0, 255).astype(np.uint8)
-    if pixels.shape[-1] == 1:
-        pixels = pixels.repeat(3, -1)
+    levels, outside = _shrunk(section)
+    low, high = limits or _limits(section.field, levels, outside)
+    scaled = [np.fmax((plane - low) * (255 / (high - low)) + 0.5, 0) for plane in levels]
+    channels = [np.minimum(plane, 255).astype(np.uint8) for plane in scaled]
     down, across = section.sides
     return Raster(
         title=section.titled(title),
-        pixels=hatched(pixels, outside, LEFT_OUT.colour),
+        pixels=hatched(np.dstack(channels * (3 // len(channels))), outside, LEFT_OUT.colour),
         down=down,
         across=across,
         legend=[LEFT_OUT] if outside.any() else [],
@@ -59,45 +47,21 @@ def photo(
 
 def grey_range(section: Section) -> tuple[float, float]:
     """Choose the levels of black and white, for several photos to share."""
-    levels = _block_means(section, PHOTO_SIDE)
-    if section.field.mask is not None:
-        levels = levels[preview(Field(section.cut(section.field.mask)), PHOTO_SIDE) >= 0.5]
-    return _limits(section.field, levels[~np.isnan(levels)])
+    return _limits(section.field, *_shrunk(section))
 
 
 def hatched(pixels: Array, where: Array, colour: str) -> Array:
-    """Stripe a part of a raster, through which the picture still shows."""
-    if not where.any():
-        return pixels
+    """Stripe a part of a raster, in place. The picture still shows through."""
     period = max(4, max(where.shape) // STRIPES)
-    rows, columns = np.nonzero(where)
+    rows, columns = np.divmod(np.flatnonzero(where), where.shape[1])
     opacity = np.where((rows + columns) % period < period / 4, 0.85, 0.25)[:, None]
-    striped = pixels.copy()
-    striped[where] = (1 - opacity) * pixels[where] + opacity * rgb(colour)
-    return striped
+    pixels[rows, columns] = (1 - opacity) * pixels[rows, columns] + opacity * rgb(colour)
+    return pixels
 
 
 def rgb(colour: str) -> Array:
-    """Read a colour such as "#ff8000" as its red, green and blue."""
-    return np.frombuffer(bytes.fromhex(colour.removeprefix("#")), np.uint8)
-
-
-def _block_means(section: Section, side: int) -> Array:
-    """Shrink each channel, with what was left out: one for grey, or three for colour."""
-    field = section.field
-    if field.colour is not None:
-        colour = section.cut(field.colour)
-    elif field.phase_names:
-        palette = np.array([rgb(name) for name in field.phase_names])
-        colour = mapped(section.cut(field.values), lambda band: palette.take(band, 0, mode="clip"))
-    else:
-        return preview(_finite(section.cut(field.values)), side)[..., None]
-    channels = (mapped(colour, functools.partial(_channel, index)) for index in range(3))
-    return np.dstack([preview(_finite(channel), side) for channel in channels])
-
-
-def _channel(index: int, band: Array) -> Array:
-    return band[..., index]
+    """Read a colour such as "#ff8000" as its red, green and blue, in 8 bits."""
+    return np.frombuffer(bytes.fromhex(colour.removeprefix("#")), np.uint8).reshape(3, -1)[:, 0]
 
 
 def _finite(pixels: Pixels) -> Field:
@@ -107,14 +71,27 @@ def _finite(pixels: Pixels) -> Field:
     return Field(pixels, mapped(pixels, np.isfinite))
 
 
-def _limits(field: Field, levels: Array) -> tuple[float, float]:
-    if field.phase_names or (field.colour is not None and field.depth == "uint8"):
+def _limits(field: Field, levels: list[Array], outside: Array) -> tuple[float, float]:
+    if field.phase_names or (field.colour is not None and field.depth == "uint8") or outside.all():
         return 0, 255
-    if not levels.size:
-        return 0, 1
-    some = levels.ravel()[:: 1 + levels.size // 50_000]
-    low, high = np.quantile(some, (SATURATED, 1 - SATURATED))
+    shown = np.concatenate([plane[~outside] for plane in levels])
+    low, high = np.quantile(shown[:: 1 + shown.size // 20_000], (SATURATED, 1 - SATURATED))
     if low == high:  # a phase may be rarer than that
-        low = levels.min()
-        high = levels.max()
+        low, high = shown.min(), shown.max()
     return float(low), float(high if high > low else low + max(1, abs(low)))
+
+
+def _shrunk(section: Section) -> tuple[list[Array], Array]:
+    """Shrink each channel, with what was left out, and mark that."""
+    field = section.field
+    channels = [section.cut(field.values)]
+    if field.colour is not None:
+        channels = channels_in(section.cut(field.colour))
+    elif field.phase_names:
+        palette = np.array([rgb(name) for name in field.phase_names])
+        channels = channels_in(mapped(channels[0], lambda band: palette.take(band, 0, mode="clip")))
+    levels = [preview(_finite(channel), PHOTO_SIDE) for channel in channels]
+    outside = np.isnan(levels[0])
+    if field.mask is not None:
+        outside |= preview(Field(section.cut(field.mask)), PHOTO_SIDE) < 0.5
+    return levels, outside

@@ -8,7 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import Box, within
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.morphology import contours_of, depth_in
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.preview import block_maxima, block_shape
 from texstat_cli.engine.rows import Pixels, cropped
 from texstat_cli.report import text
@@ -68,9 +71,8 @@ def widest_slice(field: Field, region: Region, labels: Pixels) -> int:
     return int(box[0].start + widest[len(widest) // 2])
 
 
-def _box(region: Region, field: Field) -> tuple[slice, ...]:
-    sides = zip(region.box, field.origin, strict=True)
-    return tuple(slice(start - offset, stop - offset) for (start, stop), offset in sides)
+def _box(region: Region, field: Field) -> Box:
+    return within(tuple(slice(*ends) for ends in region.box), field.box)
 
 
 def _with_context(span: slice, length: int) -> slice:
@@ -81,11 +83,7 @@ def _with_context(span: slice, length: int) -> slice:
 
 def outlines_of(inside: Array) -> list[Array]:
     """Trace paths round the parts of a mask, a little clear of them."""
-    import cv2
-
-    width = 2 * max(CLEARANCE, round(CLEARANCE_SHARE * max(inside.shape))) + 1
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
-    grown = cv2.dilate(inside.astype(np.uint8), disc)
-    contours, _ = cv2.findContours(grown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    clearance = max(CLEARANCE, CLEARANCE_SHARE * max(inside.shape))
+    contours = contours_of((depth_in(~inside) <= clearance) & inside.any())
     corners = (cv2.approxPolyDP(contour, 0.8, closed=True)[:, 0] for contour in contours)
     return [(path + 0.5) / inside.shape[::-1] for path in corners]

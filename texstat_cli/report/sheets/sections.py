@@ -9,7 +9,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels, mapped, whole
+from texstat_cli.engine.rows import Pixels, mapped, plane_of, whole
 from texstat_cli.report.sheets.panels import Side
 
 Item = TypeVar("Item")
@@ -62,7 +62,7 @@ class Section:
         if self.field.ndim < 3:
             return pixels
         if self.axis == 0:
-            return np.asarray(pixels[self.index : self.index + 1][0])
+            return plane_of(pixels, self.index)
         plane = whole(mapped(pixels, lambda band: band.take(self.index, self.axis)))
         return plane.swapaxes(0, 1) if self.axis == 2 else plane
 

@@ -14,18 +14,18 @@ SERIES_POINTS = 400
 NAMED_ROWS = 4
 
 
-def series_chart(field: Field, title: str, y_label: str = "value") -> Chart:
+def series_chart(field: Field, title: str) -> Chart:
     """Show a series."""
     means = preview(field, SERIES_POINTS)
     (block,) = block_shape(field.shape, SERIES_POINTS)
     x = field.origin[0] + np.minimum((np.arange(len(means)) + 0.5) * block - 0.5, field.size - 1)
     line = Line(x, means)
     if block > 1:
-        values, valid = field.band(0, field.size)
-        values = np.where(True if valid is None else valid, values, np.nan)
+        band = field.everything()
+        values = np.where(band.known, band.values, np.nan)
         low = -block_maxima(-values, SERIES_POINTS)
         line = Line(x, means, low=low, high=block_maxima(values, SERIES_POINTS))
-    return _along_series(field, title, y_label, line)
+    return _along_series(field, title, "value", line)
 
 
 def smooth_line(field: Field, title: str, values: Array, label: str) -> Chart:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell
@@ -48,8 +46,7 @@ def entries(result: AssessResult, field: Field) -> dict[str, str]:
 
 def notes(result: AssessResult, field: Field) -> list[str]:
     """Say, below a batch's table, what fails. The table itself notes a slight vignette."""
-    failed = [check for check in result.checks.values() if check.verdict == "nonstationary"]
-    return [_finding(check, result, field.ndim) for check in failed]
+    return [_finding(check, result, field.ndim) for check in result.failures.values()]
 
 
 def advice(result: AssessResult, field: Field, source: list[str]) -> list[str]:
@@ -90,8 +87,7 @@ def data(result: AssessResult) -> dict[str, Cell]:
 
 def severity(result: AssessResult) -> float:
     """Rank a result among the failures of a long batch."""
-    failed = [check for check in result.checks.values() if check.verdict == "nonstationary"]
-    return max((check.drift or 0 for check in failed), default=0)
+    return max((check.drift or 0 for check in result.failures.values()), default=0)
 
 
 def extremes(place: Place, high: str = "highest", low: str = "lowest") -> str:
@@ -169,5 +165,4 @@ def _distinct(ends: list[float]) -> list[str]:
     gap = (ends[1] - ends[0]) / 10
     if not 1e-7 < gap < 1e9:
         return [f"{end:.6g}" for end in ends]
-    places = max(0, -math.floor(math.log10(gap)))
-    return [f"{end:.{places}f}" for end in ends]
+    return [f"{end:.{text.places_for(10 * gap)}f}" for end in ends]

@@ -88,9 +88,11 @@ def scale_of(quantity: Quantity) -> tuple[float, str]:
 
 
 def _size(size: Intercept | None) -> str:
-    if size is None:
-        return "-"
-    return text.metric(size.physical.length) if size.physical else f"{text.number(size.length)} px"
+    return (
+        "-"
+        if size is None
+        else text.length(size.length, size.physical.length if size.physical else None)
+    )
 
 
 def _sentence(quantity: Quantity) -> str:

@@ -108,15 +108,10 @@ def _remains(result: CorrectResult) -> str:
     after = result.after
     subject = "What remains" if result.changed else "The image is unchanged, and"
     if after.verdict == "inconclusive":
-        return f"{subject} is too small, for its texture, to judge."
+        return f"{subject} cannot be judged. `texstat assess` says why."
     if after.verdict == "stationary":
         return f"{subject} is stationary."
     still = f"{subject} is nonstationary in {listed(after.failed)}."
-    rose = (after.mean or 0) > (result.before.mean or 0) + NOTABLE_RISE
-    if result.light is None:
-        return (
-            f"{still} The drift rose, so this correction may not fit the image." if rose else still
-        )
-    if rose:
-        return f"{still} The drift rose because the light had hidden some of the material's."
+    if result.light is None and (after.mean or 0) > (result.before.mean or 0) + NOTABLE_RISE:
+        return f"{still} The drift rose, so this correction may not fit the image."
     return f"{still} `texstat assess` says how."

@@ -88,7 +88,7 @@ def notes(result: AssessResult, field: Field) -> list[str]:
     lines = []
     if result.phases and len(result.phases) > 2:
         fractions = (
-            f"phase {phase.name}: {text.percent_range(phase.fraction, phase.interval)}"
+            f"phase {phase.name}: {quantities.percent(phase.fraction, phase.interval)}"
             for phase in result.phases
         )
         lines.append("; ".join(fractions).capitalize() + ".")
@@ -140,7 +140,7 @@ def _phase_data(phase: Phase) -> dict[str, Cell]:
 
 
 def _phase_lines(phase: Phase) -> list[str]:
-    lines = [f"{text.percent_range(phase.fraction, phase.interval)} at 95% confidence"]
+    lines = [f"{quantities.percent(phase.fraction, phase.interval)} at 95% confidence"]
     if phase.colour:
         lines[0] += f". It is {colour_name(phase.colour)} ({phase.colour})"
     size = phase.intercept

@@ -40,8 +40,7 @@ def data(found: Objects) -> dict[str, Cell]:
 
 
 def _width(widest: Largest) -> str:
-    metres = widest.physical_diameter
-    return text.metric(metres) if metres else f"{widest.diameter:.0f} px"
+    return text.length(widest.diameter, widest.physical_diameter)
 
 
 def _arrangement(found: Objects) -> str:

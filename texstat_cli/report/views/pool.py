@@ -10,7 +10,7 @@ from texstat_cli.report import text
 from texstat_cli.report.outcome import RANKS, Cell, Status, View
 from texstat_cli.report.views import quantities, segmentation
 from texstat_cli.report.views.checks import extremes
-from texstat_cli.results.pool import Lot, PooledEstimate, PoolResult
+from texstat_cli.results.pool import Lot, PooledEstimate, PoolResult, headlines
 
 
 def describe(result: PoolResult) -> View:
@@ -66,13 +66,12 @@ def describe_lots(lots: Sequence[Lot]) -> View:
         min((view.status for view in views.values()), key=RANKS.__getitem__),
         verdict,
         page={"Lots": f"{listed}." + f" Look at {', '.join(failed)}." * bool(failed)},
-        table=[_lot_row(lot) for lot in lots],
+        table=list(map(_lot_row, lots, headlines(lots))),
         data=[row | {"input": name} for name, view in views.items() for row in view.data],
     )
 
 
-def _lot_row(lot: Lot) -> dict[str, str]:
-    found = lot.headline
+def _lot_row(lot: Lot, found: PooledEstimate) -> dict[str, str]:
     row = {"Lot": lot.name, "Fields": str(lot.fields)}
     if found.name is None:
         row["Mean (95%)"] = text.with_error(found.mean, found.interval)
@@ -106,7 +105,7 @@ def _agreement(result: PoolResult) -> str:
 def _estimate(estimate: PooledEstimate, fields: int) -> str:
     value = f"mean {text.with_error(estimate.mean, estimate.interval)}"
     if estimate.name is not None:
-        value = f"phase {estimate.name}: {text.percent_range(estimate.mean, estimate.interval)}"
+        value = f"phase {estimate.name}: {quantities.percent(estimate.mean, estimate.interval)}"
     line = f"{value} at 95%, from {fields} fields."
     if estimate.fields_required is None:
         return line

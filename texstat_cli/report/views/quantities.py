@@ -16,8 +16,7 @@ LEAST_ELONGATED = 1.1
 
 def span(value: float, interval: Interval, unit: str = "", sign: str = "") -> str:
     """Spell `3.3 µm (2.9 to 3.8)`, to the second figure of the error. `sign` may be `+`."""
-    half = max((interval[1] - interval[0]) / 2, 1e-6)
-    form = f"{sign}.{min(6, max(0, 1 - math.floor(math.log10(half))))}f"
+    form = f"{sign}.{text.places_for((interval[1] - interval[0]) / 2)}f"
     return f"{value:{form}}{unit} ({interval[0]:{form}} to {interval[1]:{form}})"
 
 
@@ -65,7 +64,13 @@ def limit_sentence(limit: Limit) -> str:
     if limit.phase is not None:
         value = f"Phase {limit.phase}, at {percent(limit.value, limit.interval)},"
     if limit.verdict == "undecided":
-        return f"{value} is UNDECIDED: its interval straddles the limit of {bounds}."
+        straddles = any(
+            limit.interval[0] < end < limit.interval[1]
+            for end in (limit.low, limit.high)
+            if end is not None
+        )
+        why = "its interval straddles" if straddles else "its phases are too unsure to hold against"
+        return f"{value} is UNDECIDED: {why} the limit of {bounds}."
     return f"{value} is {LIMIT_WORDS[limit.verdict]} the limit of {bounds}."
 
 

@@ -114,9 +114,7 @@ def regional_tables(table: Regional, mixture: Mixture) -> dict[str, list[list[Ce
 
 
 def _area(region: Region, field: Field) -> str:
-    if region.physical:
-        return text.metric(region.physical.area, field.ndim)
-    return f"{region.area:,} px"
+    return text.length(region.area, region.physical.area if region.physical else None, field.ndim)
 
 
 def _place(region: Region) -> str:
@@ -129,11 +127,10 @@ def _sentence(region: Region, field: Field) -> str:
 
 
 def _table_row(region: Region, field: Field) -> dict[str, str]:
-    width = text.metric(region.physical.width) if region.physical else f"{region.width:.0f} px"
     return {
         "Region": str(region.label),
         "At " + ", ".join("xyz"[: field.ndim]): _place(region),
-        "Width": width,
+        "Width": text.length(region.width, region.physical.width if region.physical else None),
         "Area" if field.ndim == 2 else "Volume": _area(region, field),
         "p": _bare(region.p_value),
         "Differs": ", ".join(region.differs),
@@ -186,10 +183,9 @@ def _page(result: ScanResult, field: Field) -> dict[str, str]:
 
 def _regions(result: ScanResult) -> str:
     count = len(result.regions)
-    if count > MOST_LISTED:
-        return f"{count}, the most significant first; {MOST_LISTED} are listed"
     if count:
-        return f"{count}, the most significant first"
+        cut = f"; {MOST_LISTED} are listed" if count > MOST_LISTED else ""
+        return f"{count}, the most significant first{cut}"
     if result.dropped:
         return f"{result.dropped}, all under --min-area"
     return f"No isolated defect found ({text.p_value(result.p_value)}). {DRIFT}"

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from texstat_cli.engine.field import Field
 from texstat_cli.report.outcome import View
+from texstat_cli.report.text import listed
 from texstat_cli.results.specimen import Kind, LeftOut
 
 NOUNS: dict[Kind, str] = {
@@ -32,7 +33,7 @@ def left_out_sentence(left_out: Sequence[LeftOut]) -> str:
         return ""
     kinds = dict.fromkeys(part.kind for part in left_out)
     phrases = [_phrase([part for part in left_out if part.kind == kind]) for kind in kinds]
-    return f"Left out: {_listed(phrases, ', and ')}."
+    return f"Left out: {listed(phrases, ', and ')}."
 
 
 def doubtful_sentence(doubtful: Sequence[LeftOut]) -> str:
@@ -42,7 +43,7 @@ def doubtful_sentence(doubtful: Sequence[LeftOut]) -> str:
     part = max(doubtful, key=lambda part: part.share)
     what = "A level bar near the edge"
     if part.kind != "scale bar":
-        what = f"A plain region at the {_listed(part.sides, ' and ')} ({part.share:.0%})"
+        what = f"A plain region at the {listed(part.sides)} ({part.share:.0%})"
     return f"{what} counts as specimen. If it is not, --mask or --crop leaves it out."
 
 
@@ -54,15 +55,9 @@ def _phrase(parts: list[LeftOut]) -> str:
     if len(sides) >= 4 and kind != "frame":
         words += " round the specimen"
     elif 0 < len(sides) < 4:
-        words += f" along the {_listed(sides, ' and ')}"
+        words += f" along the {listed(sides)}"
     share = sum(part.share for part in parts)
     return f"{words} ({share:.0%})" if share >= SMALLEST_STATED else words
-
-
-def _listed(phrases: Sequence[str], last_joint: str) -> str:
-    if len(phrases) == 1:
-        return phrases[0]
-    return ", ".join(phrases[:-1]) + last_joint + phrases[-1]
 
 
 def with_left_out(view: View, field: Field) -> View:

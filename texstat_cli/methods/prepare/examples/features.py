@@ -13,7 +13,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import Box, shape_of, widened, within
-from texstat_cli.engine.colour import chroma
+from texstat_cli.engine.colour import chromas
 from texstat_cli.engine.field import NO_PIXELS, Band, Field
 from texstat_cli.engine.filters import differences, filled_in, gaussian, radius_of
 from texstat_cli.engine.sampling import as_single
@@ -49,10 +49,10 @@ class Description:
         reach = radius_of(FINEST * 2 ** (SCALES[self.ndim] - 1))
         around = widened(box, reach, field.shape)
         part = field.crop(around)
-        values, valid = part.band(0, part.shape[0])
+        values, valid = part.everything()
         planes = [np.subtract(values, self.centre, dtype=np.result_type(values, np.float32))]
         if self.colour:
-            planes += (0 * values,) * 2 if part.colour is None else chroma(part.colour[:])
+            planes += (0 * values,) * 2 if part.colour is None else chromas(part.colour[:])
         grey, *tints = (
             filled_in(Band(as_single(plane / self.unit), valid), reach / 4) for plane in planes
         )

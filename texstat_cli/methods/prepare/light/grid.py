@@ -13,13 +13,7 @@ AHEAD = np.s_[1:]
 
 
 class Grid:
-    """Blocks are numbered in C order. Links are listed axis by axis.
-
-    Attributes
-    ----------
-    first, second : Array
-        The two blocks of each link.
-    """
+    """Blocks in C order, and links from a `first` block to a `second`, listed axis by axis."""
 
     def __init__(self, shape: Shape) -> None:
         self.shape = shape

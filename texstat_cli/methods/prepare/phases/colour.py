@@ -71,7 +71,7 @@ def phase_colours(colours: Field, phases: Field) -> dict[int, str]:
 
 def _colours(sample: Field) -> Array:
     assert sample.colour is not None
-    return Band(sample.colour[:], sample.band(0, sample.shape[0]).valid).kept().reshape(-1, 3)
+    return Band(sample.colour[:], sample.everything().valid).kept().reshape(-1, 3)
 
 
 def _means(colours: Array, classes: Array, count: int) -> Array:

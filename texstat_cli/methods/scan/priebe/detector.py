@@ -119,7 +119,7 @@ class WindowDetector:
         tops, lefts = (range(0, length - self.window + 1, self.step) for length in field.shape[-2:])
         if field.ndim != 2 or not 2 <= len(tops) * len(lefts) <= regional.MOST_REGIONS:
             return None
-        bins = self.model.bins(*field.band(0, field.shape[0]))
+        bins = self.model.bins(*field.everything())
         histograms, full = over_windows(bins, self.model, self.window, self.step, np.asarray)
         names = [
             f"x{field.origin[1] + lefts[column]} y{field.origin[0] + tops[row]}"

@@ -38,7 +38,7 @@ def analyse_series(
     """Fit a mixture to a series, and compare the densities of its parts."""
     field = Field(_without_wild_values(values))
     model = model_of(field)
-    bins = model.bins(*field.band(0, field.size))
+    bins = model.bins(*field.everything())
     margin = max(3, round(MARGIN * len(bins)))
     splits = np.unique(np.linspace(margin, len(bins) - margin, SPLITS).round().astype(int))
     contrasts = _contrasts(bins, splits, model)

@@ -47,7 +47,7 @@ def excerpt(field: Field) -> dict[str, Array]:
         for length, side in zip(field.shape, sides, strict=True)
     )
     part = field.crop(box)
-    values, valid = part.band(0, part.shape[0])
+    values, valid = part.everything()
     arrays = {"samples": values if part.colour is None else whole(part.colour), "valid": valid}
     return {
         name: np.array(array[0] if depth else array)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.colour import chroma
+from texstat_cli.engine.colour import chromas
 from texstat_cli.engine.morphology import depth_in
 from texstat_cli.engine.sampling import as_single
 from texstat_cli.methods.scan.grids import blurred, halved, scattered
@@ -75,7 +75,7 @@ def describe(picture: Picture) -> Description:
         level = cv2.resize(level, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     pairs = zip(planes[::2], planes[1::2], strict=True)
     planes += [blurred(positive + negative, WIDE) for positive, negative in pairs]
-    for tint in () if picture.colour is None else chroma(picture.colour):
+    for tint in chromas(picture.colour):
         planes += pooled(centred(tint))
     inside = cv2.resize(valid.view(np.uint8), size, interpolation=cv2.INTER_AREA) > 0
     depth = np.minimum(depth_in(np.pad(inside, 1))[1:-1, 1:-1], RIM + 1)

@@ -30,7 +30,7 @@ def scan_series(field: Field, settings: ScanSettings) -> tuple[ScanResult, Maps]
             f"has over {MOST_VALUES:,} values: too many to scan. Average them in blocks, "
             "or use --crop."
         )
-    values, valid = field.band(0, field.size)
+    values, valid = field.everything()
     places = np.arange(field.size) if valid is None else np.flatnonzero(valid)
     if len(places) < FEWEST_VALUES:
         raise InputError(f"has only {len(places)} values, and a changepoint needs {FEWEST_VALUES}.")

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.colour import chroma
+from texstat_cli.engine.colour import chromas
 from texstat_cli.engine.robust import robust_spread
 from texstat_cli.methods.scan.grids import NEIGHBOURS, scattered
 from texstat_cli.methods.scan.texture.norm import CONCENTRATION_STEPS, TYPICAL
@@ -48,7 +48,7 @@ def flatten(
     flats = []
     drifts = []
     least = 0.0
-    for plane in (picture.values, *(() if picture.colour is None else chroma(picture.colour))):
+    for plane in (picture.values, *(chromas(picture.colour))):
         channel = _without_hot_pixels(_centred(plane, sample, picture.valid, unit))
         drift = np.zeros((1, 1), np.float32)
         if levelled:
