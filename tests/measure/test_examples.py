@@ -108,7 +108,7 @@ def test_a_volume_in_bands_and_tiles_is_as_the_whole(etched, monkeypatch):
     whole = assess(image, examples=taught, phase=1).phases[0].fraction
     assert whole == pytest.approx(truth.mean(), rel=0.15)
     monkeypatch.setitem(features.TILE, 3, 32)
-    monkeypatch.setattr(classify, "MOST_KEPT", 0)
+    monkeypatch.setattr(classify, "IN_MEMORY", 0)
     assert assess(image, examples=taught, phase=1).phases[0].fraction == pytest.approx(
         whole, rel=0.03
     )

@@ -146,7 +146,7 @@ def test_bands_give_what_the_whole_does(pores, imaged, monkeypatch, shape):
     classifier = classify.Classifier((80, 160), (40, 120, 200), smoothing=1.0, edge=2)
     whole = classify.classify(field, classifier)
     monkeypatch.setattr(rows, "BAND_PIXELS", 2**12)
-    monkeypatch.setattr(classify, "MOST_KEPT", 0)
+    monkeypatch.setattr(classify, "IN_MEMORY", 0)
     lazy = classify.classify(field, classifier)
     assert isinstance(lazy.values, rows.Rows)
     assert np.array_equal(rows.whole(lazy.values), whole.values)

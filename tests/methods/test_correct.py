@@ -204,6 +204,6 @@ def test_a_layer_that_all_the_specimens_share_is_not_the_microscopes(smooth):
 def test_a_picture_too_large_to_keep_is_corrected_alike(smooth, monkeypatch):
     image = ((128 + 15 * smooth(SHAPE)) * (1 + 0.2 * X)).astype(np.uint8)
     kept = correct(image)
-    monkeypatch.setattr("texstat_cli.methods.correct.picture.MOST_HELD", 0)
+    monkeypatch.setattr("texstat_cli.methods.correct.picture.IN_MEMORY", 0)
     assert kept.changed
     assert np.array_equal(correct(image).image, kept.image)

@@ -218,7 +218,7 @@ def test_a_region_across_a_seam_is_one_and_a_score_that_is_not_kept_is_the_same(
     kept = scan(image)
     assert len(kept.regions) == 1
     assert overlap(kept.labels > 0, truth) > 0.6
-    monkeypatch.setattr(search, "MOST_KEPT", 0)
+    monkeypatch.setattr(search, "IN_MEMORY", 0)
     assert (scan(image).score == kept.score).all()
 
 

@@ -1,10 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 import tifffile
 
 from texstat_cli import TexstatError, correct
 from texstat_cli.engine.arrays import pool
-from texstat_cli.methods.correct.periods import tile_periods
+from texstat_cli.methods.correct.tiles import tile_periods
 
 SHAPE = (640, 768)
 PERIODS = (91.4, 139.3)
@@ -42,15 +44,14 @@ def test_a_layer_stays_and_a_ramp_over_the_whole_mosaic_goes(grey):
     assert error(correct(shaded, tiles=True).image, truth) < 0.07
 
 
-def test_a_gain_and_an_added_pattern_are_told_apart(smooth, rng):
+def test_the_contrast_is_evened_too(smooth, rng):
     truth = rng.normal(np.where(smooth(SHAPE, 1) > 0, 200, 60), 3)
-    for shaded in (truth * BOWLS, truth + 130 * BOWLS):
-        even = correct(shaded, tiles=True).image
-        gaps = [
-            even[place & (truth > 130)].mean() - even[place & (truth < 130)].mean()
-            for place in (BOWLS < 0.85, BOWLS > 0.97)
-        ]
-        assert gaps[0] == pytest.approx(gaps[1], rel=0.02)
+    even = correct(truth * BOWLS, tiles=True).image
+    gaps = [
+        even[place & (truth > 130)].mean() - even[place & (truth < 130)].mean()
+        for place in (BOWLS < 0.85, BOWLS > 0.97)
+    ]
+    assert gaps[0] == pytest.approx(gaps[1], rel=0.02)
 
 
 def test_masked_pixels_have_no_say(grey):
@@ -79,8 +80,8 @@ def test_tiles_go_with_neither_a_series_nor_the_moving_window(grey):
 def test_the_command_gives_the_size_of_a_tile(texstat, grey):
     tifffile.imwrite("mosaic.tif", (grey * BOWLS).astype(np.uint8))
     words = " ".join(texstat("correct", "mosaic.tif", "--tiles", "--out", "flat").out.split())
-    assert "tiles 139." in words
-    assert "px wide and 91." in words
+    wide, high = re.search(r"tiles (\S+) px wide and (\S+) px high", words).groups()
+    assert (float(high), float(wide)) == pytest.approx(PERIODS, rel=0.01)
 
 
 def test_cell_means_show_a_mosaic(grey):
@@ -99,3 +100,10 @@ def test_cell_means_show_no_mosaic_in_a_periodic_texture(grey, period):
         0,
     ]
     assert [seen(grey + 40 * texture) for texture in textures] == [None] * 4
+
+
+def test_a_few_tiles_of_a_coarse_material_have_their_own_period(smooth, rng):
+    truth = rng.normal(np.where(smooth((384, 512), 5) > -0.5, 180, 60), 8)
+    v, u = (2 * (np.arange(n) / period % 1) - 1 for n, period in ((384, 96), (512, 128)))
+    result = correct(truth * (1 - 0.12 * (v[:, None] ** 2 + u**2)), tiles=True)
+    assert result.tile_periods == pytest.approx((96, 128), rel=0.01)

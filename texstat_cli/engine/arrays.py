@@ -16,6 +16,9 @@ Shape: TypeAlias = tuple[int, ...]
 LUMINANCE = (0.299, 0.587, 0.114)
 # Clipping more than this share of the pixels changes an image's moments.
 MOST_CLIPPED = 0.001
+# Added to a divisor, or under a logarithm: far below any value near 1, and far below any at all.
+NEGLIGIBLE = 1e-9
+TINY = 1e-250
 
 
 def as_type(values: Array, dtype: np.dtype[Any]) -> Array:
@@ -102,3 +105,19 @@ def hat_weights(positions: Array, nodes: int) -> Array:
     """Make the matrix that interpolates linearly from nodes 0, 1, 2 and so on to positions."""
     distances = np.abs(np.clip(positions, 0, nodes - 1)[:, None] - np.arange(nodes))
     return np.asarray(np.maximum(1 - distances, 0))
+
+
+def least_squared_distances(points: Array, remembered: Array) -> Array:
+    """Measure from each point to the nearest remembered, in blocks that stay in the cache."""
+    terms = np.vstack([-2 * remembered.T, (remembered**2).sum(1)])
+    lifted = np.pad(points, ((0, 0), (0, 1)), constant_values=1)
+    blocks = np.array_split(lifted, 1 + len(points) * len(remembered) // 2**19)
+    least = np.concatenate([(block @ terms).min(1) for block in blocks])
+    return np.asarray(least + (points**2).sum(1))
+
+
+def squared_norms(points: Array) -> Array:
+    """Give the sum of squares of `points` along their last axis."""
+    if points.shape[-1] <= 3:  # einsum is slow along so short an axis
+        return np.asarray(functools.reduce(np.add, map(np.square, np.moveaxis(points, -1, 0))))
+    return np.asarray(np.einsum("...i,...i->...", points, points))

@@ -106,7 +106,7 @@ def summarise(
     scales = _scales(side) if gradients else []
     # A tall cell is summed in slabs, so that a band stays small however large the field.
     tallest = max(_power_of_two(band_height(field.shape)), *(bins[0] for bins in scales[:2]), 1)
-    slab = (math.gcd(side[0], tallest), *side[1:])
+    slab = (side[0] if side[0] <= tallest else math.gcd(side[0], tallest), *side[1:])
 
     def measure(start: int, stop: int) -> list[Array]:
         above = int(start > 0 and gradients)

@@ -130,8 +130,12 @@ class Field:
 
     def mean(self) -> float:
         """Average the valid pixels."""
-        kept = (self.band(start, stop).kept() for start, stop in self.spans())
-        total, count = np.sum([(part.sum(dtype=float), part.size) for part in kept], 0)
+
+        def sums(start: int, stop: int) -> tuple[float, int]:
+            kept = self.band(start, stop).kept()
+            return kept.sum(dtype=float), kept.size
+
+        total, count = np.sum(list(self.sweep(sums)), 0)
         return float(total / count)
 
     def plane(self, index: int) -> Field:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
@@ -26,7 +28,9 @@ def robust_spread(sample: Array) -> float:
 
 def noise_level(deviations: Array) -> float:
     """Take the standard deviation from the median size of deviations from 0, as if normal."""
-    return float(np.median(np.abs(deviations))) / MEDIAN_SIZE if deviations.size else 0.0
+    return (
+        float(quantile(np.abs(deviations).ravel(), 0.5)) / MEDIAN_SIZE if deviations.size else 0.0
+    )
 
 
 def residuals(observed: Array, terms: Array, weights: Array) -> Array:
@@ -44,3 +48,8 @@ def robust_residuals(observed: Array, terms: Array, errors: Array) -> Array:
         spread = noise_level(scores) or 1.0
         left = residuals(observed, terms, 1 / (errors**2 * (1 + (scores / spread) ** 2)))
     return left
+
+
+def quantile(values: Array, share: float) -> Any:
+    """Take the nearest order statistic of each row. On a few thousand, sorting is quickest."""
+    return np.sort(values)[..., round(share * (values.shape[-1] - 1))]

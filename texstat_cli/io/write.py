@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
@@ -20,9 +20,6 @@ from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 from texstat_cli.io.stored import Lookup, Stored
 from texstat_cli.io.tiff_layout import tiff_layout
-
-# Run lengths alone pack a noisy picture as well as a search for repeats, in a third of the time.
-QUICK_PNG: dict[str, Any] = {"compress_type": zlib.Z_RLE}
 
 
 @contextmanager
@@ -66,15 +63,7 @@ def write_npy(path: Path, pixels: Pixels) -> None:
 def write_png(path: Path, pixels: Pixels) -> None:
     """Write a PNG, which is encoded whole."""
     with atomic(path) as file:
-        samples = np.ascontiguousarray(whole(pixels))
-        if samples.ndim == 3 and samples.itemsize > 1:  # which imageio cannot write
-            import imagecodecs
-
-            file.write(imagecodecs.png_encode(samples, level=1))
-        else:
-            import imageio.v3 as iio
-
-            iio.imwrite(file, samples, plugin="pillow", extension=".png", **QUICK_PNG)
+        file.write(png_of(np.ascontiguousarray(whole(pixels))))
 
 
 def write_tiff(
@@ -141,3 +130,16 @@ def remove_abandoned(folder: str) -> None:
                 is_abandoned = take_lock(file.fileno())
             if is_abandoned:
                 path.unlink()
+
+
+def png_of(samples: Array) -> bytes:
+    """Encode a picture. Run lengths alone pack noise as well as a search does, and sooner."""
+    if samples.ndim == 3 and samples.itemsize > 1:  # which imageio cannot write
+        import imagecodecs
+
+        return bytes(imagecodecs.png_encode(samples, strategy=zlib.Z_RLE))
+    import imageio.v3 as iio
+
+    return iio.imwrite(
+        "<bytes>", samples, plugin="pillow", extension=".png", compress_type=zlib.Z_RLE
+    )

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape, outer, transform
+from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import BAND_PIXELS, band_height, spans
 from texstat_cli.engine.threads import in_threads
@@ -47,17 +48,15 @@ def require_transformable(field: Field) -> None:
 def autocovariance(field: Field, reach: int) -> Array:
     """Estimate C(h), the mean of (x(p) - m) (x(p + h) - m) over all pairs of valid pixels."""
     require_transformable(field)
-    count, mean, scale = _count_mean_and_scale(field)
+    count, total, squares = (float(part.sum()) for part in summarise(field, constant=True).sums)
+    mean = total / count
+    scale = math.sqrt(squares / count) or 1.0
 
     def deviations(start: int, stop: int) -> Array:
         values, valid = field.centred(start, stop)
         values -= mean
         values /= scale
         return values if valid is None else values * valid
-
-    def validity(start: int, stop: int) -> Array:
-        values, valid = field.band(start, stop)
-        return np.ones(values.shape, bool) if valid is None else valid
 
     products = _lagged_products(deviations, field.shape, reach)
     products *= scale**2
@@ -66,22 +65,10 @@ def autocovariance(field: Field, reach: int) -> Array:
         first, *others = (length - distance for length in field.shape)
         products /= outer([first[reach:], *others])
         return products
-    pairs = _lagged_products(validity, field.shape, reach)
+    pairs = _lagged_products(lambda *span: field.band(*span).known, field.shape, reach)
     pairs[pairs < max(0.5, FEWEST_PAIRS * count)] = np.inf
     products /= pairs
     return products
-
-
-def _count_mean_and_scale(field: Field) -> tuple[int, float, float]:
-    """Count the valid pixels, and find the mean and the largest size of their centred values."""
-
-    def summarise(start: int, stop: int) -> tuple[int, float, float]:
-        values, valid = field.centred(start, stop)
-        count = values.size if valid is None else int(valid.sum())
-        return count, float(values.sum(dtype=float)), float(np.abs(values).max())
-
-    counts, totals, largest = zip(*field.sweep(summarise), strict=True)
-    return sum(counts), sum(totals) / max(1, sum(counts)), max(largest) or 1.0
 
 
 def _lagged_products(read: Callable[[int, int], Array], shape: Shape, reach: int) -> Array:

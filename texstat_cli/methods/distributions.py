@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+from dataclasses import dataclass
 from statistics import NormalDist
 
+from texstat_cli.engine.arrays import NEGLIGIBLE, TINY
+
 NORMAL = NormalDist()
+# With fewer, Student's t is so wide that two fields would say far less than one.
+FEWEST_FREEDOM = 3
+# Intervals miss with this chance. They span so many standard errors, if the variance is known.
+MISS = 0.05
+NORMAL_95 = NORMAL.inv_cdf(1 - MISS / 2)
 
 
 def f_tail(f: float, numerator: float, denominator: float) -> float:
@@ -21,28 +30,17 @@ def f_tail(f: float, numerator: float, denominator: float) -> float:
 
 
 def f_critical(tail: float, numerator: float, denominator: float) -> float:
-    """Invert `f_tail`, by secants on the logarithms."""
-
-    def error_at(log_f: float) -> float:
-        return math.log(max(f_tail(math.exp(log_f), numerator, denominator), 1e-300) / tail)
-
-    # Paulson's cube-root approximation starts close.
-    z = -NORMAL.inv_cdf(tail)
-    top = 2 / (9 * numerator)
-    bottom = 2 / (9 * denominator)
-    root = 1 - top + z * math.sqrt(top + bottom * (1 + z * math.sqrt(top)) ** 2)
-    previous = 3 * math.log(max(root, 0.1) / (1 - bottom))
-    previous_error = error_at(previous)
-    log_f = previous + 0.02
-    for _ in range(50):
-        error = error_at(log_f)
-        if abs(error) < 1e-7 or error == previous_error:
+    """Invert `f_tail`, by Newton's method on the logarithms, where it is concave."""
+    f = 2.0
+    for _ in range(100):
+        chance = f_tail(f, numerator, denominator) + TINY
+        x = denominator / (denominator + numerator * f)
+        slope = _density(x, denominator / 2, numerator / 2) / chance
+        step = math.log(chance / tail) / (slope + TINY)
+        f *= math.exp(max(-1, min(step, 1)))
+        if abs(step) < NEGLIGIBLE:
             break
-        step = error * (log_f - previous) / (error - previous_error)
-        previous = log_f
-        previous_error = error
-        log_f -= max(-2, min(step, 2))
-    return math.exp(log_f)
+    return f
 
 
 def t_critical(tail: float, degrees_of_freedom: float) -> float:
@@ -62,14 +60,54 @@ def _incomplete_beta(x: float, a: float, b: float) -> float:
     upper = 1.0
     lower = 1 / (1 - (a + b) * x / (a + 1))
     total = lower
-    for m in range(1, 1000):
+    for m in itertools.count(1):
         even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
         odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
         for term in (even, odd):
             upper = 1 + term / upper
             lower = 1 / (1 + term * lower)
             total *= upper * lower
-        if abs(upper * lower - 1) < 1e-10:
+        if not abs(upper * lower - 1) > NEGLIGIBLE:
             break
+    return _density(x, a, b) * total / a
+
+
+@dataclass(frozen=True)
+class Variance:
+    """An estimated variance, with its degrees of freedom."""
+
+    value: float
+    freedom: float
+
+    def __add__(self, other: Variance) -> Variance:
+        """The sum v has v² / sum (v_i² / f_i) degrees of freedom (Satterthwaite)."""
+        total = self.value + other.value
+        if not total:
+            return self
+        shares = ((part.value / total) ** 2 / part.freedom for part in (self, other) if part.value)
+        return Variance(total, 1 / sum(shares))
+
+    def with_fewest_freedom(self) -> Variance:
+        """The same, with at least `FEWEST_FREEDOM`."""
+        return Variance(self.value, max(self.freedom, FEWEST_FREEDOM))
+
+    def half_width(self, miss: float = MISS) -> float:
+        """That of Student's interval, which misses with this chance."""
+        return t_critical(miss, self.freedom) * self.error
+
+    def p_value(self, difference: float) -> float:
+        """The chance of a difference at least this large, if there is truly none."""
+        if not self.value:
+            return float(not difference)
+        return f_tail(difference**2 / self.value, 1, self.freedom)
+
+    @property
+    def error(self) -> float:
+        """The standard error."""
+        return math.sqrt(self.value)
+
+
+def _density(x: float, a: float, b: float) -> float:
+    """Give x^a (1 - x)^b / B(a, b): the beta density on the scale of the log odds."""
     log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
-    return math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta) * total / a
+    return math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta)

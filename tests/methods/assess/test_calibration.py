@@ -84,13 +84,6 @@ def test_satterthwaites_count_is_that_of_simulated_oblique_stripes(smooth):
     assert counted == pytest.approx(2 / statistic.var(), rel=0.3)
 
 
-def test_a_mask_leaves_fewer_independent_modes(smooth):
-    image = smooth(sigma=1)
-    ring = np.abs(np.hypot(X, Y) - 0.85) < 0.15
-    whole, masked = (pure(image, mask=mask).estimate for mask in (None, ring))
-    assert masked.degrees_of_freedom < 0.6 * whole.degrees_of_freedom
-
-
 def test_step_following_keeps_a_step_in_the_mean_out_of_the_variance(smooth):
     assert alarms((smooth() + 3 * (X + 0.6 * Y > 0.2) for _ in range(10)), "variance") < 0.3
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, transform
+from texstat_cli.engine.arrays import Array, hat_weights, transform
 from texstat_cli.engine.boxes import within
 from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
@@ -91,15 +91,6 @@ def _mean_under_even_light(specimen: Specimen, texture: Texture, whole: Finding)
     return replace(left, cells=whole.cells)
 
 
-def contrast_under_even_light(texture: Texture, shares: Shares) -> Finding | None:
-    """Test the contrast, less what it owes to a light that multiplies the image."""
-    offset, gain = _at_cells(shares.specimen, texture)
-    brightness = offset + gain * texture.mean
-    if brightness.min() <= 0 or texture.mean <= 0:
-        return None
-    return texture.contrast_finding(texture.detrended.squares * (texture.mean / brightness) ** 2)
-
-
 def threshold_shares(
     source: Thresholded, whole: Finding, labels: Array, settings: AssessSettings, modes: Modes
 ) -> Shares:
@@ -120,8 +111,8 @@ def _at_cells(specimen: Specimen, texture: Texture) -> tuple[Array, Array]:
     for side, cell, length, nodes in zip(
         box, texture.channel.cells.side, shading.shape, shading.gain.shape, strict=True
     ):
-        centres = np.minimum(np.arange(side.start, side.stop, cell) + cell / 2, length) / length
-        weights.append(np.maximum(1 - np.abs(centres[:, None] * (nodes - 1) - np.arange(nodes)), 0))
+        centres = np.arange(side.start, side.stop, cell) + cell / 2
+        weights.append(hat_weights(centres / length * (nodes - 1), nodes))
     return transform(shading.offset, weights), transform(shading.gain, weights)
 
 

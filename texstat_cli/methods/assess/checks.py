@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -63,11 +64,9 @@ def _blame(
 ) -> tuple[Finding, Cause, float]:
     """Find the drift that matters most, its cause, and its size over its limit."""
     worst = max(significant, key=severity)
-    if evidence.evenly_lit is not None and evidence.evenly_lit.drift < worst.drift:
-        still = evidence.significant([evidence.evenly_lit], alpha)
-        return (still or [worst])[0], "material", max(map(severity, still), default=0)
     if not evidence.shares:
-        return worst, "material", severity(worst)
+        own = math.sqrt(max(worst.drift**2 - evidence.gain**2, 0))
+        return worst, "material", severity(replace(worst, drift=own))
 
     light = max(evidence.shares, key=lambda share: share.light_severity)
     left = [finding for share in evidence.shares for finding in share.material]

@@ -6,7 +6,8 @@ import math
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, Shape, along
+from texstat_cli.engine.arrays import Array, along
+from texstat_cli.engine.boxes import central_box
 from texstat_cli.engine.field import Field
 
 # Pairs of pixels at each lag: enough to give a correlation to about 0.01.
@@ -22,18 +23,17 @@ def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ..
 
     A slow trend hardly touches the variogram.
     """
-    if not isinstance(field.values, np.ndarray) and field.size > LARGEST:
+    if field.is_streamed and field.size > LARGEST:
         rows = max(2, LARGEST * field.shape[0] // field.size)
-        top = (field.shape[0] - rows) // 2
-        field = field.crop(
-            (slice(top, top + rows), *(slice(0, length) for length in field.shape[1:]))
-        )
+        field = field.crop(central_box(field.shape, (rows, *field.shape[1:])))
     values, valid = field.everything()
     return tuple(_length(values, valid, axis, variance) for axis in range(field.ndim))
 
 
 def _length(values: Array, valid: Array | None, axis: int, variance: float) -> float | None:
-    steps = _thinning(values.shape)
+    # The step is odd, so as not to lock on to a JPEG's blocks.
+    step = int((values.size / PAIRS) ** (1 / values.ndim)) | 1
+    steps = (np.s_[::step],) * values.ndim
     previous_lag = 0
     previous = 1.0
     lag = 1
@@ -53,10 +53,3 @@ def _length(values: Array, valid: Array | None, axis: int, variance: float) -> f
         previous = correlation
         lag = max(lag + 1, round(lag * LAG_GROWTH))
     return None
-
-
-def _thinning(shape: Shape) -> tuple[slice, ...]:
-    """Choose an odd step, so as not to lock on to a JPEG's blocks."""
-    return (slice(None, None, int((math.prod(shape) / PAIRS) ** (1 / len(shape))) | 1),) * len(
-        shape
-    )

@@ -11,7 +11,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.assess.spectrum import Spectrum
-from texstat_cli.methods.distributions import f_critical, f_tail
+from texstat_cli.methods.distributions import Variance, f_critical, f_tail
 
 # The normal quantile for finding a drift nine times in ten.
 POWER_QUANTILE = 1.28
@@ -43,18 +43,14 @@ def f_test(trend: Array, spectra: Sequence[Spectrum]) -> FTest:
     """Test uncorrelated channels together: F is the mean of c² / S over their tested modes."""
     count = len(spectra[0].tested)
     expected = np.array([spectrum.tested for spectrum in spectra])
-    freedoms = [degrees_of_freedom(each.tested_variance) for each in spectra]
+    numerators = (Variance(1, each.independent) for each in spectra)
+    denominators = (Variance(1, degrees_of_freedom(each.tested_variance)) for each in spectra)
     return FTest(
         statistic=float((trend[:, 1 : 1 + count] ** 2 / expected).mean()),
-        numerator=_satterthwaite([spectrum.independent for spectrum in spectra]),
-        denominator=_satterthwaite(freedoms),
+        numerator=functools.reduce(Variance.__add__, numerators).freedom,
+        denominator=functools.reduce(Variance.__add__, denominators).freedom,
         modes=expected.size,
     )
-
-
-def _satterthwaite(freedoms: Sequence[float]) -> float:
-    """Find the degrees of freedom of the mean of several mean squares."""
-    return len(freedoms) ** 2 / sum(1 / freedom for freedom in freedoms)
 
 
 def degrees_of_freedom(log_variance: float) -> float:

@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from texstat_cli.engine.arrays import Shape
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array, Shape
+from texstat_cli.engine.cells import Cells
 from texstat_cli.methods.assess.correlation import correlation_lengths
 from texstat_cli.methods.assess.drift import degrees_of_freedom
+from texstat_cli.methods.assess.modes import modes_of
+from texstat_cli.methods.assess.spectrum import fit_spectra
 from texstat_cli.methods.assess.texture import Texture
-from texstat_cli.methods.distributions import t_critical
-from texstat_cli.results.measurement import Estimate, Phase, PhysicalRanges, Requirement
+from texstat_cli.methods.distributions import Variance
+from texstat_cli.results.measurement import Estimate, Interval, Phase, PhysicalRanges, Requirement
 
-MISS = 0.05
 # The allowance for unequal features. Whittle's variance of log S(0) is that of a Gaussian field.
 # In real materials a few large features hold much of it. That adds this much over the number of
 # integral ranges in view, up to so many times Whittle's.
@@ -25,13 +27,13 @@ EMPTY_PLACES = 1000
 def estimate_mean(texture: Texture, precision: float | None) -> Estimate:
     """Give a channel's mean, with the interval mean ± t sqrt(S(0) / N)."""
     field = texture.channel.field
-    error, freedom = _standard_error(texture)
-    half = t_critical(MISS, freedom) * error
+    variance = _variance(texture)
+    half = variance.half_width()
     estimate = Estimate(
         mean=texture.mean,
         interval=(texture.mean - half, texture.mean + half),
-        standard_error=error,
-        degrees_of_freedom=freedom,
+        standard_error=variance.error,
+        degrees_of_freedom=variance.freedom,
         standard_deviation=math.sqrt(texture.variance),
         pixels=round(texture.modes.total),
         integral_range=texture.spectrum.zero / texture.variance,
@@ -52,14 +54,14 @@ def estimate_phases(
         textures = textures * 2
     phases = []
     for label, fraction, texture in zip(labels, fractions, textures, strict=True):
-        error, freedom = _standard_error(texture)
-        half = t_critical(MISS, freedom) * error
+        variance = _variance(texture)
+        half = variance.half_width()
         phase = Phase(
             label=label,
             fraction=fraction,
             interval=fraction_interval(fraction, half),
-            standard_error=error,
-            degrees_of_freedom=freedom,
+            standard_error=variance.error,
+            degrees_of_freedom=variance.freedom,
             integral_range=texture.spectrum.zero / texture.variance,
             required=requirement(fraction, half, texture.channel.field.shape, precision),
         )
@@ -76,7 +78,7 @@ def fraction_interval(fraction: float, half: float, fields: int = 1) -> tuple[fl
 
     A phase that is absent from all the `fields` gets the rule of three.
     """
-    if not 1e-12 < fraction < 1 - 1e-12:
+    if not NEGLIGIBLE < fraction < 1 - NEGLIGIBLE:
         unseen = 3 / (EMPTY_PLACES * fields)
         return (0.0, unseen) if fraction < 0.5 else (1 - unseen, 1.0)
     stretch = 1 + half * abs(1 - 2 * fraction) / (fraction * (1 - fraction))
@@ -97,16 +99,6 @@ def requirement(
     return Requirement(precision, achieved, max(1, math.ceil(times)), sides)
 
 
-def _standard_error(texture: Texture) -> tuple[float, float]:
-    spectrum = texture.spectrum
-    allowance = UNEQUAL_FEATURES / texture.ranges_in_view
-    allowance = min(allowance, MOST_ALLOWANCE * spectrum.zero_variance)
-    freedom = degrees_of_freedom(spectrum.zero_variance + allowance)
-    if texture.channel.is_constant:
-        return 0.0, freedom
-    return math.sqrt(spectrum.zero / texture.modes.total), freedom
-
-
 def _in_metres(estimate: Estimate, pixel_size: tuple[float, ...] | None) -> Estimate:
     if pixel_size is None:
         return estimate
@@ -114,3 +106,35 @@ def _in_metres(estimate: Estimate, pixel_size: tuple[float, ...] | None) -> Esti
     lengths = tuple(None if length is None else length * size for length, size in pairs)
     volume = estimate.integral_range * math.prod(pixel_size)
     return replace(estimate, physical=PhysicalRanges(volume, lengths))
+
+
+def variances_of_means(channels: Array, cells: Cells) -> list[Variance]:
+    """Find the variance of each channel's mean from its spectrum at zero: S(0) / N."""
+    modes = modes_of(cells)
+    spectra = fit_spectra(modes.split(channels).comparison, modes)
+    return [
+        Variance(one.zero / modes.total, degrees_of_freedom(one.zero_variance)) for one in spectra
+    ]
+
+
+def _variance(texture: Texture) -> Variance:
+    spectrum = texture.spectrum
+    allowance = UNEQUAL_FEATURES / texture.ranges_in_view
+    allowance = min(allowance, MOST_ALLOWANCE * spectrum.zero_variance)
+    value = 0.0 if texture.channel.is_constant else spectrum.zero / texture.modes.total
+    return Variance(value, degrees_of_freedom(spectrum.zero_variance + allowance))
+
+
+def with_doubt(
+    value: float, sampling: Interval, doubt: Interval | None, fraction: float | None = None
+) -> Interval:
+    """Widen a fraction's interval on each side to sqrt(sampling² + doubt²).
+
+    If the value is a length, it changes as its phase's `fraction` does, while the boundary stays.
+    """
+    if doubt is None or fraction == 0:
+        return sampling
+    scale = value / fraction if fraction else 1
+    low = value - math.hypot(value - sampling[0], scale * doubt[0])
+    high = value + math.hypot(sampling[1] - value, scale * doubt[1])
+    return max(0.0, low), high if fraction else min(1.0, high)

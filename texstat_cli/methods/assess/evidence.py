@@ -10,7 +10,6 @@ import numpy as np
 from texstat_cli.methods.assess.cause import (
     Shares,
     Thresholded,
-    contrast_under_even_light,
     grey_shares,
     peak_findings,
     threshold_shares,
@@ -34,13 +33,13 @@ FAINTEST_COLOUR = 0.1
 class Evidence:
     """One check's `findings`, and how many `trials` share alpha over all checks.
 
-    The mean has the light's and the material's `shares`, and the contrast its `evenly_lit` finding.
+    The mean has the light's and the material's `shares`, and the contrast the drift of its `gain`.
     """
 
     findings: list[Finding]
     trials: int
     shares: tuple[Shares, ...] = ()
-    evenly_lit: Finding | None = None
+    gain: float = 0.0
 
     def p_value(self, finding: Finding) -> float:
         """Allow for the other tests, by Šidák's rule."""
@@ -113,11 +112,3 @@ def find_shares(
     shares += [grey_shares(Specimen(one.channel.field), one, drift) for one, drift in colours[:1]]
     material = [*shares[0].material, *peak_findings(source, textures[0])]
     return (replace(shares[0], material=material), *shares[1:])
-
-
-def evenly_lit_contrast(shares: tuple[Shares, ...], grey: Texture) -> Finding | None:
-    """Test the contrast again without the light's gain, if any light was found."""
-    for share in shares:
-        if share.whole.quantity == "brightness" and not share.lighting.shading.is_flat:
-            return contrast_under_even_light(grey, share)
-    return None

@@ -78,11 +78,10 @@ def count_features(textures: list[Texture]) -> float:
     power = sum(texture.detrended.coefficients.comparison[0] ** 2 for texture in textures)
     variance = sum(texture.detrended.variance for texture in textures)
     modes = textures[0].modes
-    # Under a mask, neighbouring modes repeat each other's power.
-    held = np.cumsum(power) * modes.independence / modes.total
+    held = np.cumsum(power) / modes.total
     counts = [math.inf]
     for share in SHARES:
         needed = int(np.searchsorted(held, share * variance))
         if needed < len(held):
-            counts.append((needed + 1) * modes.independence / share)
+            counts.append((needed + 1) / share)
     return min(counts)

@@ -50,7 +50,6 @@ def find_drift(
     trend: Array,
     spectrum: Spectrum,
     modes: Modes,
-    *,
     level: float = 0.0,
     unit: float = 1.0,
 ) -> Finding:

@@ -34,13 +34,6 @@ class Coefficients:
     trend: Array
     comparison: Array
 
-    @classmethod
-    def joined(cls, parts: list[Coefficients]) -> Coefficients:
-        """Stack the channels of several."""
-        trend = np.vstack([part.trend for part in parts])
-        comparison = np.vstack([part.comparison for part in parts])
-        return cls(trend, comparison)
-
 
 @dataclass(frozen=True, eq=False)
 class Modes:
@@ -61,7 +54,6 @@ class Modes:
     picks: Array
     absorbed: Array
     scales: Array
-    independence: float
 
     @property
     def ndim(self) -> int:
@@ -185,13 +177,7 @@ def _modes(shape: Shape, side: Shape, weights: bytes) -> Modes:
         picks=picks,
         absorbed=absorbed[:, picks],
         scales=left[picks] ** -0.5,
-        independence=_independence(pixels, spans),
     )
-
-
-def _independence(pixels: Array, spans: list[int]) -> float:
-    """Kish's effective number of cells, over the number in their box."""
-    return float(pixels.sum() ** 2 / (pixels**2).sum() / np.prod(spans))
 
 
 def _even_powers(indices: Array) -> Array:

@@ -67,7 +67,7 @@ def fine_spectrum(coefficients: Array, modes: Modes) -> Spectrum:
     """Take the fine texture for white noise, so that any coarse pattern on it counts as drift."""
     power = np.sort(coefficients[: len(coefficients) // 2] ** 2)
     level = float(power[len(power) // 2]) / MEDIAN_POWER + 1e-250
-    variance = MEDIAN_VARIANCE / (len(power) * modes.independence)
+    variance = MEDIAN_VARIANCE / (len(power))
     return Spectrum(np.full(len(modes.tested), level), variance, len(modes.tested), level, variance)
 
 
@@ -90,7 +90,7 @@ def _cusp_allowance(fit: Fit, power: Array, modes: Modes) -> Array:
     count = max(1, modes.count_within(CUSP_RADIUS[modes.ndim]))
     ratios = np.minimum(power[:, :count] / fit.expected[:, :count], CUSP_CLIP)
     excess = (ratios.mean(1) - CUSP_MEAN) / CUSP_RESPONSE
-    error = np.sqrt(CUSP_VARIANCE / (count * modes.independence)) / CUSP_RESPONSE
+    error = np.sqrt(CUSP_VARIANCE / (count)) / CUSP_RESPONSE
     return np.asarray(1 + np.maximum(excess - CUSP_CHANCE * error, 0))
 
 
@@ -104,7 +104,7 @@ def _predict(fit: Fit, power: Array, ridges: Ridges, modes: Modes, levels: Array
         slopes = shares @ modes.slow_monomials[chosen] / shares.shape[1]
         of_polynomial = np.einsum("ci,cij,cj->c", slopes, fit.covariance, slopes)
         of_ridges = (ridges.slow / expected[0])[:, chosen].mean(1) ** 2 @ fit.height_variances
-        return np.asarray((of_polynomial + of_ridges) / modes.independence)
+        return np.asarray(of_polynomial + of_ridges)
 
     tested_variances = log_variances(np.s_[1:])
     zero_variances = log_variances(np.s_[:1])

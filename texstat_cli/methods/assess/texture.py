@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
 from texstat_cli.methods.assess.channels import Channel
 from texstat_cli.methods.assess.detrend import Detrended, detrend
 from texstat_cli.methods.assess.findings import Finding, find_drift
@@ -61,20 +60,6 @@ class Texture:
         others = 1 - self.channel.cells.centre - self.detrended.means
         return replace(finding, phase=rest, level=1 - self.mean, trend=-finding.trend, cells=others)
 
-    def contrast_finding(self, squares: Array, spectrum: Spectrum | None = None) -> Finding:
-        """Test squared residuals. The standard deviation drifts by half as much as they do."""
-        coefficients = self.modes.split(squares[None])
-        spectrum = spectrum or fit_spectra(coefficients.comparison, self.modes)[0]
-        finding = find_drift(
-            "contrast",
-            coefficients.trend[0],
-            spectrum,
-            self.modes,
-            level=self.variance,
-            unit=2 * self.variance,
-        )
-        return replace(finding, cells=self.detrended.squares)
-
 
 def fit_textures(
     channels: list[Channel], modes: Modes, *, contrast: bool = False
@@ -82,13 +67,12 @@ def fit_textures(
     """Detrend channels, and fit all their spectra in one go."""
     parts = [detrend(channel.cells, modes) for channel in channels]
     rows = [part.coefficients.comparison for part in parts]
-    if contrast:
-        rows.append(modes.split(parts[0].squares[None]).comparison)
-    spectra = fit_spectra(np.vstack(rows), modes)
-    textures = [
-        Texture(channel, part, spectrum, modes)
-        for channel, part, spectrum in zip(channels, parts, spectra, strict=False)
-    ]
+    squares = modes.split(parts[0].squares[None])
+    spectra = fit_spectra(np.vstack(rows + [squares.comparison] * contrast), modes)
+    textures = [Texture(*each, modes) for each in zip(channels, parts, spectra, strict=False)]
     if not contrast:
         return textures, None
-    return textures, textures[0].contrast_finding(parts[0].squares, spectra[-1])
+    # The standard deviation drifts by half as much as the squared residuals do.
+    level = textures[0].variance
+    found = find_drift("contrast", squares.trend[0], spectra[-1], modes, level, 2 * level)
+    return textures, replace(found, cells=parts[0].squares)

@@ -15,12 +15,7 @@ from texstat_cli.methods.assess.cause import Thresholded, evenly_lit_means
 from texstat_cli.methods.assess.channels import Channel, Channels, channels_of
 from texstat_cli.methods.assess.checks import judge, judge_light
 from texstat_cli.methods.assess.estimate import estimate_mean, estimate_phases
-from texstat_cli.methods.assess.evidence import (
-    Evidence,
-    evenly_lit_contrast,
-    find_evidence,
-    find_shares,
-)
+from texstat_cli.methods.assess.evidence import Evidence, find_evidence, find_shares
 from texstat_cli.methods.assess.features import FEW_OUTLINES, is_blind, shortfall
 from texstat_cli.methods.assess.findings import Finding
 from texstat_cli.methods.assess.modes import modes_of
@@ -29,7 +24,7 @@ from texstat_cli.methods.assess.regions import find_outlier
 from texstat_cli.methods.assess.slope_rule import slope_checks
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.assess.wold import diagnose
-from texstat_cli.methods.correct.periods import tile_periods
+from texstat_cli.methods.correct.tiles import tile_periods
 from texstat_cli.methods.curve import curve_at, fit_range, fitted_sides
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.assess import AssessResult, Check, Grid, Light, Verdict
@@ -104,15 +99,13 @@ def with_grey_failures(
     One phase can be even across layers that are plainly two materials.
     """
     at_defaults = settings.tolerance is None and settings.rule == "test"
-    if result.verdict == "nonstationary" or not at_defaults or grey.field.ndim == 1:
+    # The phases' own structure has been judged already.
+    checks = tuple(name for name in settings.checks if name != "structure")
+    if result.verdict == "nonstationary" or not (at_defaults and checks) or grey.field.ndim == 1:
         return result
-    plain = assess_field(
-        grey, replace(settings, phase=None, limit=None, max_size=None, diagnose=False)
-    )
+    plain = assess_field(grey, AssessSettings(alpha=settings.alpha, checks=checks))
     failed: dict[str, Any] = {
-        name: check
-        for name, check in plain.checks.items()
-        if check.verdict == "nonstationary" and check.cause != "lighting"
+        name: one for name, one in plain.failures.items() if one.cause != "lighting"
     }
     if not failed:
         return result
@@ -148,9 +141,9 @@ def _judge(
     if can_fail and settings.rule == "test" and "mean" in evidence:
         shares = find_shares(evidence["mean"], channels, textures + colours, source, settings)
         evidence["mean"] = replace(evidence["mean"], shares=shares)
-        if "variance" in evidence:
-            evenly_lit = evenly_lit_contrast(shares, textures[0])
-            evidence["variance"] = replace(evidence["variance"], evenly_lit=evenly_lit)
+        if "variance" in evidence and shares and shares[0].whole.quantity == "brightness":
+            gain = float(shares[0].lighting.shading.gain.std())
+            evidence["variance"] = replace(evidence["variance"], gain=gain)
         if ndim > 1 and (channels.labels is None or isinstance(source, Thresholded)):
             lighting = judge_light(evidence["mean"])
 

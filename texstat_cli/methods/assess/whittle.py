@@ -18,11 +18,11 @@ LOG_MEAN = -1.2704
 # The most that the log spectrum may change inside the ellipse. No quartic follows more.
 LARGEST_FALL = 1.5
 # It shrinks by at most this a round, for so many rounds, and keeps at least so many modes.
-SHRINK = 0.6
-ROUNDS = 5
+SHRINK = 0.5
+ROUNDS = 4
 FEWEST_MODES = 48
 # A fit stands once no radius would shrink below this share.
-SETTLED = 0.95
+SETTLED = 0.9
 # The guard: by dimension, how far a strong drift leaks. An ellipse with so many times as many
 # modes leaves these out, or the drift would pass for a coarse texture.
 GUARD_RADIUS = {1: 12, 2: 8.5, 3: 5}
@@ -32,7 +32,8 @@ QUADRATIC_SPREAD = 4.0
 QUARTIC_SPREAD = 1.0
 # Scoring steps that bring a fit within a few percent of its limit, without and with ridges.
 SMOOTH_STEPS = 2
-RIDGE_STEPS = 6
+RIDGE_STEPS = 4
+LARGEST_LOG = 30
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ def fit_log_spectra(power: Array, modes: Modes, ridges: Ridges) -> Fit:
 
 def smooth_spectrum(polynomial: Array, monomials: Array) -> Array:
     """Evaluate fitted log spectra as powers, without overflow far outside their ellipses."""
-    return np.asarray(np.exp(np.clip(polynomial @ monomials.T, -40, 20)))
+    logs = np.minimum(np.maximum(polynomial @ monomials.T, -LARGEST_LOG), LARGEST_LOG)
+    return np.asarray(np.exp(logs, dtype=np.float32), float)
 
 
 def _squared_distances(radii: Array, modes: Modes) -> Array:

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, outer
+from texstat_cli.engine.boxes import central_box
 from texstat_cli.engine.field import Field
 from texstat_cli.results.assess import Component
 
@@ -51,11 +52,7 @@ def diagnose(field: Field) -> tuple[Component, ...]:
 
 def _periodogram(field: Field) -> Array:
     """Take the windowed power, summing to 1, without the slowest frequencies, which are drift."""
-    box = []
-    for length in field.shape:
-        margin = max(0, length - LARGEST_SIDE[field.ndim]) // 2
-        box.append(slice(margin, length - margin))
-    field = field.crop(tuple(box))
+    field = field.crop(central_box(field.shape, [LARGEST_SIDE[field.ndim]] * field.ndim))
     values, valid = field.centred(0, field.shape[0], np.float64)
     window = outer(np.hanning(length + 2)[1:-1] for length in field.shape)
     if valid is not None:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from texstat_cli.errors import InputError
+from texstat_cli.methods.distributions import NORMAL_95, Variance
 from texstat_cli.methods.measure import combine
-from texstat_cli.methods.measure.combine import NORMAL_95, Combined, Variance
+from texstat_cli.methods.measure.combine import Combined
 from texstat_cli.methods.measure.digest import (
     Digest,
     phase_names,

@@ -151,7 +151,6 @@ def _require_fit(shading: Shading, field: Field) -> None:
 
 def _drift(specimen: Specimen) -> Drift:
     found = assess_field(specimen, AssessSettings(grey=True))
-    failed = tuple(name for name, check in found.checks.items() if check.verdict == "nonstationary")
     return Drift(
-        found.verdict, failed, found.mean.drift, found.variance.drift, found.structure.drift
+        found.verdict, tuple(found.failures), *(one.drift for one in found.checks.values())
     )

@@ -8,15 +8,13 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Rows, band_height, in_chunks, whole
+from texstat_cli.engine.rows import Rows, band_height, fits_memory, in_chunks, whole
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.engine.windows import local_moments, require_window
 from texstat_cli.methods.prepare.light.remove import Correction
 from texstat_cli.settings.correct import CorrectSettings
 
 WINDOW = 101
-# The correction is read several times, so it is kept if it takes no more bytes than this.
-MOST_KEPT = 2**27
 # The paper's range for the rescaled variance.
 RESCALED = (0.8, 1.2)
 # A flat window's noise is amplified at most tenfold.
@@ -35,7 +33,7 @@ def moving_window(field: Field, settings: CorrectSettings) -> Correction:
     require_window(field.shape, side)
     # A band is tall enough to be worth the half window that is read on either side of it.
     height = max(band_height(field.shape), 2 * side)
-    level = _mean(field)
+    level = field.mean()
     typical, *extremes = _local_variances(field, side, height, every_band=settings.rescale)
 
     def correction(start: int, stop: int) -> tuple[Array, Array]:
@@ -56,7 +54,7 @@ def _reused(correction: Correction, field: Field, side: int, height: int) -> Cor
     shape = (field.shape[0], 2, *field.shape[1:])
     dtype = np.dtype(field.working_type)
     made = Rows(shape, dtype, lambda start, stop: np.stack(correction(start, stop), 1))
-    is_small = math.prod(shape) * dtype.itemsize <= MOST_KEPT
+    is_small = fits_memory(made)
     if not is_small and band_height(field.shape) >= side:
         return correction
     rows = whole(in_chunks(made, height)) if is_small else in_chunks(made, height)
@@ -66,15 +64,6 @@ def _reused(correction: Correction, field: Field, side: int, height: int) -> Cor
         return both[:, 0], both[:, 1]
 
     return kept
-
-
-def _mean(field: Field) -> float:
-    def sums(start: int, stop: int) -> tuple[int, float]:
-        values = field.band(start, stop).kept()
-        return values.size, float(values.sum(dtype=float))
-
-    pixels, total = np.sum(list(field.sweep(sums)), 0)
-    return float(total / pixels)
 
 
 def _local_variances(field: Field, side: int, height: int, *, every_band: bool) -> list[float]:

@@ -9,13 +9,12 @@ import numpy as np
 
 from texstat_cli.engine.arrays import LUMINANCE, Array, as_type
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels, Rows, cropped, mapped, shared_rows, whole
+from texstat_cli.engine.rows import IN_MEMORY, Pixels, Rows, cropped, mapped, shared_rows, whole
+from texstat_cli.engine.sampling import spaced
 from texstat_cli.methods.prepare.light.remove import Correction, channel_shares
 
 # By dimension, the points along each axis of the maps of what was removed.
 MAP_POINTS = {1: 512, 2: 128, 3: 48}
-# A corrected picture of up to this many bytes is kept, so that it is made only once.
-MOST_HELD = 2**27
 LIT_SURROUNDS = ("resin", "air")
 MOST_SURROUND_GAIN = 2.0
 
@@ -67,12 +66,9 @@ class CorrectedPicture:
     def survey(self, dtype: np.dtype[Any] | None) -> Survey:
         """Map what is removed, and count what would clip in `dtype`, if one is given."""
         field = self.field
-        rows, *others = (
-            np.linspace(0, length - 1, min(length, MAP_POINTS[field.ndim])).astype(int)
-            for length in field.shape
-        )
+        rows, *others = (spaced(0, length, MAP_POINTS[field.ndim]) for length in field.shape)
         held = None
-        if dtype is not None and math.prod(self.samples.shape) * dtype.itemsize <= MOST_HELD:
+        if dtype is not None and math.prod(self.samples.shape) * dtype.itemsize <= IN_MEMORY:
             held = whole(mapped(self.samples, lambda band: as_type(band, dtype)))
 
         def look(start: int, stop: int) -> tuple[tuple[int, int], list[Array]]:

@@ -1,96 +1,142 @@
-"""The shading that repeats in each tile of a stitched mosaic."""
+"""The shading that repeats in each tile of a stitched mosaic: a bowl and a ramp along each axis."""
 
 from __future__ import annotations
 
 import functools
+import warnings
+from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, outer, ratio
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array, Shape
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.robust import noise_level
+from texstat_cli.engine.sampling import points_at, spaced
 from texstat_cli.errors import InputError
-from texstat_cli.methods.correct.folding import Fold, fold_profile
 from texstat_cli.methods.prepare.light.remove import Correction
 
-# The coupling's prior standard deviation: black lies some three deviations or more from the mean.
-COUPLING_SCALE = 0.3
-# The black level lies at least this many standard deviations from the mean.
-NEAREST_BLACK = 1.5
+# A mosaic has at least this many tiles along an axis, each of this many pixels, and of points.
+FEWEST_TILES = 2.5
+SMALLEST_TILE = 48
+# A profile is taken over at most so many pixels of each line.
+POINTS_ACROSS = 1024
+# Periods and seams are tried in up to so many steps to a tile.
+RESOLUTION = 256
+# The squared standard errors that make a pattern. Real micrographs seldom give as many by chance.
+EVIDENCE = 42.0
+# Its fundamental has this share of them, and so have its overtones. A plain wave has not.
+LEAST_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """bowl (u² - 1/3) + ramp u, where u runs from -1 to 1 between a `seam` and the next."""
+
+    evidence: float
+    period: float
+    seam: float
+    bowl: float
+    ramp: float
+
+    def pattern(self, length: int) -> Array:
+        """Give its value at each point."""
+        u = 2 * ((np.arange(length) - self.seam) / self.period % 1) - 1
+        return np.asarray(self.bowl * (u**2 - 1 / 3) + self.ramp * u)
 
 
 def fit_tiles(field: Field) -> tuple[tuple[float | None, ...], Correction | None]:
-    """Find a periodic pattern in the mean along each axis, and the gain that goes with it.
-
-    The gain is the product over the axes of 1 + k p(x), about a black level of mean - 1 / k,
-    where p is the pattern. A lens's vignette is such a product to within a few parts in 1000.
-    """
+    """Find the tiles along each axis, and divide by their light. Values about 0 lose it instead."""
     if field.ndim == 1:
         raise InputError("is a series, and only an image or a volume has tiles.")
-    profiles = _profiles(field)
-    folds = [fold_profile(means, pixels > 0) for pixels, means, _ in profiles]
-    periods = tuple(fold.period if fold else None for fold in folds)
-    if not any(folds):
-        return periods, None
-    pixels, means, variances = profiles[0]
-    level = field.centre + float(np.average(means, weights=pixels))
-    spread = float(np.sqrt(np.average(variances, weights=pixels)))
-    contrasts = [variances for *_, variances in profiles]
-    coupling = _coupling(folds, contrasts, spread) if spread else 0.0
-    exact = np.result_type(field.values.dtype, np.float32)
-    patterns = [
-        fold.pattern(length) if fold else np.zeros(length)
-        for fold, length in zip(folds, field.shape, strict=True)
-    ]
-
-    def compounded(first: Array, second: Array) -> Array:
-        """The p for which 1 + k p is the product of theirs."""
-        return np.asarray(np.add.outer(first, second) + coupling * outer([first, second]))
-
-    down = patterns[0].astype(exact)
-    across = functools.reduce(compounded, patterns[1:]).astype(exact)
+    periods = []
+    patterns = []
+    is_gain = field.glimpse.min() >= 0 < field.centre
+    for axis, length in enumerate(field.shape):
+        found = [
+            (find_tiling(one, SMALLEST_TILE), np.nanmean(one)) for one in _profiles(field, axis)
+        ]
+        tiling, level = max(found, key=lambda pair: pair[0].evidence if pair[0] else 0)
+        pattern = tiling.pattern(length) if tiling else np.zeros(length)
+        periods.append(tiling.period if tiling else None)
+        patterns.append((pattern / (level if is_gain and level else 1)).astype(np.float32))
 
     def correction(start: int, stop: int) -> tuple[Array, Array]:
-        pattern = compounded(down[start:stop], across)
-        factor = 1 / (1 + coupling * pattern)
-        return factor, (coupling * level - 1) * pattern * factor
+        light = functools.reduce(np.add.outer, [patterns[0][start:stop], *patterns[1:]])
+        if is_gain:
+            return 1 / np.maximum(1 + light, 1 / 4), np.zeros_like(light)
+        return np.ones_like(light), -light
 
-    return periods, correction
-
-
-def _profiles(field: Field) -> list[tuple[Array, Array, Array]]:
-    """Along each axis, each slice's valid pixels, its mean less the centre, and its variance."""
-    axes = range(field.ndim)
-    totals = [np.zeros((3, length)) for length in field.shape]
-
-    def sums(start: int, stop: int) -> tuple[slice, list[Array]]:
-        values, valid = field.centred(start, stop)
-        parts = (np.ones(values.shape, bool) if valid is None else valid, values, values**2)
-        others = [tuple(other for other in axes if other != axis) for axis in axes]
-        found = [np.array([part.sum(summed, float) for part in parts]) for summed in others]
-        return slice(start, stop), found
-
-    for rows, found in field.sweep(sums):
-        totals[0][:, rows] = found[0]
-        for total, part in zip(totals[1:], found[1:], strict=True):
-            total += part
-    profiles = []
-    for pixels, total, squares in totals:
-        means = ratio(total, pixels)
-        profiles.append((pixels, means, np.maximum(ratio(squares, pixels) - means**2, 0)))
-    return profiles
+    return tuple(periods), correction if any(periods) else None
 
 
-def _coupling(folds: list[Fold | None], variances: list[Array], spread: float) -> float:
-    """k, in 1 / grey levels: the slope of the log contrast on the pattern, shrunk towards 0."""
-    score = 0.0
-    precision = (spread / COUPLING_SCALE) ** 2
-    deepest = 0.0
-    for fold, variance in zip(folds, variances, strict=True):
-        if fold:
-            log_contrast = np.log(np.where(variance > 0, variance, spread**2)) / 2
-            slope, weight = fold.regress(log_contrast, variance > 0)
-            score += slope * weight
-            precision += weight
-            deepest = max(deepest, float(np.abs(fold.waves).sum()))
-    most = 1 / (NEAREST_BLACK * max(spread, deepest))
-    return float(np.clip(score / precision, -most, most))
+def _profiles(field: Field, axis: int) -> list[Array]:
+    """Take each line's quartiles, which the shares of its phases move less than they do its mean."""
+    across = round(POINTS_ACROSS ** (1 / (field.ndim - 1)))
+    indices = [spaced(0, length, across) for length in field.shape]
+    indices[axis] = np.arange(field.shape[axis])
+    points = points_at(field, indices)
+    lines = np.moveaxis(np.where(points.known, points.values, np.nan), axis, 0)
+    lines = lines.reshape(len(lines), -1)
+    with warnings.catch_warnings(action="ignore"):  # a line may be all left out
+        return list(np.nanquantile(lines, [1 / 4, 1 / 2, 3 / 4], 1))
+
+
+def find_tiling(profile: Array, shortest: float) -> Tiling | None:
+    """Match the pattern to a profile's slopes at every period and seam, against their noise."""
+    slopes = np.nan_to_num(np.diff(profile))
+    slopes -= slopes.mean()
+    steps = min(RESOLUTION, len(profile) // 4)
+    size = steps * len(profile)
+    fundamentals = np.arange(int(FEWEST_TILES * steps), int(size / shortest))
+    # The edge of one layer must not pass for a seam.
+    limit = 4 * noise_level(slopes)
+    if not (fundamentals.size and limit):
+        return None
+    held = np.clip(slopes, -limit, limit)
+    held -= held.mean()
+    orders = np.arange(1, shortest // 2 + 1, dtype=int)
+    bins = np.outer(fundamentals, orders)
+    noise = _noise(held, bins / size)
+    # The Fourier series of the two shapes, as slopes.
+    to_slope = len(slopes) * np.expm1(2j * np.pi * bins / size) / (np.pi * orders)
+    shapes = np.array([2 * to_slope / (np.pi * orders), 1j * to_slope])
+    weights = 2 * shapes.conj() / noise
+    information = (weights * shapes).real
+    matches = weights * np.fft.rfft(held, size)[bins]
+    scores = np.fft.ifft(np.pad(matches, ((0, 0), (0, 0), (1, 0))), steps, norm="forward").real
+    evidence = (scores**2 / information.sum(-1, keepdims=True)).sum(0)
+    best, seam = np.unravel_index(evidence.argmax(), evidence.shape)
+    turn = np.exp(2j * np.pi * orders * seam / steps)
+    terms = (weights[:, best] * np.fft.rfft(slopes, size)[bins[best]] * turn).real
+    parts = np.add.reduceat([terms, information[:, best]], [0, 1], -1)
+    shares = (parts[0] ** 2 / parts[1]).sum(0)
+    if evidence[best, seam] < EVIDENCE or shares.min() < LEAST_SHARE * shares.sum():
+        return None
+    period = size / float(fundamentals[best])
+    sizes = terms.sum(1) / information[:, best].sum(1)
+    return Tiling(evidence[best, seam], period, period * seam / steps, *sizes)
+
+
+def _noise(slopes: Array, frequencies: Array) -> Array:
+    """Fit the log periodogram by a cubic in the log frequency, which a few peaks hardly move."""
+    power = np.abs(np.fft.rfft(slopes, 2 * len(slopes))[2:]) ** 2
+    own = np.fft.rfftfreq(2 * len(slopes))[2:]
+    cubic = np.polyfit(np.log(own), np.log(power + NEGLIGIBLE * power.mean()), 3, w=own**-0.25)
+    return np.asarray(np.exp(np.polyval(cubic, np.log(frequencies)) + np.euler_gamma))
+
+
+def tile_periods(means: Array, side: Shape) -> tuple[float, ...] | None:
+    """Say whether an image's cells show tiles along both axes. A weave has oblique waves too."""
+    if means.ndim != 2:
+        return None
+    centred = np.nan_to_num(means - np.nanmean(means))
+    periods = []
+    profiles = (centred.mean(1), centred.mean(0))
+    for profile, pixels in zip(profiles, side, strict=True):
+        tiling = find_tiling(profile, max(4, SMALLEST_TILE / pixels))
+        if tiling is None:
+            return None
+        periods.append(tiling.period * pixels)
+    oblique = np.abs(np.fft.rfft2(centred - profiles[0][:, None] - profiles[1], norm="forward"))
+    is_plain = oblique.max() ** 2 < LEAST_SHARE * min(map(np.var, profiles))
+    return tuple(periods) if is_plain else None

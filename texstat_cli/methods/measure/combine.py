@@ -2,53 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.distributions import f_tail, t_critical
+from texstat_cli.methods.distributions import Variance, f_tail
 from texstat_cli.methods.measure.digest import Digest, PhaseDigest, Reading
 from texstat_cli.results.measurement import Interval
 
 # The fraction of a phase that a field lacks. Its error is unknown, and not 0.
 ABSENT = (0.0, 0.0, 1.0)
-# With fewer, Student's t is so wide that two fields would say far less than one.
-FEWEST_FREEDOM = 3
-# Standard errors in half of a 95% interval, when the variance is known.
-NORMAL_95 = 1.96
-
-
-@dataclass(frozen=True)
-class Variance:
-    """An estimated variance, with its degrees of freedom."""
-
-    value: float
-    freedom: float
-
-    def __add__(self, other: Variance) -> Variance:
-        """The sum v has v² / sum (v_i² / f_i) degrees of freedom (Satterthwaite)."""
-        total = self.value + other.value
-        if not total:
-            return self
-        shares = ((part.value / total) ** 2 / part.freedom for part in (self, other) if part.value)
-        return Variance(total, 1 / sum(shares))
-
-    def with_fewest_freedom(self) -> Variance:
-        """The same, with at least `FEWEST_FREEDOM`."""
-        return Variance(self.value, max(self.freedom, FEWEST_FREEDOM))
-
-    def half_width(self, miss: float) -> float:
-        """That of Student's interval, which misses with this chance."""
-        return t_critical(miss, self.freedom) * math.sqrt(self.value)
-
-    def p_value(self, difference: float) -> float:
-        """The chance of a difference at least this large, if there is truly none."""
-        if not self.value:
-            return float(not difference)
-        return f_tail(difference**2 / self.value, 1, self.freedom)
 
 
 @dataclass(frozen=True)

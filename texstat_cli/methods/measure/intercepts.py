@@ -11,10 +11,9 @@ from texstat_cli.engine.arrays import Array, ratio
 from texstat_cli.engine.cells import Cells, Sums
 from texstat_cli.engine.directions import unit_steps
 from texstat_cli.engine.field import Field
-from texstat_cli.methods.assess.estimate import MISS
+from texstat_cli.methods.assess.estimate import variances_of_means
 from texstat_cli.methods.assess.modes import modes_of
-from texstat_cli.methods.assess.standard_error import StandardError, standard_errors
-from texstat_cli.methods.distributions import t_critical
+from texstat_cli.methods.distributions import Variance
 from texstat_cli.methods.measure.crossings import count_crossings
 from texstat_cli.results.measurement import Intercept, Length
 
@@ -52,7 +51,7 @@ def mean_intercepts(
         found = np.tensordot(1 / lengths, crossings, 1)
         pull = area / fraction - counts.pixels - (found - expected) / (chances / lengths).sum()
         channels.append(ratio(pull, counts.pixels))
-    errors = standard_errors(np.array(channels), cells) if channels else []
+    errors = variances_of_means(np.array(channels), cells) if channels else []
     intercepts = {
         phase: _intercept(*measured[phase], error, field.pixel_size)
         for phase, error in zip(measured, errors, strict=True)
@@ -96,9 +95,9 @@ def _length(fraction: float, tensor: Array, half_width: float) -> Length:
 
 
 def _intercept(
-    fraction: float, tensor: Array, error: StandardError, pixel_size: tuple[float, ...] | None
+    fraction: float, tensor: Array, variance: Variance, pixel_size: tuple[float, ...] | None
 ) -> Intercept:
-    half_width = t_critical(MISS, error.degrees_of_freedom) * error.value
+    half_width = variance.half_width()
     in_pixels = _length(fraction, tensor, half_width)
     true_shape = tensor if pixel_size is None else tensor / np.outer(pixel_size, pixel_size)
     squared_rates, axes = np.linalg.eigh(true_shape)
@@ -107,8 +106,8 @@ def _intercept(
     return Intercept(
         length=in_pixels.length,
         interval=in_pixels.interval,
-        standard_error=error.value * in_pixels.length,
-        degrees_of_freedom=error.degrees_of_freedom,
+        standard_error=variance.error * in_pixels.length,
+        degrees_of_freedom=variance.freedom,
         anisotropy=math.sqrt(squared_rates[-1] / squared_rates[0]) if bounded else None,
         direction=tuple(longest.tolist()),
         physical=None if pixel_size is None else _length(fraction, true_shape, half_width),

@@ -10,7 +10,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.directions import greatest_width
 from texstat_cli.engine.field import Field
 from texstat_cli.errors import InputError
-from texstat_cli.methods.measure.combine import NORMAL_95
+from texstat_cli.methods.distributions import NORMAL_95
 from texstat_cli.results.measurement import Largest, Objects, Phase
 
 # Every pixel's object number is held in memory.

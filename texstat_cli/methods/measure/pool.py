@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from texstat_cli.errors import InputError
-from texstat_cli.methods.assess.estimate import MISS, fraction_interval
-from texstat_cli.methods.distributions import any_of, f_tail, t_critical
+from texstat_cli.methods.assess.estimate import fraction_interval, with_doubt
+from texstat_cli.methods.distributions import MISS, NORMAL_95, Variance, any_of, f_tail, t_critical
 from texstat_cli.methods.measure import combine
-from texstat_cli.methods.measure.combine import NORMAL_95, Combined, Variance
+from texstat_cli.methods.measure.combine import Combined
 from texstat_cli.methods.measure.digest import (
     Digest,
     one_pixel_size,
@@ -21,7 +21,6 @@ from texstat_cli.methods.measure.digest import (
     require_phases_meet,
 )
 from texstat_cli.methods.measure.independence import require_independent
-from texstat_cli.methods.measure.intervals import length_with_doubt, with_doubt
 from texstat_cli.methods.measure.limit import judge_limit, limited_phase
 from texstat_cli.methods.measure.shared_drift import shared_drift
 from texstat_cli.results.measurement import Length
@@ -80,18 +79,16 @@ def require_poolable(fields: Sequence[Digest]) -> None:
 
 
 def _half_width(combined: Combined) -> float:
-    return max(variance.half_width(MISS) for variance in combined.variances)
+    return max(variance.half_width() for variance in combined.variances)
 
 
 def _fields_for(combined: Combined, half_width: float) -> int:
     """The fewest fields like these that give it: more of them also sharpen Student's t."""
     count = len(combined.values)
-    own = count * (combined.within.half_width(MISS) / half_width) ** 2
+    own = count * (combined.within.half_width() / half_width) ** 2
     one_field = count * combined.scatter.value
     needed = max(1, math.ceil(own), math.ceil(one_field * (NORMAL_95 / half_width) ** 2))
-    while (
-        Variance(one_field / needed, needed - 1).with_fewest_freedom().half_width(MISS) > half_width
-    ):
+    while Variance(one_field / needed, needed - 1).with_fewest_freedom().half_width() > half_width:
         needed += 1 + needed // 1000
     return needed
 
@@ -146,7 +143,7 @@ def _phase(
             return None
         factor = math.exp(_half_width(intercept) / intercept.mean)
         interval = (intercept.mean / factor, intercept.mean * factor)
-        widened = length_with_doubt(intercept.mean, interval, combined.mean, doubt)
+        widened = with_doubt(intercept.mean, interval, doubt, combined.mean)
         return Length(intercept.mean, widened)
 
     in_pixels = length(physical=False) if one_pixel_size(fields) else None

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
-import numpy as np
-
-from texstat_cli.engine.arrays import Array, cell_overlaps, ratio
-from texstat_cli.engine.cells import Cells, Sums, band_sums, cell_side
+from texstat_cli.engine.arrays import cell_overlaps
+from texstat_cli.engine.cells import Cells, Sums, cell_side, summarise
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import band_height, mapped
 from texstat_cli.errors import InputError
-from texstat_cli.methods.assess.estimate import MISS, fraction_interval
+from texstat_cli.methods.assess.estimate import fraction_interval, variances_of_means, with_doubt
 from texstat_cli.methods.assess.modes import modes_of
-from texstat_cli.methods.assess.standard_error import standard_errors
-from texstat_cli.methods.distributions import t_critical
-from texstat_cli.methods.measure.intervals import with_doubt
+from texstat_cli.methods.distributions import MISS, t_critical
+from texstat_cli.methods.labels import phase_field
 from texstat_cli.results.measurement import Estimate, Interval, Phase, Profile
 
 MOST_STRIPS = 32
@@ -40,13 +35,11 @@ def profile_of(field: Field, axis_name: str, estimate: Estimate, phase: Phase | 
             f"has no {axis_name} axis. Use --profile {'y' if field.ndim > 1 else 'x'}."
         )
     if phase is not None:
-        label = np.array(phase.label).astype(field.values.dtype)
-        inside = mapped(field.values, lambda rows: (rows == label).view(np.uint8))
-        field = replace(field, values=inside, mask=field.validity(), colour=None)
+        field = phase_field(field, phase.label)
     thickness = _thickness(field.shape[axis], estimate.correlation_length[axis])
     across = field.shape[:axis] + field.shape[axis + 1 :]
     side = cell_side(across) if across else ()
-    sums = _cell_sums(field, (*side[:axis], thickness, *side[axis:]))
+    sums = summarise(field, (*side[:axis], thickness, *side[axis:]), constant=True).sums
     widths = cell_overlaps(field.shape[axis], thickness, 0, field.shape[axis])
     rows = []
     for index, width in enumerate(widths):
@@ -63,17 +56,6 @@ def _thickness(length: int, correlation_length: float | None) -> int:
     least = math.ceil(max(wanted, length / MOST_STRIPS))
     # Of those nearby, the one that leaves the last strip fullest.
     return min(range(least, least + least // 4 + 1), key=lambda side: -length % side / side)
-
-
-def _cell_sums(field: Field, side: tuple[int, ...]) -> Sums:
-    """Bands never straddle cells, and are never taller than memory allows."""
-    slab = max(n for n in range(1, min(side[0], band_height(field.shape)) + 1) if side[0] % n == 0)
-
-    def measure(start: int, stop: int) -> Array:
-        return np.array(band_sums(field.centred(start, stop), (slab, *side[1:])), float)
-
-    slabs = np.concatenate(list(field.sweep(measure, band_height(field.shape, slab))), 1)
-    return Sums(*np.add.reduceat(slabs, np.arange(0, slabs.shape[1], side[0] // slab), 1))
 
 
 def _strip(strip: Cells, whole: Estimate, phase: Phase | None) -> tuple[float, Interval]:
@@ -106,5 +88,4 @@ def _strip(strip: Cells, whole: Estimate, phase: Phase | None) -> tuple[float, I
 def _own_half_width(strip: Cells) -> float | None:
     if not strip.shape or not modes_of(strip).suffice:
         return None
-    (error,) = standard_errors(ratio(strip.sums.total, strip.sums.pixels)[None], strip)
-    return t_critical(MISS, error.degrees_of_freedom) * error.value
+    return variances_of_means(strip.sums.means[None], strip)[0].half_width()

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from texstat_cli.engine.field import Field
 from texstat_cli.errors import InputError
+from texstat_cli.methods.assess.estimate import with_doubt
 from texstat_cli.methods.labels import phase_name
 from texstat_cli.methods.measure.intercepts import mean_intercepts
-from texstat_cli.methods.measure.intervals import length_with_doubt, with_doubt
 from texstat_cli.methods.measure.limit import judge_limit, limited_phase
 from texstat_cli.methods.measure.objects import objects_of
 from texstat_cli.methods.measure.profile import profile_of
@@ -116,7 +116,7 @@ def _doubted(phase: Phase, doubt: Interval) -> Phase:
 def _doubted_intercept(size: Intercept, fraction: float, doubt: Interval) -> Intercept:
     physical = size.physical
     if physical is not None:
-        interval = length_with_doubt(physical.length, physical.interval, fraction, doubt)
+        interval = with_doubt(physical.length, physical.interval, doubt, fraction)
         physical = replace(physical, interval=interval)
-    interval = length_with_doubt(size.length, size.interval, fraction, doubt)
+    interval = with_doubt(size.length, size.interval, doubt, fraction)
     return replace(size, interval=interval, physical=physical)

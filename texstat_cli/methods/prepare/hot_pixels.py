@@ -46,7 +46,7 @@ def without_hot_pixels(field: Field, extremes: tuple[float, float] = (-np.inf, n
     if not 0 < len(places) <= max(1, MOST_SHARE * field.size):
         return field
     found = LeftOut("hot pixels", len(places) / field.size)
-    return replace(field, mask=_without(field, places), left_out=(*field.left_out, found))
+    return replace(field.with_mask(_without(field, places)), left_out=(*field.left_out, found))
 
 
 def _isolated(values: Array, places: Array, usual: float) -> Array:
@@ -65,8 +65,6 @@ def _isolated(values: Array, places: Array, usual: float) -> Array:
 def _without(field: Field, places: Array) -> Rows:
     def read(start: int, stop: int) -> Array:
         valid = np.ones((stop - start, *field.shape[1:]), bool)
-        if field.mask is not None:
-            valid &= field.mask[start:stop]
         rows, *others = places[(places[:, 0] >= start) & (places[:, 0] < stop)].T
         valid[rows - start, *others] = False
         return valid

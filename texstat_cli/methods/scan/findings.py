@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.boxes import Box, common_box, within
+from texstat_cli.engine.boxes import Box, box_round, common_box, out_of, shape_of, within
 from texstat_cli.methods.scan.tiles import Picture
 from texstat_cli.results.scan import Phase, Statistic
 
@@ -34,43 +34,29 @@ class Outline:
         return int(np.count_nonzero(self.mask))
 
     def over(self, box: Box) -> Array:
-        """Give the mask as it falls on another `box`."""
-        mask = np.zeros([side.stop - side.start for side in box], bool)
-        common = common_box(self.box, box)
-        if common is not None:
+        """Give the mask as it falls on another box."""
+        mask = np.zeros(shape_of(box), bool)
+        if common := common_box(self.box, box):
             mask[within(common, box)] = self.mask[within(common, self.box)]
         return mask
 
     def without(self, others: list[Outline]) -> Array:
-        """Give the part of its mask that none of the `others` covers."""
+        """Give the part of its mask that none of the others covers."""
         rest = self.mask.copy()
         for other in others:
-            common = common_box(self.box, other.box)
-            if common is not None:
-                rest[within(common, self.box)] &= ~other.mask[within(common, other.box)]
+            if common := common_box(self.box, other.box):
+                rest[within(common, self.box)] &= ~other.over(common)
         return rest
 
     def shared_area(self, other: Outline) -> int:
-        """Count the pixels that it shares with an `other` outline."""
+        """Count the pixels that it shares with another."""
         common = common_box(self.box, other.box)
-        if common is None:
-            return 0
-        own = self.mask[within(common, self.box)]
-        return int(np.count_nonzero(own & other.mask[within(common, other.box)]))
-
-    def overlaps(self, other: Outline) -> bool:
-        """Say whether it shares a pixel with an `other` outline."""
-        return self.shared_area(other) > 0
+        return int(np.count_nonzero(self.over(common) & other.over(common))) if common else 0
 
     def trimmed(self) -> Outline:
         """Give it, if it has any pixel, with the smallest box."""
-        rows, columns = (np.flatnonzero(self.mask.any(axis)).tolist() for axis in (1, 0))
-        inner = (slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1))
-        box = tuple(
-            slice(outer.start + side.start, outer.start + side.stop)
-            for outer, side in zip(self.box, inner, strict=True)
-        )
-        return replace(self, box=box, mask=self.mask[inner].copy())
+        inner = box_round(self.mask)
+        return replace(self, box=out_of(inner, self.box), mask=self.mask[inner].copy())
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,20 @@ from __future__ import annotations
 import functools
 import math
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import Box, shape_of
+from texstat_cli.engine.opencv import cv2
 
 # Robust statistics of a map are taken from this many of its points.
 SAMPLED = 3000
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-def blurred(values: Array, sigma: float, border: int = cv2.BORDER_REFLECT) -> Array:
-    """Smooth with a Gaussian."""
+def blurred(values: Array, sigma: float, *, zero_beyond: bool = False) -> Array:
+    """Smooth with a Gaussian. The border is a mirror, unless there are zeros beyond it."""
+    border = cv2.BORDER_CONSTANT if zero_beyond else cv2.BORDER_REFLECT
     side = 2 * math.ceil(2.6 * sigma) + 1
     smooth = cv2.GaussianBlur(values, (side, side), sigma, borderType=border)
     return np.asarray(smooth).reshape(values.shape)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.boxes import Box, widened, within
+from texstat_cli.engine.opencv import cv2
+from texstat_cli.engine.robust import quantile
 from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.methods.scan.grids import NEIGHBOURS, at_pixels, scattered
 
@@ -50,7 +51,7 @@ def find_peaks(values: Array, searched: Array) -> list[Peak]:
 
     A defect is one peak however large it is, so it leaves the others to tell what is usual.
     """
-    base = float(np.median(values.ravel()[scattered(searched)]))
+    base = float(quantile(values.take(scattered(searched)), 0.5))
     is_summit = (values >= cv2.dilate(values, NEIGHBOURS)) & (values > base) & searched
     summits = np.flatnonzero(is_summit)
     summits = summits[np.argsort(-values.ravel()[summits], kind="stable")]

@@ -35,7 +35,7 @@ def joined(outlines: list[Outline]) -> list[Outline]:
         touching = [
             index
             for index, group in enumerate(groups)
-            if any(group.overlaps(probe) for probe in probes)
+            if any(group.shared_area(probe) for probe in probes)
         ]
         groups.append(_union([outline, *(groups.pop(index) for index in reversed(touching))]))
     return sorted(groups, key=lambda group: group.count)

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.boxes import shape_of, within
+from texstat_cli.engine.boxes import out_of, shape_of, within
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Pixels, Rows, from_chunks
+from texstat_cli.engine.rows import IN_MEMORY, Pixels, Rows, from_chunks
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 from texstat_cli.methods.scan import tiles
@@ -20,8 +20,6 @@ from texstat_cli.methods.scan.overview import enlarged, overview, shrinkage
 from texstat_cli.methods.scan.tiles import Picture, Tile
 from texstat_cli.results.scan import Phase
 
-# The score of a larger field is not kept, but made again when its rows are asked for.
-MOST_KEPT = 2**26
 # A region over this share of a tile would spoil the tile's norm, and is left to the overview.
 # So is one a quarter of that size that it outlines sharply, as a seam might cut it.
 LARGE = 0.1
@@ -46,7 +44,7 @@ def search(
         if outline.area * (4 if outline.is_sharp else 1) >= least_large
     ]
     tiling = Tiling(field, detector, question, large if factor else None)
-    kept = np.empty(field.shape, np.float32) if field.size <= MOST_KEPT else None
+    kept = np.empty(field.shape, np.float32) if 2 * field.size <= IN_MEMORY else None
 
     def examine(strip: list[Tile]) -> list[Findings]:
         found = []
@@ -72,11 +70,11 @@ def search(
 def _gathered(parts: list[Findings], wide: Findings, large: list[Outline], blur: int) -> Findings:
     """`blur` is how many pixels the overview may add all round an outline."""
     fine = [outline for part in parts for outline in part.outlines]
-    fine = [outline for outline in fine if not any(_is_in(outline, o) for o in large)]
+    fine = [one for one in fine if all(2 * one.shared_area(other) <= one.area for other in large)]
     # The tiles outline more finely than the overview, unless they caught only scraps.
     near = [_box_round(outline, blur) for outline in fine] if wide.outlines else []
     small = [outline for outline in wide.outlines if not any(outline is o for o in large)]
-    coarse = [outline for outline in small if _share(near, outline) <= 0.5]
+    coarse = [one for one in small if 2 * np.count_nonzero(one.without(near)) >= one.area]
     statistics = [part.statistic for part in parts if part.statistic]
     phases = [part.phase for part in parts if part.phase]
     phase = None
@@ -93,15 +91,6 @@ def _gathered(parts: list[Findings], wide: Findings, large: list[Outline], blur:
 def _box_round(outline: Outline, margin: int) -> Outline:
     box = tuple(slice(side.start - margin, side.stop + margin) for side in outline.box)
     return replace(outline, box=box, mask=np.broadcast_to(True, shape_of(box)))
-
-
-def _is_in(outline: Outline, other: Outline) -> bool:
-    return 2 * outline.shared_area(other) > outline.area
-
-
-def _share(others: list[Outline], outline: Outline) -> float:
-    """How much of an outline the others cover."""
-    return 1 - np.count_nonzero(outline.without(others)) / outline.area
 
 
 @dataclass(frozen=True)
@@ -151,10 +140,7 @@ class Tiling:
 
 
 def _placed(outline: Outline, tile: Tile) -> Outline:
-    box = tuple(
-        slice(side.start + by.start, side.stop + by.start)
-        for side, by in zip(outline.box, tile.box, strict=True)
-    )
+    box = out_of(outline.box, tile.box)
     if tile.plane is None:
         return replace(outline, box=box)
     return replace(outline, box=(slice(tile.plane, tile.plane + 1), *box), mask=outline.mask[None])

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.field import Field
-from texstat_cli.methods.distributions import f_tail
+from texstat_cli.methods.distributions import Variance
 from texstat_cli.methods.scan.findings import Outline
 
 # A slice is blank if it has under this share of the median slice's contrast.
@@ -26,14 +27,12 @@ def blank_slices(field: Field, limit: float) -> list[Outline]:
         return []
     least = BLANK * np.median(known)
     others = known[known >= least]
-    variance = others.var(ddof=1) * (1 + 1 / len(others)) + 1e-12 * least**2
+    variance = Variance(others.var(ddof=1) * (1 + 1 / len(others)), len(others) - 1)
     outlines = []
     for plane in np.flatnonzero(contrasts < least).tolist():
-        t_squared = (contrasts[plane] - others.mean()) ** 2 / variance
-        count = len(known) * f_tail(t_squared, 1, len(others) - 1) / 2
+        count = len(known) * variance.p_value(contrasts[plane] - others.mean()) / 2
         if count < limit:
-            valid = field.band(plane, plane + 1).valid
-            mask = np.ones((1, *field.shape[1:]), bool) if valid is None else valid
-            box = (slice(plane, plane + 1), *(slice(0, length) for length in field.shape[1:]))
+            mask = field.band(plane, plane + 1).known
+            box = (slice(plane, plane + 1), *whole_box(field.shape[1:]))
             outlines.append(Outline(box, mask, count, differs=("blank slice",)))
     return outlines

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.boxes import Box
-from texstat_cli.engine.field import Field
+from texstat_cli.engine.field import Band, Field
 
 # A tile's longest side: its maps stay within 150 MiB.
 TILE = 1400
@@ -38,6 +38,11 @@ class Picture:
         """Say whether enough pixels are valid, and they are not all the same."""
         kept = self.kept()
         return bool(kept.size >= FEWEST_PIXELS and kept.min() < kept.max())
+
+    @property
+    def known(self) -> Array:
+        """Which pixels count."""
+        return Band(self.values, self.valid).known
 
 
 @dataclass(frozen=True)

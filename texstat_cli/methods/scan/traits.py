@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, pool, ratio
 from texstat_cli.engine.colour import chromas
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.methods.scan.grids import NEIGHBOURS, halved
 from texstat_cli.methods.scan.tiles import Picture
 
@@ -33,9 +33,8 @@ COLOUR = slice(9, 11)
 STEPS = (1, 2, 4)
 
 
-def moments(picture: Picture, valid: Array | None, centre: float, unit: float) -> Array:
+def moments(picture: Picture, counted: Array, centre: float, unit: float) -> Array:
     """Sum, in cells, all that the traits of any part follow from."""
-    counted = np.ones(picture.values.shape, bool) if valid is None else valid
     inside: Array = counted.astype(np.float32)
     level: Array = np.where(counted, (picture.values - centre) / unit, 0).astype(np.float32)
     cell = STEPS[-1]

@@ -23,6 +23,7 @@ from PIL import Image
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.opencv import cv2
+from texstat_cli.io.write import png_of
 from texstat_cli.report.plots.canvas import Canvas
 from texstat_cli.report.plots.layout import BELOW, LEFT, LINE, Slot, arrange, wrap
 from texstat_cli.report.sheets.axes import round_ticks
@@ -31,7 +32,7 @@ from texstat_cli.report.sheets.panels import INK, RED, Chart, Raster, Sheet, Sid
 from texstat_cli.report.text import visible
 from texstat_cli.units import unit_for
 
-DOTS_PER_INCH = 130
+DOTS_PER_INCH = 110
 KEY_HEIGHT = 0.13
 LEAST_WIDTH = 6.0
 # Ticks of a raster are at least this far apart, in inches.
@@ -66,6 +67,7 @@ class _Figure(Canvas):
 
     def text(self, x: float, y: float, words: str, align: str = "center", **style: Any) -> None:
         style = {"size": 9, "color": INK, "ha": align, "va": "center_baseline", **style}
+        style["rotation_mode"] = "anchor"
         self.figure.text(x, y, visible(words), transform=self.inches, parse_math=False, **style)
 
     def line(self, x: ArrayLike, y: ArrayLike, style: Style, colour: str) -> None:
@@ -110,8 +112,7 @@ def encoded(sheet: Sheet, name: str, kind: str) -> bytes:
         return content.getvalue()
     width, height = figure.canvas.get_width_height()
     samples = np.frombuffer(content.getbuffer(), np.uint8).reshape(height, width, 4)
-    quick = [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE]
-    return cv2.imencode(".png", cv2.cvtColor(samples, cv2.COLOR_RGBA2BGR), quick)[1].tobytes()
+    return png_of(cv2.cvtColor(samples, cv2.COLOR_RGBA2RGB))
 
 
 def draw(sheet: Sheet, name: str) -> Figure:

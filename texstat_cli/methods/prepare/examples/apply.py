@@ -42,8 +42,7 @@ def segment_as_taught(specimen: Specimen, taught: Taught) -> Segmented:
             numbers[within(tile, band)] = labels[classes].reshape(shape_of(tile))
 
         list(in_threads(fill, list(tiles_in(field.shape, band[0]))))
-        valid = field.band(start, stop).valid
-        return numbers if valid is None else np.where(valid, numbers, LEFT_OUT)
+        return np.where(field.band(start, stop).known, numbers, LEFT_OUT)
 
     doubts = {}
     chances = taught.network.chances(taught.description.rescaled(sample, scale))

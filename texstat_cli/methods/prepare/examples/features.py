@@ -67,8 +67,7 @@ class Description:
         tiles = list(tiles_in(field.shape, slice(0, field.shape[0])))
         parts = []
         for place in rng.permutation(len(tiles)):
-            values, valid = field.crop(tiles[place]).band(0, shape_of(tiles[place])[0])
-            counted = np.arange(values.size) if valid is None else np.flatnonzero(valid)
+            counted = np.flatnonzero(field.crop(tiles[place]).everything().known)
             if counted.size:
                 parts.append(self.of(field, tiles[place])[:, rng.choice(counted, SAMPLED)])
             if len(parts) == SAMPLED_TILES:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Array, least_squared_distances
 from texstat_cli.methods.prepare.examples.features import Description, Scale
 from texstat_cli.methods.prepare.specimen import Specimen
 
@@ -35,25 +35,16 @@ class Memory:
     @classmethod
     def of(cls, samples: Sequence[Array]) -> Memory:
         """Remember the first of each sample's pixels, and try the last against them."""
-        kept = np.hstack(
-            [
-                sample[:, : min(REMEMBERED // len(samples), sample.shape[1] // 2)]
-                for sample in samples
-            ]
-        )
+        half = min(sample.shape[1] for sample in samples) // 2
+        kept = np.hstack([one[:, : min(REMEMBERED // len(samples), half)] for one in samples])
         spread = kept.std(1, keepdims=True) + 1e-6
-        others = np.hstack(
-            [
-                sample[:, ::-1][:, : min(TRIED // len(samples) + 1, sample.shape[1] // 2)]
-                for sample in samples
-            ]
-        )
+        others = np.hstack([one[:, -min(TRIED // len(samples) + 1, half) :] for one in samples])
         return cls(kept / spread, spread, cls(kept / spread, spread).strangeness(others) or 1.0)
 
     def strangeness(self, features: Array) -> float:
         """Measure the mean distance to the nearest remembered pixel, over what is usual."""
         points = features[:, :TRIED] / self.spread
-        squares = ((self.points**2).sum(0) - 2 * points.T @ self.points).min(1) + (points**2).sum(0)
+        squares = least_squared_distances(points.T, self.points.T)
         return float(np.sqrt(np.maximum(squares, 0)).mean()) / self.usual
 
     def likeliest_scale(

@@ -90,8 +90,7 @@ def _lesson(example: Example, description: Description, wanted: int) -> Lesson:
 
     def labels_in(part: Field) -> Array:
         labels = whole(cropped(example.labels, within(part.box, field.box)))
-        valid = part.everything().valid
-        return (labels if valid is None else np.where(valid, labels, LEFT_OUT)).ravel()
+        return np.where(part.everything().known, labels, LEFT_OUT).ravel()
 
     labelled = sum(np.count_nonzero(labels_in(field.crop(tile)) != LEFT_OUT) for tile in tiles)
     if not labelled:

@@ -10,6 +10,7 @@ import numpy as np
 from texstat_cli.engine.arrays import LUMINANCE, Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, Rows
+from texstat_cli.engine.sampling import gather, spaced
 from texstat_cli.engine.windows import Stretched
 from texstat_cli.methods.prepare.light.estimate import Lighting
 from texstat_cli.results.correct import Shading
@@ -17,7 +18,7 @@ from texstat_cli.results.correct import Shading
 # For some rows, the factor and the addend that turn observed values into corrected ones.
 Correction = Callable[[int, int], tuple[Array, Array]]
 
-COLOUR_ROWS = 5
+COLOUR_ROWS = 32
 
 
 def remove_lighting(field: Field, lighting: Lighting) -> Field:
@@ -63,8 +64,7 @@ def corrected(field: Field, correction: Correction) -> Field:
 
 def channel_shares(colour: Pixels) -> Array:
     """Share an addend among red, green and blue as their brightness, so that hues are kept."""
-    starts = (2 * np.arange(COLOUR_ROWS) + 1) * colour.shape[0] // (2 * COLOUR_ROWS)
-    rows = np.concatenate([colour[start : start + 1] for start in starts])
+    rows = gather(colour, [spaced(0, colour.shape[0], COLOUR_ROWS)])
     means = np.nan_to_num(rows.reshape(-1, len(LUMINANCE))).mean(0, dtype=float)
     return np.asarray(means / (means @ LUMINANCE) if means.min() > 0 else np.ones(len(means)))
 

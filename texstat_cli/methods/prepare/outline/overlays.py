@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -59,22 +60,16 @@ def rows_above_data_bar(field: Field) -> int:
     # Even in a poor JPEG, a bar's last rows are flat in places.
     if min(field.shape) < SMALLEST_PICTURE or np.mean(last_rows[:, 1:] == last_rows[:, :-1]) < FLAT:
         return height
-    parts = _in_margin(next(margins_of(field)))
-    bars = [part.box[0] for part in parts if part.kind == "data bar"]
+    margin = next(margins_of(field))
+    wide = (one for one in _rectangles(margin) if shape_of(one.box)[1] >= FILLED * field.shape[1])
+    panels = filter(None, (_panel(margin, one) for one in wide))
+    bars = [out_of(part.box, margin.box)[0] for part in panels]
     return min((rows.start for rows in bars if rows.stop + 3 * HALO >= height), default=height)
 
 
 def _in_margin(margin: Margin) -> list[Part]:
-    found: list[Part] = []
-    tried = []
-    for edge in ruled_edges(margin):
-        rectangle = rectangle_at(margin, edge)
-        if rectangle and rectangle.box not in tried:
-            tried.append(rectangle.box)
-            part = _panel(margin, rectangle) or _bar(margin, rectangle)
-            found = _merged(found, part) if part else found
-    for part in _bare_text(margin):
-        found = _merged(found, part)
+    ruled = (_panel(margin, one) or _bar(margin, one) for one in _rectangles(margin))
+    found = functools.reduce(_merged, [*filter(None, ruled), *_bare_text(margin)], list[Part]())
     return [replace(part, box=out_of(part.box, margin.box)) for part in found]
 
 
@@ -212,3 +207,12 @@ def _has_own_hue(margin: Margin, colour: Array) -> bool:
     distances = np.sort(largest_gap(hues, (colour - colour.mean())[:, None]))
     nearest = distances[int(RARE * len(distances))]
     return bool(nearest > FLAT * np.ptp(margin.palette))
+
+
+def _rectangles(margin: Margin) -> Iterator[Rectangle]:
+    tried = []
+    for edge in ruled_edges(margin):
+        rectangle = rectangle_at(margin, edge)
+        if rectangle and rectangle.box not in tried:
+            tried.append(rectangle.box)
+            yield rectangle

@@ -11,11 +11,9 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.filters import denoised, radius_of
-from texstat_cli.engine.rows import Pixels, Rows, band_height, in_chunks, mapped
+from texstat_cli.engine.rows import IN_MEMORY, Pixels, Rows, band_height, in_chunks, mapped
 from texstat_cli.methods.prepare.phases.middle import classes_of, reassign_edges
 
-# Phase numbers are read several times, so they are kept if they take no more bytes than this.
-MOST_KEPT = 2**26
 RECENT_BANDS = 4
 # The number of the pixels that are not measured.
 LEFT_OUT = 255
@@ -75,7 +73,7 @@ def numbered(
     height = max(band_height(field.shape), 2 * margin, least)
     numbers: Pixels
     mask: Pixels | None = None
-    if field.size <= MOST_KEPT:
+    if 2 * field.size <= IN_MEMORY:
         numbers = np.concatenate(list(field.sweep(read, height)))
         if numbers.max() == LEFT_OUT:
             mask = numbers != LEFT_OUT

@@ -6,6 +6,8 @@ import numpy as np
 
 from texstat_cli.engine.arrays import LUMINANCE, Array, ratio
 from texstat_cli.engine.field import Band, Field
+from texstat_cli.engine.sampling import gather, spaced
+from texstat_cli.methods.prepare.light.remove import COLOUR_ROWS
 from texstat_cli.methods.prepare.phases.histogram import Histogram, otsu_cuts
 
 # Directions are tried in so many steps, from the luminance through the main colour difference.
@@ -59,9 +61,9 @@ def numbers_by_luminance(
 def phase_colours(colours: Field, phases: Field) -> dict[int, str]:
     """Give each phase's mean colour as #rrggbb, from a few rows of a field in colour."""
     assert colours.colour is not None
-    rows = np.unique(np.linspace(0, phases.shape[0] - 1, 2**5).astype(int)).tolist()
-    numbers = np.concatenate([phases.values[row : row + 1].ravel() for row in rows])
-    points = np.concatenate([colours.colour[row : row + 1].reshape(-1, 3) for row in rows])
+    rows = [spaced(0, phases.shape[0], COLOUR_ROWS)]
+    numbers = gather(phases.values, rows).ravel()
+    points = gather(colours.colour, rows).reshape(-1, 3)
     means = np.nan_to_num(_means(points, numbers, 0))
     white = np.iinfo(np.uint8).max
     scale = 1 if colours.depth == "uint8" else white / max(float(np.nanmax(points)), 1e-300)

@@ -6,10 +6,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Array, squared_norms
 from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.scan.calibration import highest, own_tail, reference_tail
@@ -20,7 +19,7 @@ from texstat_cli.methods.scan.priebe import regional
 from texstat_cli.methods.scan.priebe.local import local_errors
 from texstat_cli.methods.scan.priebe.mixture import overlap
 from texstat_cli.methods.scan.priebe.model import Model
-from texstat_cli.methods.scan.priebe.windows import farthest_pair, over_windows, squared_norms
+from texstat_cli.methods.scan.priebe.windows import farthest_pair, over_windows
 from texstat_cli.methods.scan.texture.describe import described
 from texstat_cli.methods.scan.tiles import Picture
 from texstat_cli.results.scan import Peaks, Regional, Statistic
@@ -158,7 +157,7 @@ class WindowDetector:
         full = full[::thinning, ::thinning]
         points = np.asarray(measured[::thinning, ::thinning] * full[..., None], np.float32)
         for reach in POOLED:
-            means = blurred(points, reach * self.window / step, cv2.BORDER_CONSTANT)
+            means = blurred(points, reach * self.window / step, zero_beyond=True)
             maps.append(ErrorMap(f"ISE {reach:g}", self._rooted(self._errors(means)), full, step))
         return maps
 
@@ -206,7 +205,7 @@ def _one_each(outlines: list[Outline], picture: Picture, score: Array) -> list[O
     kept: list[Outline] = []
     for outline in sorted(outlines, key=lambda outline: outline.count):
         scored = replace(outline, mask=outline.mask & ~np.isnan(score[outline.box]))
-        if scored.area and not any(scored.overlaps(other) for other in kept):
+        if scored.area and not any(scored.shared_area(other) for other in kept):
             peak = float(score[scored.box][scored.mask].max())
             kept.append(replace(scored, peak=peak, differs=described(scored, "texture", picture)))
     return kept

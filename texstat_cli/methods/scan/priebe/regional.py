@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Array, squared_norms
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels
 from texstat_cli.errors import InputError
@@ -27,14 +27,11 @@ MOST_TILES = 4096
 def compare(names: Sequence[str], histograms: Array, model: Model) -> Regional:
     """Fit each region's weights, and take the ISE between every two."""
     weights = model.weights(histograms).astype(float)
-    similarity = _distances(model.coordinates(weights))
+    points = model.coordinates(weights)
+    similarity = squared_norms(points[:, None] - points)
     apart = similarity + np.diag(np.full(len(names), np.inf))
     nearest = tuple(names[index] for index in apart.argmin(1))
     return Regional(tuple(names), weights, similarity, nearest, names[int(apart.min(1).argmax())])
-
-
-def _distances(points: Array) -> Array:
-    return np.asarray(((points[:, None] - points) ** 2).sum(-1))
 
 
 def compare_labelled(
@@ -74,7 +71,7 @@ def tile_test(field: Field, regional: Regional, areas: Array, model: Model, seed
     needed = np.maximum(1, (areas / tiles.sum(1).mean()).astype(int))
     drawn = np.concatenate([rng.multinomial(needed, chances) @ tiles for _ in range(SURROGATES)])
     points = model.coordinates(model.weights(drawn)).reshape(SURROGATES, len(areas), -1)
-    largest = np.array([_distances(regions).max() for regions in points])
+    largest = np.array([squared_norms(regions[:, None] - regions).max() for regions in points])
     # Tiles lose the correlation across their edges, and a few measure the scatter only roughly.
     lost = (1 + min(1, length / side)) ** field.ndim
     rough = len(tiles) / rng.chisquare(max(len(tiles) - 1, 1), SURROGATES)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import cv2
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Array, squared_norms
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.rows import spans
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.methods.scan.priebe.model import Model
@@ -40,11 +40,6 @@ def over_windows(
     chunks = in_threads(in_rows, spans(len(tops), max(1, CHUNK // len(lefts))))
     measured, full = map(np.concatenate, zip(*chunks, strict=True))
     return measured.reshape(len(tops), len(lefts), -1), full.reshape(len(tops), len(lefts))
-
-
-def squared_norms(points: Array) -> Array:
-    """Give the sum of squares of `points` along their last axis."""
-    return np.asarray(np.einsum("...i,...i->...", points, points))
 
 
 def farthest_pair(points: Array) -> tuple[Array, Array]:

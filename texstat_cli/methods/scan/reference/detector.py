@@ -52,7 +52,7 @@ class MemoryDetector:
         unlike, score = self._unlike(picture, question)
         # Which side of a split is wrong, only the good images can say.
         kept = [one for one in own.outlines if one.area < LARGE * score.size or not unlike.outlines]
-        more = [one for one in unlike.outlines if not any(map(one.overlaps, kept))]
+        more = [one for one in unlike.outlines if not any(map(one.shared_area, kept))]
         for outline in kept:
             np.maximum(score[outline.box], own_score[outline.box], out=score[outline.box])
         return Findings(kept + more, min(own.count, unlike.count), phase=own.phase), score

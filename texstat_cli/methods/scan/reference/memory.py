@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Array, least_squared_distances
 from texstat_cli.methods.scan.grids import blurred
 from texstat_cli.methods.scan.peaks import find_peaks
 from texstat_cli.methods.scan.reference.points import FINE, LEVELS, POOLED, STEP, TINTS, Description
@@ -86,9 +86,9 @@ def distances(tile: Description, memory: Memory) -> Array:
     points = _points(tile, np.array(memory.units))
     points[:, POOLED] *= memory.stretch
     remembered = memory.points.astype(np.float32)
-    squares = _nearest(points, remembered[:: round(1 / SCREEN)])
+    squares = least_squared_distances(points, remembered[:: round(1 / SCREEN)])
     doubtful = squares >= np.quantile(squares, 1 - DOUBTFUL)
-    squares[doubtful] = _nearest(points[doubtful], remembered)
+    squares[doubtful] = least_squared_distances(points[doubtful], remembered)
     squares[~doubtful] = np.minimum(squares[~doubtful], np.median(squares[doubtful]))
     grid = np.zeros(tile.depth.shape, np.float32)
     grid[tile.depth > 0] = np.sqrt(np.maximum(squares, 1e-12))
@@ -104,15 +104,6 @@ def _points(tile: Description, units: Array) -> Array:
     responses = responses / units.astype(np.float32) + 1
     responses[:, POOLED] += POOLED_FLOOR - 1
     return np.column_stack([np.log(responses), depth])
-
-
-def _nearest(points: Array, remembered: Array) -> Array:
-    """Give the least squared distances, in blocks that stay in the processor's cache."""
-    terms = np.vstack([-2 * remembered.T, (remembered**2).sum(1)])
-    lifted = np.pad(points, ((0, 0), (0, 1)), constant_values=1)
-    blocks = np.array_split(lifted, 1 + len(points) * len(remembered) // 2**19)
-    least = np.concatenate([(block @ terms).min(1) for block in blocks])
-    return np.asarray(least + (points**2).sum(1))
 
 
 def _rows(tile: Description, half: int) -> Description:

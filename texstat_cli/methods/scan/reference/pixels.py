@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import central_box
 from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import whole
@@ -21,7 +22,7 @@ from texstat_cli.methods.scan.texture.detector import TextureDetector
 from texstat_cli.methods.scan.texture.features import features_of
 from texstat_cli.methods.scan.texture.flatten import flatten
 from texstat_cli.methods.scan.texture.parts import large_parts
-from texstat_cli.methods.scan.tiles import NARROWEST, Picture, read_strip, strips
+from texstat_cli.methods.scan.tiles import NARROWEST, Tile, read_strip, strips
 from texstat_cli.results.scan import Memory
 from texstat_cli.settings.scan import ScanSettings
 from texstat_cli.settings.shared import ALPHA
@@ -42,11 +43,7 @@ def excerpt(field: Field) -> dict[str, Array]:
     *depth, height, width = field.shape
     rows = min(height, max(math.isqrt(area), area // width))
     sides = (*(1 for _ in depth), rows, min(width, area // rows))
-    box = tuple(
-        slice((length - side) // 2, (length + side) // 2)
-        for length, side in zip(field.shape, sides, strict=True)
-    )
-    part = field.crop(box)
+    part = field.crop(central_box(field.shape, sides))
     values, valid = part.everything()
     arrays = {"samples": values if part.colour is None else whole(part.colour), "valid": valid}
     return {
@@ -108,8 +105,7 @@ def shows_parts(archive: bytes, settings: ScanSettings) -> bool:
     for field in unpacked(archive):
         if min(field.shape) >= NARROWEST:
             scanned = feature_field(field, replace(settings, window=None))
-            colour = None if scanned.colour is None else whole(scanned.colour)
-            picture = Picture(*scanned.band(0, field.shape[0]), colour)
+            (picture,) = read_strip(scanned, [Tile(scanned.box, scanned.box)])
             flat = flatten(picture, levelled=not settings.keep_shading)
             if large_parts(features_of(flat), ALPHA):
                 return True

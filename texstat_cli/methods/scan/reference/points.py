@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import chromas
 from texstat_cli.engine.morphology import depth_in
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.sampling import as_single
 from texstat_cli.methods.scan.grids import blurred, halved, scattered
 from texstat_cli.methods.scan.tiles import Picture
@@ -47,11 +47,13 @@ class Description:
 
 def describe(picture: Picture) -> Description:
     """Pool the positive and the negative part of each response about each point."""
-    valid = np.ones(picture.values.shape, bool) if picture.valid is None else picture.valid
+    valid = picture.known
     size = (math.ceil(valid.shape[1] / STEP), math.ceil(valid.shape[0] / STEP))
     sample = scattered(valid)
     typical = float(np.median(picture.values.flat[sample]))
-    counts = picture.values.dtype.kind == "u"
+    counts = picture.values.dtype.kind == "u" or (
+        picture.colour is not None and picture.colour.dtype.kind == "u"
+    )
 
     def centred(plane: Array) -> Array:
         return as_single(np.where(valid, plane - np.median(plane.flat[sample]), 0))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, pool
 from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import Rows
-from texstat_cli.methods.distributions import f_tail
+from texstat_cli.engine.rows import mapped
+from texstat_cli.methods.distributions import Variance
 from texstat_cli.methods.scan import tiles, traits
 from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.methods.scan.regions import label_image
@@ -40,7 +40,7 @@ def field_traits(field: Field) -> Traits:
     sums = []
     for strip in tiles.strips(field.shape, 0, 2 * traits.STEPS[-1]):
         for picture in tiles.read_strip(field, strip):
-            cells = traits.moments(picture, picture.valid, centre, unit)
+            cells = traits.moments(picture, picture.known, centre, unit)
             block = (1, *(-(-length // BLOCKS) for length in cells.shape[1:]))
             sums.append(pool(cells, block).reshape(len(cells), -1).T)
     blocks = np.concatenate(sums)
@@ -92,15 +92,9 @@ def _aligned(values: Array, reference: Reference) -> Array:
 
 
 def _outside(field: Field, outlines: list[Outline]) -> Field:
-    if not outlines:
-        return field
-    labels = label_image(outlines, field)
-
-    def read(start: int, stop: int) -> Array:
-        clear = labels[start:stop] == 0
-        return np.asarray(clear if field.mask is None else clear & field.mask[start:stop])
-
-    return replace(field, mask=Rows(field.shape, np.dtype(bool), read))
+    return (
+        field.with_mask(mapped(label_image(outlines, field), np.logical_not)) if outlines else field
+    )
 
 
 def _p_values(changes: Array, area: float, reference: Reference) -> Array:
@@ -111,9 +105,8 @@ def _p_values(changes: Array, area: float, reference: Reference) -> Array:
     # Good images may differ by more than their texture explains, as the light does between shots.
     from_shots = np.maximum(between - within / reference.area, 0) * (1 + 1 / count)
     from_texture = within * (1 / max(area, 1) + 1 / (count * reference.area)) + 1e-24
-    variances = from_shots + from_texture
-    freedom = variances**2 / (
-        from_texture**2 / (count * (BLOCKS**2 - 1)) + from_shots**2 / max(count - 1, 1)
-    )
-    pairs = zip(changes**2 / variances, freedom, strict=True)
-    return np.array([f_tail(t_squared, 1, degrees) for t_squared, degrees in pairs])
+    variances = [
+        Variance(texture, count * (BLOCKS**2 - 1)) + Variance(shots, max(count - 1, 1))
+        for texture, shots in zip(from_texture, from_shots, strict=True)
+    ]
+    return np.array(list(map(Variance.p_value, variances, changes)))

@@ -18,9 +18,7 @@ def described(outline: Outline, kind: Kind, picture: Picture) -> tuple[str, ...]
     box = widened(outline.box, MARGIN, picture.values.shape)
     near = picture.crop(box)
     inside = outline.over(box)
-    ring = grown(inside, MARGIN) & ~inside
-    if near.valid is not None:
-        ring &= near.valid
+    ring = grown(inside, MARGIN) & ~inside & near.known
     if not ring.any():
         return ("other texture",)
     unit = float(near.kept().std(dtype=float)) or 1.0

@@ -6,10 +6,11 @@ The square root of that has a nearly exponential tail, like the height of a peak
 
 from __future__ import annotations
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.opencv import cv2
+from texstat_cli.engine.robust import quantile
 from texstat_cli.methods.scan.calibration import SUSPECTS, TRACING, own_tail
 from texstat_cli.methods.scan.grids import scattered
 from texstat_cli.methods.scan.peaks import DIP, Peak
@@ -23,7 +24,7 @@ USUAL_MASS_SCALE = 1.8
 
 def cluster_level(score: Array, ordinary: Array) -> float:
     """Choose the level above which a `score` forms clusters, from its `ordinary` points."""
-    return max(float(np.quantile(score.ravel()[scattered(ordinary)], 1 - CLUSTERED)), LEAST_LEVEL)
+    return max(float(quantile(score.ravel()[scattered(ordinary)], 1 - CLUSTERED)), LEAST_LEVEL)
 
 
 def find_clusters(score: Array, level: float, trust: Array) -> list[Peak]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.methods.scan.grids import NEIGHBOURS, blurred, halved
 from texstat_cli.methods.scan.texture.flatten import Flat
 
@@ -33,10 +33,7 @@ LEAST_ENERGY = 0.01
 
 @dataclass(frozen=True)
 class Level:
-    """The picture with a point every `step` pixels.
-
-    `trust` rises from 0 outside the specimen to 1 well within it, and `line_trust` more slowly.
-    """
+    """The picture with a point every `step` pixels. `trust` rises from 0 at any edge to 1."""
 
     channels: Array
     trust: Array
@@ -70,14 +67,15 @@ class Features:
 def features_of(flat: Flat) -> Features:
     """Build the pyramid, and measure the energies."""
     depth = _depth(flat.valid)
-    channels = flat.channels * (1 / SOFT_LIMIT)
-    np.arcsinh(channels, out=channels)
-    channels *= SOFT_LIMIT
+    # This is arcsinh, at a third of NumPy's time for it.
+    sizes = np.abs(flat.channels) * (1 / SOFT_LIMIT)
+    sizes += np.sqrt(sizes * sizes + 1)
+    channels = np.copysign(SOFT_LIMIT * np.log(sizes), flat.channels)
     levels = []
     for step in (2**index for index in range(LEVELS)):
-        depths = depth[::step, ::step]
-        trust = _faded(depths, step, FADE)
-        levels.append(Level(channels, trust, _faded(depths, step, LINE_FADE), step))
+        points = depth[::step, ::step] / step - 1
+        trust, line_trust = (np.clip(points / fade, 0, 1) for fade in (FADE, LINE_FADE))
+        levels.append(Level(channels, trust, line_trust, step))
         channels = halved(channels)
     grid = levels[ENERGY_LEVEL]
     seen = [_regridded(level.trust, grid) for level in levels[:FILTERED]]
@@ -94,28 +92,16 @@ def features_of(flat: Flat) -> Features:
 
 def log_energies(energies: Array, sigma: float) -> Array:
     """Take the logarithm of each energy's mean in Gaussian windows."""
-    means = blurred(energies - 1, sigma, cv2.BORDER_CONSTANT)
+    means = blurred(energies - 1, sigma, zero_beyond=True)
     means += 1 + ENERGY_FLOOR
     return np.asarray(np.log(means, out=means))
 
 
 def _depth(valid: Array) -> Array:
     """Each pixel's distance from the border, or from the nearest hole in the specimen."""
-    if valid.all():
-        down, across = (
-            np.minimum(np.arange(1, length + 1), np.arange(length, 0, -1)).astype(np.float32)
-            for length in valid.shape
-        )
-        return np.asarray(np.minimum.outer(down, across))
     # Scattered missing pixels are no edge.
     inside = cv2.morphologyEx(valid.astype(np.uint8), cv2.MORPH_CLOSE, NEIGHBOURS)
     return np.asarray(cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_C, 3)[1:-1, 1:-1])
-
-
-def _faded(depths: Array, step: int, fade: float) -> Array:
-    trust = depths - step
-    trust *= 1 / (fade * step)
-    return np.asarray(np.clip(trust, 0, 1, out=trust))
 
 
 def _responses(level: Level) -> Iterator[Array]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import chromas
-from texstat_cli.engine.robust import robust_spread
-from texstat_cli.methods.scan.grids import NEIGHBOURS, scattered
+from texstat_cli.engine.opencv import cv2
+from texstat_cli.engine.robust import quantile, robust_spread
+from texstat_cli.methods.scan.grids import NEIGHBOURS, halved, scattered
 from texstat_cli.methods.scan.texture.norm import CONCENTRATION_STEPS, TYPICAL
 from texstat_cli.methods.scan.tiles import Picture
 
@@ -39,7 +39,7 @@ def flatten(
     settled: Array | None = None,
 ) -> Flat:
     """Remove each channel's hot pixels and its typical level, and divide by its robust spread."""
-    valid = np.ones(picture.values.shape, bool) if picture.valid is None else picture.valid
+    valid = picture.known
     ordinary = valid
     if settled is not None and (valid & ~settled).any():
         ordinary = valid & ~settled
@@ -84,19 +84,21 @@ def _without_hot_pixels(channel: Array) -> Array:
 
 def _drift(channel: Array, ordinary: Array) -> Array:
     """The quadratic that fits the most typical blocks, by least trimmed squares."""
-    size = (DRIFT_BLOCKS, DRIFT_BLOCKS)
-    shares: Array = np.ones(size, np.float32)
-    if not ordinary.all():
-        channel = channel * ordinary
-        shares = cv2.resize(ordinary.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+
+    def shrunk(plane: Array) -> Array:
+        while min(plane.shape) > 4 * DRIFT_BLOCKS:
+            plane = halved(plane)
+        return cv2.resize(plane, (DRIFT_BLOCKS,) * 2, interpolation=cv2.INTER_AREA)
+
+    shares = shrunk(ordinary.astype(np.float32))
     known = shares > shares.max() / 2
-    means = cv2.resize(channel, size, interpolation=cv2.INTER_AREA)[known] / shares[known]
+    means = shrunk(channel * ordinary)[known] / shares[known]
     y, x = np.meshgrid(*[np.linspace(-1, 1, DRIFT_BLOCKS, dtype=np.float32)] * 2, indexing="ij")
     terms = np.dstack([np.ones_like(x), x, y, x * x, y * y, x * y])
     rows = terms[known]
     errors = np.abs(means - np.median(means))
     for _ in range(CONCENTRATION_STEPS):
-        typical = errors <= np.quantile(errors, TYPICAL)
+        typical = errors <= quantile(errors, TYPICAL)
         coefficients = np.linalg.lstsq(rows[typical], means[typical], rcond=1e-3)[0]
         errors = np.abs(means - rows @ coefficients)
     return np.asarray(terms @ coefficients)

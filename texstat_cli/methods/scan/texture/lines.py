@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.robust import robust_spread
 from texstat_cli.engine.rows import spans
 from texstat_cli.methods.scan.texture.features import LEAST_ENERGY
@@ -30,7 +30,7 @@ def line_strengths(smooth: Array, trust: Array, sample: Array, sign: int) -> tup
     first = margin * stride + margin
     parts = _curvature_parts(smooth, trust, margin)
     filters = [_Filter.along(index * math.pi / DIRECTIONS, stride) for index in range(DIRECTIONS)]
-    picks = first + sample // width * stride + sample % width
+    picks = (first + sample // width * stride + sample % width)[::2]
     spreads = np.array([one.spread(parts, picks) for one in filters])
     strength = np.zeros(height * stride, np.float32)
     for start, stop in spans(len(strength), BLOCK):

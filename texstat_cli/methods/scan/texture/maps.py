@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.opencv import cv2
+from texstat_cli.engine.robust import quantile
 from texstat_cli.methods.scan.grids import blurred, halved, scattered
 from texstat_cli.methods.scan.texture.features import ENERGY_LEVEL, Features, Level, log_energies
 from texstat_cli.methods.scan.texture.lines import line_strengths
@@ -41,7 +42,7 @@ def _distances(vectors: Array, sample: Array, least_variance: float) -> Array:
 
 
 def _in_units(values: Array, sample: Array) -> Array:
-    values *= 1 / max(float(np.quantile(values.ravel()[sample], ORDINARY)), LEAST_NOISE)
+    values *= 1 / max(float(quantile(values.take(sample), ORDINARY)), LEAST_NOISE)
     return values
 
 
@@ -83,8 +84,8 @@ def _levels(family: str, window: float | None) -> list[int]:
 def _held_at_edges(values: Array, level: Level) -> Array:
     """A period that an edge cuts off leaves a ridge, so what is over the ordinary fades there."""
     near = level.near_edge
-    excess = np.maximum(values.flat[near] - ORDINARY_PEAK, 0)
-    values.flat[near] -= excess * (1 - level.trust.flat[near] ** 2)
+    excess = np.maximum(values.take(near) - ORDINARY_PEAK, 0)
+    values.put(near, values.take(near) - excess * (1 - level.trust.take(near) ** 2))
     return values
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Array, squared_norms
+from texstat_cli.engine.opencv import cv2
+from texstat_cli.engine.robust import quantile
 from texstat_cli.methods.scan.grids import scattered
 
 # The model is fitted to this share of the windows, so that a defect does not explain itself.
@@ -25,42 +27,35 @@ class Normal:
 
     def whitened(self, vectors: Array) -> Array:
         """Give `vectors`, whose features lie along the last axis, in those units."""
-        offsets = vectors - self.centre.astype(vectors.dtype)
-        if len(self.centre) == 1:
-            return np.asarray(offsets * float(self.whitening[0, 0]))
-        points = offsets.reshape(-1, len(self.centre)) @ self.whitening.astype(vectors.dtype)
-        return np.asarray(points.reshape(vectors.shape))
+        if vectors.ndim == 3 and len(self.centre) <= 3:  # NumPy is slow along so short an axis
+            affine = np.vstack([self.whitening, -self.centre @ self.whitening]).T
+            return np.asarray(cv2.transform(vectors, affine)).reshape(vectors.shape)
+        offsets = vectors.reshape(-1, len(self.centre)) - self.centre.astype(vectors.dtype)
+        return np.asarray(offsets @ self.whitening.astype(vectors.dtype)).reshape(vectors.shape)
 
     def distances(self, vectors: Array) -> Array:
         """Give the squared Mahalanobis distance of each of the `vectors` from the centre."""
-        white = self.whitened(vectors)
-        if len(self.centre) == 1:
-            return np.asarray(np.square(white[..., 0]))
-        return np.asarray(np.einsum("...i,...i->...", white, white))
+        return squared_norms(self.whitened(vectors))
 
 
 def fit_normal(points: Array, least_variance: float | Array = 1e-4) -> Normal:
     """Fit a normal model, with the covariance C + SHRINKAGE diag(C) + least_variance I."""
-    centre = points.mean(0, dtype=float)
+    centre = np.full(len(points), 1 / len(points), points.dtype) @ points
     offsets = points - centre
-    covariance = offsets.T @ offsets / len(points)
+    covariance = (offsets.T @ offsets).astype(float) / len(points)
     covariance += np.diag(SHRINKAGE * np.diag(covariance) + least_variance)
     return Normal(centre, np.linalg.inv(np.linalg.cholesky(covariance)).T)
 
 
 def fit_typical(points: Array, least_variance: float) -> Normal:
     """Fit a normal model to the most typical points, by concentration steps from the median."""
-    offsets = np.abs(points - _medians(points))
-    spreads = _medians(offsets) + np.sqrt(least_variance)
-    distances = np.square(offsets / spreads).sum(1)
+    offsets = np.abs(points - quantile(points.T, 0.5))
+    spreads = quantile(offsets.T, 0.5) + np.sqrt(least_variance)
+    distances = squared_norms(offsets / spreads)
     for _ in range(CONCENTRATION_STEPS):
-        model = fit_normal(points[distances <= np.quantile(distances, TYPICAL)], least_variance)
+        model = fit_normal(points[distances <= quantile(distances, TYPICAL)], least_variance)
         distances = model.distances(points)
     return model
-
-
-def _medians(points: Array) -> Array:
-    return np.asarray(np.median(points, 0))
 
 
 def picked(vectors: Array, allowed: Array) -> Array:

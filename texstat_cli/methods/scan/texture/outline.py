@@ -10,12 +10,11 @@ import math
 from dataclasses import replace
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import Box, widened, within
-from texstat_cli.engine.morphology import closed, connected_to, grown, length_of
+from texstat_cli.engine.morphology import closed, connected_to, depth_in, grown, length_of
 from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.methods.scan.grids import at_pixels, blurred
 from texstat_cli.methods.scan.masks import filled, is_slender
@@ -140,7 +139,7 @@ def _by_texture(features: Features, box: Box, ground: Array, valid: Array) -> Ar
     around = valid[on_grid] & ~seed
     if not (seed.any() and around.any()):
         return ground
-    radius = cv2.distanceTransform(seed.astype(np.uint8), cv2.DIST_L2, 3).max()
+    radius = depth_in(seed).max()
     vectors = np.dstack([level.channels[cells], features.energies[cells]])
     smooth = blurred(vectors, min(max(radius / 4, 1), 2 * WINDOW))
     outside = picked(smooth, around)

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import whole_box
-from texstat_cli.engine.morphology import grown
+from texstat_cli.engine.morphology import depth_in, grown, pieces_of
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.methods.scan.grids import at_pixels, blurred, halved
 from texstat_cli.methods.scan.texture.features import ENERGY_FLOOR, ENERGY_LEVEL, FILTERED, Features
@@ -72,8 +72,8 @@ def _windows(features: Features) -> tuple[Array, int, float]:
     # The drift that was taken out may have been half of a step.
     colour += cv2.resize(features.flat.drift, colour.shape[1::-1]).reshape(colour.shape)
     # A part may reach the edge, so what that hides is taken to be like what lies beside it.
-    weights = blurred(seen, sigma, cv2.BORDER_CONSTANT).repeat(energies.shape[2] // FILTERED, 2)
-    means = 1 + blurred(energies - 1, sigma, cv2.BORDER_CONSTANT) / (weights + 1e-6)
+    weights = blurred(seen, sigma, zero_beyond=True).repeat(energies.shape[2] // FILTERED, 2)
+    means = 1 + blurred(energies - 1, sigma, zero_beyond=True) / (weights + 1e-6)
     blur = math.hypot(sigma, features.levels[FILTERED - 1].step / level.step)
     return np.dstack([colour, np.log(means + ENERGY_FLOOR)]), level.step, blur
 
@@ -100,14 +100,12 @@ def _tested(towards: Array, valid: Array, sigma: float) -> list[tuple[Array, flo
     """The large pieces of one side, each with the count of its border."""
     slope = np.hypot(*np.gradient(towards))
     measured = ~grown(~valid, 1)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((towards > 0).astype(np.uint8))
+    labels, areas = pieces_of(towards > 0)
     parts = []
-    for label in range(1, count):
-        if stats[label, cv2.CC_STAT_AREA] < SMALLEST * valid.sum():
-            continue
+    for label in np.flatnonzero(areas >= SMALLEST * valid.sum()):
         part = labels == label
         border = part & grown(~part, 1) & measured
-        distance = cv2.distanceTransform((~border).astype(np.uint8), cv2.DIST_L2, 3) / sigma
+        distance = depth_in(~border) / sigma
         beyond = (distance > BORDER) & measured
         beside = beyond & (distance <= 3 * BORDER)
         if border.any() and beside.any() and np.mean(distance[part] > BORDER) >= INTERIOR:
