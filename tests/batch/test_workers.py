@@ -11,7 +11,7 @@ from unittest import mock
 import pytest
 import tifffile
 
-from texstat_cli.batch.executors import default_jobs, processes
+from texstat_cli.batch.run import default_jobs, processes
 from texstat_cli.engine import machine
 
 # Run in a process of its own, with the command's handler of SIGTERM. Call 0 stays in the middle

@@ -5,8 +5,7 @@ from scipy import ndimage
 
 from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.labels import labels_of
-from texstat_cli.engine.phases import colours_as_phases, objects_as_phase
+from texstat_cli.engine.labels import colours_as_phases, labels_of, objects_as_phase
 from texstat_cli.engine.rows import Rows
 from texstat_cli.errors import InputError
 from texstat_cli.methods.labels import find_phase, phase_name

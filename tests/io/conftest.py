@@ -52,5 +52,5 @@ def any_size(request, monkeypatch):
     if request.param == "in bands":
         for module in ("engine.rows", "io.tiff_page", "io.hdf5"):
             monkeypatch.setattr(f"texstat_cli.{module}.IN_MEMORY", 64)
-        monkeypatch.setattr("texstat_cli.io.tiff_page.CHUNK_PIXELS", 64)
+        monkeypatch.setattr("texstat_cli.io.tiff.CHUNK_PIXELS", 64)
         monkeypatch.setattr("texstat_cli.engine.rows.BAND_PIXELS", 500)

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from texstat_cli.errors import InputError
-from texstat_cli.io.text.plain import Column
+from texstat_cli.io.text.read import Column
 
 PLAIN = "year,depth\n1990,1.5\n1991,-2.25\n1992,1200\n1993,4\n"
 VALUES = [1.5, -2.25, 1200, 4]
@@ -199,7 +199,7 @@ def test_a_long_file_is_read_as_a_short_one(read_text, monkeypatch, separator, o
         return str(seen.values.tolist()), list(seen.field.labels), seen.warnings
 
     expected = outcome()
-    monkeypatch.setattr("texstat_cli.io.text.plain.HEAD_BYTES", 200)
+    monkeypatch.setattr("texstat_cli.io.text.read.HEAD_BYTES", 200)
     assert outcome() == expected
     assert oddity or isinstance(read_text(text).field.labels, Column)
 

@@ -8,8 +8,7 @@ from scipy.special import ndtri
 from texstat_cli import TexstatError, assess
 from texstat_cli.engine import rows
 from texstat_cli.engine.field import Field
-from texstat_cli.methods.measure.crossings import count_crossings
-from texstat_cli.methods.measure.intercepts import mean_intercepts
+from texstat_cli.methods.measure.intercepts import count_crossings, mean_intercepts
 
 # Rice's formula: the mean intercept of a blurred noise cut at its median, per unit of blur.
 RICE = np.pi * np.sqrt(2)

@@ -5,7 +5,7 @@ import pytest
 from scipy import spatial, stats
 
 from texstat_cli import scan, synth
-from texstat_cli.methods.scan.priebe.windows import farthest_pair
+from texstat_cli.methods.scan.priebe.detector import farthest_pair
 
 
 def densities(values, mixture):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from texstat_cli.api.fields import Image, as_specimen, source_of
-from texstat_cli.methods.correlation import two_point_correlation
+from texstat_cli.methods.autocovariance import two_point_correlation
 from texstat_cli.methods.curve import measure_curve
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.results.curve import CurveResult

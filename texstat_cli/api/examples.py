@@ -15,8 +15,7 @@ from numpy.typing import ArrayLike
 from texstat_cli.api.fields import Image, as_specimen
 from texstat_cli.engine.field import describe_shape
 from texstat_cli.errors import InputError
-from texstat_cli.methods.prepare.examples.labels import checked_labels
-from texstat_cli.methods.prepare.examples.teach import Example, Taught, teach
+from texstat_cli.methods.prepare.examples.teach import Example, Taught, checked_labels, teach
 from texstat_cli.settings.measure import MeasureSettings
 from texstat_cli.settings.reading import ReadSettings
 

@@ -11,13 +11,12 @@ from typing import Any, TypeVar
 
 from texstat_cli import __version__
 from texstat_cli.batch import guard
-from texstat_cli.batch.executors import default_jobs
 from texstat_cli.batch.inputs import count_pictures, files_under
 from texstat_cli.batch.job import Failure, Job, Task, failed, measure_input, run_job
 from texstat_cli.batch.journal import stamp
 from texstat_cli.batch.outputs import Wanted
 from texstat_cli.batch.plan import OtherFiles, Plan
-from texstat_cli.batch.run import Workers, run_all
+from texstat_cli.batch.run import Workers, default_jobs, run_all
 from texstat_cli.engine.machine import cores
 from texstat_cli.io.discover import Input
 from texstat_cli.io.write import remove_abandoned

@@ -10,7 +10,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from texstat_cli.cli.help import Command, GroupedOption
+from texstat_cli.cli.options import Command, GroupedOption
 from texstat_cli.errors import SettingsError
 
 VERSION = 1

@@ -19,23 +19,27 @@ def axis_pairs(ndim: int) -> list[tuple[int, int]]:
 def tensor_sums(band: Band, own: slice, side: Shape) -> list[Array]:
     """Count the pixels of its `own` rows that have all their neighbours, then sum `axis_pairs`."""
     values, valid = band
-    inner = (slice(1, -1),) * values.ndim
-    slopes = np.zeros((values.ndim, *values.shape), values.dtype)
-    complete = np.zeros(values.shape, bool)
-    complete[inner] = True if valid is None else valid[inner]
+    flat = values.ravel()
+    slopes = np.empty((values.ndim, flat.size), values.dtype)
+    # Differences along the flat array are quickest. Those that wrap lie on the border.
     for axis, slope in enumerate(slopes):
-        after, before = ((*inner[:axis], way, *inner[axis + 1 :]) for way in np.s_[2:, :-2])
-        np.subtract(values[after], values[before], out=slope[inner])
-        if valid is not None:
-            complete[inner] &= valid[after] & valid[before]
+        step = math.prod(values.shape[axis + 1 :])
+        np.subtract(flat[2 * step :], flat[: -2 * step], out=slope[step:-step])
+    slopes = slopes.reshape(-1, *values.shape)
+    lines = [np.ones(length) for length in values.shape]
+    for axis, line in enumerate(lines):
+        line[[0, -1]] = slopes[:, *along(axis, slice(1))] = slopes[
+            :, *along(axis, slice(-1, None))
+        ] = 0
+    lines[0] = lines[0][own]
     if valid is None:
-        lines = [np.pad(np.ones(max(length - 2, 0)), 1)[:length] for length in values.shape]
-        count = outer(
-            pool(line, [cell]) for line, cell in zip([lines[0][own], *lines[1:]], side, strict=True)
-        )
+        count = outer(pool(line, [cell]) for line, cell in zip(lines, side, strict=True))
     else:
+        complete = valid.copy()
+        for axis, shift in itertools.product(range(values.ndim), (-1, 1)):
+            complete &= np.roll(valid, shift, axis)
         slopes *= complete
-        count = pool(complete[own], side)
+        count = pool(complete[own] & outer(line > 0 for line in lines), side)
     pairs = axis_pairs(values.ndim)
     return [count, *(pool_products(slopes[a, own], slopes[b, own], side) for a, b in pairs)]
 

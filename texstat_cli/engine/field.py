@@ -151,7 +151,7 @@ class Field:
         """Read some rows."""
         values = self.values[start:stop]
         valid = None if self.mask is None else self.mask[start:stop]
-        if values.dtype.kind == "f" and not _is_moderate(values):
+        if not self.is_integral and not _is_moderate(values):
             valid = ~np.isnan(values) if valid is None else valid & ~np.isnan(values)
             if not _is_moderate(values[valid]):
                 raise InputError(
@@ -196,7 +196,7 @@ class Field:
 
     def validity(self) -> Pixels | None:
         """Join the mask and the NaNs, for a field made from this one."""
-        if self.values.dtype.kind != "f":
+        if self.is_integral:
             return self.mask
         return Rows(self.shape, np.dtype(bool), lambda start, stop: self.band(start, stop).known)
 
@@ -263,8 +263,7 @@ class Field:
     @property
     def working_type(self) -> type[np.floating[Any]]:
         """The narrowest float that holds centred values exactly, and their squares too."""
-        dtype = self.values.dtype
-        return np.float32 if dtype.kind != "f" and dtype.itemsize <= 2 else np.float64
+        return np.float32 if self.is_integral and np.dtype(self.depth).itemsize <= 2 else np.float64
 
     def centred(self, start: int, stop: int, dtype: type[np.floating[Any]] | None = None) -> Band:
         """Read some rows, less the centre."""
@@ -290,6 +289,11 @@ class Field:
         """Leave out what another mask does, too."""
         both = more if self.mask is None else combined(np.logical_and, self.mask, more)
         return replace(self, mask=both)
+
+    @property
+    def is_integral(self) -> bool:
+        """Whether it was stored as whole numbers, and so has no NaN and no vast value."""
+        return self.values.dtype.kind != "f" or not self.depth.startswith("float")
 
 
 def _is_moderate(values: Array) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,8 @@ def robust_spread(sample: Array) -> float:
     """Take half the range of the middle 68%, or the standard deviation if that is none."""
     if not sample.size:
         return 0.0
-    ordered = np.sort(sample, axis=None)
-    outside = round(NORMAL_TAIL * (len(ordered) - 1))
-    return (float(ordered[-1 - outside]) - float(ordered[outside])) / 2 or float(
-        ordered.std(dtype=float)
-    )
+    low, high = quantile(sample.ravel(), (NORMAL_TAIL, 1 - NORMAL_TAIL)).astype(float)
+    return float(high - low) / 2 or float(sample.std(dtype=float))
 
 
 def noise_level(deviations: Array) -> float:
@@ -50,6 +48,6 @@ def robust_residuals(observed: Array, terms: Array, errors: Array) -> Array:
     return left
 
 
-def quantile(values: Array, share: float) -> Any:
-    """Take the nearest order statistic of each row. On a few thousand, sorting is quickest."""
-    return np.sort(values)[..., round(share * (values.shape[-1] - 1))]
+def quantile(values: Array, shares: float | Sequence[float]) -> Any:
+    """Take the nearest order statistics of each row. On a few thousand, sorting is quickest."""
+    return np.sort(values)[..., np.rint(np.multiply(shares, values.shape[-1] - 1)).astype(int)]

@@ -102,7 +102,12 @@ def _mosaic(field: Field, share: float) -> Field:
         return [np.concatenate([part[box] for box in used]) for part in parts]
 
     values, mask, *colour = map(np.concatenate, zip(*map(tiles_at, tops), strict=True))
-    return Field(values, mask, colour=colour[0] if colour else None, stored_type=field.depth)
+    return Field(
+        values,
+        None if mask.all() else mask,
+        colour=colour[0] if colour else None,
+        stored_type=field.depth,
+    )
 
 
 def _starts(shape: Shape, tile: Shape, share: float) -> list[list[int]]:

@@ -15,10 +15,9 @@ from texstat_cli.io import raster, volumes
 from texstat_cli.io.formats import MRC_SUFFIXES, TEXT_SUFFIXES, conversion_for
 from texstat_cli.io.hdf5 import read_hdf5
 from texstat_cli.io.npy import read_npy
-from texstat_cli.io.raw import Source
 from texstat_cli.io.remarks import caught_remarks
 from texstat_cli.io.sidecars import with_sidecar
-from texstat_cli.io.stored import Format, Stored
+from texstat_cli.io.stored import Format, Source, Stored
 from texstat_cli.settings.reading import ReadSettings
 
 SIGNATURES: dict[Format, bytes] = {

@@ -12,8 +12,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.rows import IN_MEMORY, Pixels, Rows, fits_memory, in_chunks
 from texstat_cli.errors import InputError
 from texstat_cli.io.npy import COLOUR, ends_in_colour, require_real
-from texstat_cli.io.raw import Source
-from texstat_cli.io.stored import Stored, all_known, require_plausible
+from texstat_cli.io.stored import Source, Stored, all_known, require_plausible
 from texstat_cli.units import in_metres
 
 # Time, space and channels, in the order that pictures are handed over in.

@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.labels import labels_of, strips_of
-from texstat_cli.engine.phases import colours_as_phases, objects_as_phase
+from texstat_cli.engine.labels import colours_as_phases, labels_of, objects_as_phase, strips_of
 from texstat_cli.engine.rows import Pixels, cropped
 from texstat_cli.io.stored import Stored
 

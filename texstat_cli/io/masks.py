@@ -9,7 +9,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field, describe_shape
-from texstat_cli.engine.phases import COLOURED_REGION, colour_codes
+from texstat_cli.engine.labels import COLOURED_REGION, colour_codes
 from texstat_cli.engine.rows import Pixels, band_height, cropped, mapped, spans, stacked
 from texstat_cli.errors import InputError, about
 from texstat_cli.io.decode import open_stored

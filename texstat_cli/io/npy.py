@@ -9,8 +9,7 @@ import numpy as np
 from texstat_cli.engine.arrays import Shape
 from texstat_cli.engine.rows import Pixels, Rows, mapped
 from texstat_cli.errors import InputError
-from texstat_cli.io.raw import Source
-from texstat_cli.io.stored import Stored
+from texstat_cli.io.stored import Source, Stored
 
 COLOUR = "the short last axis was taken for colour."
 

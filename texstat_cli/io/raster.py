@@ -15,8 +15,15 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.errors import InputError
-from texstat_cli.io.raw import Source
-from texstat_cli.io.stored import OVERSTATED, ROTATED, TRUNCATED, Format, Stored, require_decodable
+from texstat_cli.io.stored import (
+    OVERSTATED,
+    ROTATED,
+    TRUNCATED,
+    Format,
+    Source,
+    Stored,
+    require_decodable,
+)
 
 ANIMATED = "is an animated PNG; only its first frame was analysed."
 PNG_DEPTH_OFFSET = 24

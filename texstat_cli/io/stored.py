@@ -1,15 +1,18 @@
-"""What every decoder hands over, before any choice of channel, crop or mask."""
+"""The open file that every decoder is given, and what it hands over."""
 
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import IO, Any, Literal
+
+import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.field import describe_shape
-from texstat_cli.engine.rows import IN_MEMORY, Pixels
+from texstat_cli.engine.rows import IN_MEMORY, Pixels, Rows
 from texstat_cli.errors import InputError
 
 Format = Literal[
@@ -85,3 +88,34 @@ def all_known(sizes: Sequence[float | None]) -> tuple[float, ...] | None:
     """Make a pixel size of the lengths along the axes."""
     known = tuple(size for size in sizes if size)
     return known if known and len(known) == len(sizes) else None
+
+
+class Source:
+    """An open file that several threads can read from."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.lock = threading.RLock()
+        self.size = file.seek(0, 2)
+        file.seek(0)
+
+    def read(self, offset: int, shape: Shape, dtype: np.dtype[Any]) -> Array:
+        """Read an array now."""
+        values = np.empty(shape, dtype)
+        target = values.reshape(-1).view(np.uint8)
+        with self.lock:
+            self.file.seek(offset)
+            if self.file.readinto(target) != values.nbytes:  # type: ignore[attr-defined]
+                raise InputError(TRUNCATED)
+        return values.astype(dtype.newbyteorder("="), copy=False)
+
+    def rows(self, offset: int, shape: Shape, dtype: np.dtype[Any]) -> Rows:
+        """Stand in for an array, whose rows are read when asked for."""
+        row_bytes = math.prod(shape[1:]) * dtype.itemsize
+        if offset + shape[0] * row_bytes > self.size:
+            raise InputError(TRUNCATED)
+
+        def read(start: int, stop: int) -> Array:
+            return self.read(offset + start * row_bytes, (stop - start, *shape[1:]), dtype)
+
+        return Rows(shape, dtype.newbyteorder("="), read)

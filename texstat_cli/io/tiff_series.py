@@ -12,9 +12,8 @@ import tifffile
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.errors import InputError
-from texstat_cli.io.raw import Source
 from texstat_cli.io.remarks import caught_remarks
-from texstat_cli.io.stored import FEWEST_SLICES, TRUNCATED
+from texstat_cli.io.stored import FEWEST_SLICES, TRUNCATED, Source
 
 # tifffile only logs the loss of a page, or of a tag that says how to read it, and goes on.
 LOSSES = re.compile(

@@ -21,10 +21,10 @@ from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.rows import Pixels, mapped
 from texstat_cli.errors import InputError
 from texstat_cli.io.npy import require_real
-from texstat_cli.io.raw import Source
 from texstat_cli.io.stored import (
     TRUNCATED,
     Format,
+    Source,
     Stored,
     all_known,
     require_decodable,

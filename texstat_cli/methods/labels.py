@@ -8,7 +8,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.phases import COLOURED_REGION
+from texstat_cli.engine.labels import COLOURED_REGION
 from texstat_cli.engine.rows import mapped
 from texstat_cli.errors import InputError
 

@@ -14,7 +14,6 @@ from texstat_cli.io.write import atomic
 from texstat_cli.methods.measure.digest import Digest
 from texstat_cli.report import data, text
 from texstat_cli.report.outcome import Closing, Conclusion, Outcome, Renderer, Run, Status
-from texstat_cli.report.progress import progress
 from texstat_cli.settings.batch import OutputSettings
 
 PASSED = 0
@@ -121,3 +120,34 @@ def _renderer(kind: str, run: Run, stream: IO[str]) -> Renderer:
 def _file_renderer(path: Path, run: Run) -> Iterator[Renderer]:
     with atomic(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as stream:
         yield _renderer(path.name.lower().rpartition(".")[2], run, stream)
+
+
+@contextmanager
+def progress(run: Run, output: OutputSettings) -> Iterator[Callable[[], None]]:
+    """Show a bar, but only on a terminal, and not between the lines of streamed results."""
+    streams_to_terminal = output.format != "table" and sys.stdout.isatty()
+    if output.quiet or streams_to_terminal or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich import console
+    from rich import progress as bars
+
+    alone = run.inputs == 1
+    columns = (
+        (bars.TimeElapsedColumn(),)
+        if alone
+        else (bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+    )
+    with bars.Progress(
+        run.command,
+        bars.BarColumn(),
+        *columns,
+        console=console.Console(stderr=True),
+        transient=True,
+        # A batch forks its workers, which a refreshing thread would make unsafe.
+        auto_refresh=alone,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", total=None if alone else run.inputs)
+        bar.refresh()
+        yield lambda: bar.update(task, advance=1, refresh=True)

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from texstat_cli.results import PIXELS
 from texstat_cli.results.curve import CurveResult
 from texstat_cli.results.measurement import Measurement
-from texstat_cli.results.place import Place
-from texstat_cli.results.specimen import LeftOut
+from texstat_cli.results.specimen import LeftOut, Place
 
 Verdict = Literal["stationary", "nonstationary", "inconclusive"]
 Strength = Literal["slight", "moderate", "strong"]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from texstat_cli.results.measurement import Interval, Length, Limit
-from texstat_cli.results.place import Place
 from texstat_cli.results.shown import Shown
+from texstat_cli.results.specimen import Place
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What was found around the specimen, or drawn on it."""
+"""Places in a picture, and what was found around the specimen or drawn on it."""
 
 from __future__ import annotations
 
@@ -36,3 +36,12 @@ class LeftOut:
     kind: Kind
     share: float
     sides: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a trend is highest and lowest, in words, and the axis along which it changes most."""
+
+    highest: str
+    lowest: str
+    axis: str

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, special
 
 from texstat_cli import assess, synth
-from texstat_cli.methods.assess.places import locate
+from texstat_cli.methods.assess.regions import locate
 
 SHAPE = (384, 512)
 Y = np.linspace(-1, 1, SHAPE[0])[:, None]

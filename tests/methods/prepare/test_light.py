@@ -7,8 +7,8 @@ from scipy import ndimage, special
 from texstat_cli.engine.colour import luminance
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Rows, whole
-from texstat_cli.methods.prepare.light.grid import Grid
 from texstat_cli.methods.prepare.light.noise import Noise
+from texstat_cli.methods.prepare.light.registration import Grid
 from texstat_cli.methods.prepare.light.remove import remove_lighting
 from texstat_cli.methods.prepare.specimen import Specimen
 

@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from texstat_cli.cli.config import Analysis
-from texstat_cli.cli.help import examples
-from texstat_cli.cli.options import analysis_options, build, request_from
+from texstat_cli.cli.options import analysis_options, build, examples, request_from
 from texstat_cli.settings.assess import AssessBatchSettings, AssessSettings
 
 

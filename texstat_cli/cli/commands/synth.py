@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from texstat_cli.cli.help import Command, examples
-from texstat_cli.cli.options import build, click_option, options_of
+from texstat_cli.cli.options import Command, build, click_option, examples, options_of
 from texstat_cli.settings import parsers
 from texstat_cli.settings.batch import OutputSettings
 from texstat_cli.settings.option import Option

@@ -13,8 +13,7 @@ from texstat_cli.engine.boxes import within
 from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.assess.channels import Channel, channels_of
-from texstat_cli.methods.assess.findings import Finding, find_drift
-from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, severity
+from texstat_cli.methods.assess.drift import LIGHTING_LIMIT, Finding, find_drift, severity
 from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.parts import has_parts
 from texstat_cli.methods.assess.spectrum import fine_spectrum, fit_spectra

@@ -86,7 +86,7 @@ def _colours(field: Field) -> list[Channel]:
 
     def difference(index: int) -> Channel:
         values = mapped(colour, lambda band: chroma(band, index))
-        own = Field(values, field.validity(), outlined=True)
+        own = Field(values, field.validity(), stored_type=field.depth, outlined=True)
         return Channel(own, summarise(own, constant=True))
 
     return [channel for channel in map(difference, (0, 1)) if not channel.is_constant]

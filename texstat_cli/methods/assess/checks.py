@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.assess.drift import LIGHTING_LIMIT, Finding, severity
 from texstat_cli.methods.assess.evidence import Evidence
-from texstat_cli.methods.assess.findings import Finding
-from texstat_cli.methods.assess.limits import LIGHTING_LIMIT, severity
-from texstat_cli.methods.assess.places import locate
-from texstat_cli.methods.assess.regions import block_means
+from texstat_cli.methods.assess.regions import block_means, locate
 from texstat_cli.results.assess import SLIGHT, STRONG, Cause, Check, Light, Strength
+from texstat_cli.results.curve import CurveResult, Slope
 
 # A fainter light than this, in standard deviations of the texture, cannot be seen.
 EVEN_LIGHT = 0.05
+# Blanc et al. (section IV.C) give no margin. These shares of its limits (-0.8 and -0.5 in an image)
+# give its verdicts.
+MEAN_SHARE = 0.8
+VARIANCE_SHARE = 1.0
+# A series' variance has the limit -1, which its stationary slope falls on either side of.
+STEEPEST = -0.8
 
 
 def judge(name: str, evidence: Evidence, alpha: float, tolerance: float | None) -> Check:
@@ -114,3 +120,22 @@ def _strength(name: str, drift: float) -> Strength:
     if drift < SLIGHT[name]:
         return "slight"
     return "moderate" if drift < STRONG[name] else "strong"
+
+
+def slope_checks(curve: CurveResult, names: Collection[str]) -> dict[str, Check]:
+    """Fail the mean or the variance if its curve's slope is above the limit."""
+    both = {
+        "mean": _check(curve.mean, MEAN_SHARE),
+        "variance": _check(curve.variance, VARIANCE_SHARE),
+    }
+    return {name: check for name, check in both.items() if name in names}
+
+
+def _check(fitted: Slope, share: float) -> Check:
+    if fitted.slope is None:
+        return Check("inconclusive")
+    limit = max(share * fitted.limit, STEEPEST)
+    return Check(
+        "stationary" if fitted.slope <= limit else "nonstationary",
+        reason=f"the limit is {limit:.2f}",
+    )

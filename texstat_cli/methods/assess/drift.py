@@ -1,4 +1,4 @@
-"""The calibrated test: have the slowest modes more power than the texture's spectrum predicts?"""
+"""One quantity's drift: how sure it is by the calibrated test, how large, and how harmful."""
 
 from __future__ import annotations
 
@@ -10,11 +10,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.spectrum import Spectrum
 from texstat_cli.methods.distributions import Variance, f_critical, f_tail
+from texstat_cli.results.assess import Quantity
 
 # The normal quantile for finding a drift nine times in ten.
 POWER_QUANTILE = 1.28
+# Of the light, in standard deviations of the texture. Nearly every microscope has 0.15 to 0.5.
+LIGHTING_LIMIT = 0.8
+# Of the material. A phase's is relative to its fraction, so 0.125 is a ramp from 16% to 24%. A
+# histogram's peak gets more, as nobody has checked its threshold. The rest are in units of drift.
+# Direction changes no fraction.
+MATERIAL_LIMITS: dict[Quantity, float] = {
+    "brightness": 0.37,
+    "colour": 0.37,
+    "phase": 0.125,
+    "peak": 0.16,
+    "contrast": 0.15,
+    "coarseness": 0.12,
+    "elongation": 0.12,
+    "direction": math.inf,
+}
 
 
 @dataclass(frozen=True)
@@ -65,3 +82,66 @@ def excess_power(trend: Array, spectrum: Spectrum) -> float:
     weights = 1 / spectrum.tested
     weighted = (squares[: len(weights)] * weights - 1).sum() / weights.mean()
     return float(max(plain, weighted, 0))
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The slow trend of one quantity, or of the fraction of a `phase`.
+
+    `drift` is the trend's root mean square, less chance's share, and `chance` the mean square that
+    one mode has by chance. Both are in units of `unit`, as are the coefficients in `trend`. `level`
+    is the quantity's mean, and `cells` its value in each cell, as the user measures it.
+    """
+
+    quantity: Quantity
+    test: FTest
+    drift: float
+    chance: float
+    trend: Array
+    modes: Modes
+    level: float = 0.0
+    unit: float = 1.0
+    phase: str | None = None
+    cells: Array | None = None
+
+    @property
+    def is_fraction(self) -> bool:
+        """Whether it is of a segmented phase, or of a peak in a histogram."""
+        return self.quantity in ("phase", "peak")
+
+    def trend_map(self) -> Array:
+        """Expand the trend about its mean, with NaN in cells where no pixel counts."""
+        grid = self.modes.expand(np.concatenate([[0], self.trend[1:]]))
+        return np.where(self.modes.pixels > 0, grid, np.nan)
+
+
+def find_drift(
+    quantity: Quantity,
+    trend: Array,
+    spectrum: Spectrum,
+    modes: Modes,
+    level: float = 0.0,
+    unit: float = 1.0,
+) -> Finding:
+    """Test one channel, and size its drift as sqrt(sum(c² - S) / N) / unit."""
+    return Finding(
+        quantity=quantity,
+        test=f_test(trend[None], [spectrum]),
+        drift=math.sqrt(excess_power(trend, spectrum) / modes.total) / unit,
+        chance=float(spectrum.tested.mean()) / modes.total / unit**2,
+        trend=trend / unit,
+        modes=modes,
+        level=level,
+        unit=unit,
+    )
+
+
+def severity(finding: Finding) -> float:
+    """Weigh a drift in the material against its limit.
+
+    One standard error comes off first: a drift that is only just significant owes much to chance.
+    """
+    size = max(0, finding.drift - math.sqrt(finding.chance))
+    if finding.is_fraction:
+        size *= finding.unit / min(finding.level, 1 - finding.level)
+    return size / MATERIAL_LIMITS[finding.quantity]

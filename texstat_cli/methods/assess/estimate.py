@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from texstat_cli.engine.arrays import NEGLIGIBLE, Array, Shape
+import numpy as np
+
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array, Shape, along
+from texstat_cli.engine.boxes import central_box
 from texstat_cli.engine.cells import Cells
-from texstat_cli.methods.assess.correlation import correlation_lengths
+from texstat_cli.engine.field import Field
 from texstat_cli.methods.assess.drift import degrees_of_freedom
 from texstat_cli.methods.assess.modes import modes_of
 from texstat_cli.methods.assess.spectrum import fit_spectra
@@ -22,6 +25,12 @@ UNEQUAL_FEATURES = 80.0
 MOST_ALLOWANCE = 6.0
 # A field with none of a phase counts as this many independent places without it.
 EMPTY_PLACES = 1000
+# Pairs of pixels at each lag: enough to give a correlation to about 0.01.
+PAIRS = 2**14
+LEVEL = 1 / math.e
+LAG_GROWTH = 1.4
+# Of a field that is not in memory, a central band of this many pixels is measured.
+LARGEST = 2**22
 
 
 def estimate_mean(texture: Texture, precision: float | None) -> Estimate:
@@ -138,3 +147,40 @@ def with_doubt(
     low = value - math.hypot(value - sampling[0], scale * doubt[0])
     high = value + math.hypot(sampling[1] - value, scale * doubt[1])
     return max(0.0, low), high if fraction else min(1.0, high)
+
+
+def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ...]:
+    """Find the lag h at which the correlation, 1 - variogram(h) / variance, first falls to 1/e.
+
+    A slow trend hardly touches the variogram.
+    """
+    if field.is_streamed and field.size > LARGEST:
+        rows = max(2, LARGEST * field.shape[0] // field.size)
+        field = field.crop(central_box(field.shape, (rows, *field.shape[1:])))
+    values, valid = field.everything()
+    return tuple(_length(values, valid, axis, variance) for axis in range(field.ndim))
+
+
+def _length(values: Array, valid: Array | None, axis: int, variance: float) -> float | None:
+    # The step is odd, so as not to lock on to a JPEG's blocks.
+    step = int((values.size / PAIRS) ** (1 / values.ndim)) | 1
+    steps = (np.s_[::step],) * values.ndim
+    previous_lag = 0
+    previous = 1.0
+    lag = 1
+    while lag <= values.shape[axis] // 2:
+        ahead = along(axis, np.s_[lag:])
+        behind = along(axis, np.s_[:-lag])
+        differences = np.subtract(values[ahead][steps], values[behind][steps], dtype=float)
+        if valid is not None:
+            differences = differences[valid[ahead][steps] & valid[behind][steps]]
+        if not differences.size:
+            return None
+        variogram = float(np.vdot(differences, differences)) / (2 * differences.size)
+        correlation = 1 - variogram / variance
+        if correlation <= LEVEL:
+            return lag - (lag - previous_lag) * (LEVEL - correlation) / (previous - correlation)
+        previous_lag = lag
+        previous = correlation
+        lag = max(lag + 1, round(lag * LAG_GROWTH))
+    return None

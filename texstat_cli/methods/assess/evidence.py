@@ -15,8 +15,7 @@ from texstat_cli.methods.assess.cause import (
     threshold_shares,
 )
 from texstat_cli.methods.assess.channels import Channels
-from texstat_cli.methods.assess.findings import Finding
-from texstat_cli.methods.assess.limits import severity
+from texstat_cli.methods.assess.drift import Finding, severity
 from texstat_cli.methods.assess.structure import structure_findings
 from texstat_cli.methods.assess.texture import Texture
 from texstat_cli.methods.distributions import any_of

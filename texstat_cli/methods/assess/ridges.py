@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -59,8 +60,8 @@ class Ridges:
         """Make ridges in these directions."""
         return cls(
             directions=directions,
-            comparison=_power(modes.comparison)[list(directions)],
-            slow=_power(modes.slow)[list(directions)],
+            comparison=_power(modes.comparison, directions),
+            slow=_power(modes.slow, directions),
             near=_near(modes),
             covariances=np.array([_covariance(each, modes.tested) for each in directions]),
         )
@@ -122,12 +123,12 @@ def _near(modes: Modes) -> Array:
     return np.asarray((modes.comparison**2).sum(1) <= REACH**2)
 
 
-def _power(indices: Array) -> Array:
+def _power(indices: Array, directions: Any = slice(None)) -> Array:
     """Give one row a direction. A volume has its axes (layers) and the planes across (fibres)."""
     if indices.shape[1] == 2:
-        return np.asarray(_atlas()[:, indices[:, 0], indices[:, 1]])
+        return np.asarray(_atlas()[directions, ...][:, indices[:, 0], indices[:, 1]])
     flat = (indices == 0).T
-    return np.vstack([flat.sum(0) - flat == 2, flat]).astype(float)
+    return np.vstack([flat.sum(0) - flat == 2, flat])[directions, :].astype(float)
 
 
 def _covariance(direction: int, indices: Array) -> Array:
@@ -156,7 +157,7 @@ def _response(frequencies: Array, indices: Array) -> Array:
 @functools.cache
 def _atlas() -> Array:
     """Tabulate the power of a unit ridge by direction and mode."""
-    steps = 16
+    steps = 8
     frequencies = np.arange(1.3 * COMPARISON_RADIUS[2] * steps + 1) / steps
     table = np.abs(_response(frequencies, np.arange(COMPARISON_RADIUS[2] + 1))).T ** 2
     lines = np.array([_line(direction) for direction in range(DIRECTIONS)])

@@ -15,11 +15,10 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.differences import axis_pairs
-from texstat_cli.methods.assess.detrend import Detrended
-from texstat_cli.methods.assess.drift import excess_power, f_test
-from texstat_cli.methods.assess.findings import Finding, find_drift
+from texstat_cli.methods.assess.drift import Finding, excess_power, f_test, find_drift
 from texstat_cli.methods.assess.modes import Modes, modes_of
 from texstat_cli.methods.assess.spectrum import Spectrum, fit_spectra
+from texstat_cli.methods.assess.texture import Detrended
 
 # Each scale counts if differences could be taken over this share of the pixels. All are judged
 # over the same cells, so a coarse one must not take too many from the finest.

@@ -82,10 +82,10 @@ def _profiles(field: Field, axis: int) -> list[Array]:
 
 
 def find_tiling(profile: Array, shortest: float) -> Tiling | None:
-    """Match the pattern to a profile's slopes at every period and seam, against their noise."""
+    """Match the pattern to a profile's slopes at each period and seam, against noise."""
     slopes = np.nan_to_num(np.diff(profile))
     slopes -= slopes.mean()
-    steps = min(RESOLUTION, len(profile) // 4)
+    steps = min(RESOLUTION, max(len(profile) // 8, int(shortest)))
     size = steps * len(profile)
     fundamentals = np.arange(int(FEWEST_TILES * steps), int(size / shortest))
     # The edge of one layer must not pass for a seam.

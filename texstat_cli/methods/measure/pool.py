@@ -8,12 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from texstat_cli.engine.arrays import Array
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.estimate import fraction_interval, with_doubt
+from texstat_cli.methods.assess.regions import locate
 from texstat_cli.methods.distributions import MISS, NORMAL_95, Variance, any_of, f_tail, t_critical
 from texstat_cli.methods.measure import combine
 from texstat_cli.methods.measure.combine import Combined
 from texstat_cli.methods.measure.digest import (
+    TREND_POINTS,
     Digest,
     one_pixel_size,
     phase_names,
@@ -22,13 +25,20 @@ from texstat_cli.methods.measure.digest import (
 )
 from texstat_cli.methods.measure.independence import require_independent
 from texstat_cli.methods.measure.limit import judge_limit, limited_phase
-from texstat_cli.methods.measure.shared_drift import shared_drift
 from texstat_cli.results.measurement import Length
 from texstat_cli.results.pool import PooledEstimate, PooledIntercept, PoolResult
+from texstat_cli.results.specimen import Place
 from texstat_cli.settings.measure import Bounds
 
 # Textures whose sizes in pixels differ by this factor were probably not imaged alike.
 OTHER_SCALE = 2.5
+# A trend has about this many independent modes.
+TREND_MODES = 10
+# A drift is shared if most trends correlate this well with the others' mean,
+ALIKE = 0.6
+# and all pairs do on average by this many standard errors, or almost perfectly.
+EVIDENCE = 3.5
+ALMOST_PERFECT = 0.9
 
 
 def pool_fields(
@@ -162,3 +172,23 @@ def _phase(
         doubt=doubt,
         intercept=intercept if in_pixels or in_metres else None,
     )
+
+
+def shared_drift(fields: Sequence[Digest]) -> Place | None:
+    """Correlate the fields' trends."""
+    points = [field.trend for field in fields if field.trend]
+    if len(points) < 2:
+        return None
+    trends = _unit(np.array(points))
+    total = trends.sum(0)
+    pairs = len(trends) * (len(trends) - 1) / 2
+    correlation = (total @ total - (trends**2).sum()) / 2 / pairs
+    needed = min(EVIDENCE / math.sqrt(pairs * TREND_MODES), ALMOST_PERFECT)
+    alike = (trends * _unit(total - trends)).sum(1) > ALIKE
+    if correlation < needed or alike.sum() <= len(fields) / 2:
+        return None
+    return locate(total.reshape((TREND_POINTS,) * fields[0].ndim))
+
+
+def _unit(rows: Array) -> Array:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300))

@@ -21,6 +21,7 @@ SUSPECTS = 3
 TRACING = 30
 # The scale that clean textures have counts as this many gaps.
 PRIOR_GAPS = 5
+SURROGATES = 399
 
 
 @dataclass(frozen=True)
@@ -95,3 +96,15 @@ def pooled(found: list[Peaks]) -> Peaks:
     """Join the peaks that were `found` in several good pictures."""
     heights = sorted((height for peaks in found for height in peaks.heights), reverse=True)
     return Peaks(tuple(heights[: TRACING + 1]), sum(peaks.area for peaks in found))
+
+
+def surrogate_p_value(observed: float, surrogates: Array) -> float:
+    """Rank a statistic among its surrogates. Among the highest, their fitted tail is steadier."""
+    ordered = np.sort(surrogates)[::-1]
+    rank = 1 + float(np.count_nonzero(ordered >= observed))
+    if rank <= TRACING:
+        beyond = float(
+            fit_tail(ordered, 0, 1e-300).count(np.array(min(observed, 1e6 * ordered[0])))
+        )
+        rank = min(TRACING, beyond)
+    return float(rank / (len(ordered) + 1))

@@ -1,4 +1,4 @@
-"""Smoothing and sampling, on a picture or on a coarser grid laid over it."""
+"""Smoothing, sampling and shapes, on a picture or on a coarser grid laid over it."""
 
 from __future__ import annotations
 
@@ -9,11 +9,14 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import Box, shape_of
+from texstat_cli.engine.morphology import length_of, pieces_of
 from texstat_cli.engine.opencv import cv2
 
 # Robust statistics of a map are taken from this many of its points.
 SAMPLED = 3000
 NEIGHBOURS = np.ones((3, 3), np.uint8)
+# A line's length squared is at least this many times its area. A disc gives 1.3.
+SLENDER = 8.0
 
 
 def blurred(values: Array, sigma: float, *, zero_beyond: bool = False) -> Array:
@@ -59,3 +62,16 @@ def _walk(size: int) -> Array:
         return np.arange(size)
     golden = (math.sqrt(5) - 1) / 2
     return np.sort(np.arange(SAMPLED) * golden % 1 * size).astype(np.intp)
+
+
+def filled(mask: Array) -> Array:
+    """Fill the holes that are small beside a mask. A ring of cracks stays a ring."""
+    numbers, areas = pieces_of(np.pad(~mask, 1, constant_values=True), connectivity=4)
+    is_small = 4 * areas < np.count_nonzero(mask)
+    is_small[numbers[0, 0]] = False
+    return np.asarray(mask | is_small[numbers[1:-1, 1:-1]])
+
+
+def is_slender(mask: Array) -> bool:
+    """Say whether a mask that is not empty is long and thin, as a crack is, however it bends."""
+    return bool(length_of(mask) ** 2 > SLENDER * np.count_nonzero(mask))

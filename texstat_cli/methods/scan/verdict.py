@@ -7,10 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels
 from texstat_cli.errors import InputError
-from texstat_cli.methods.distributions import any_of
+from texstat_cli.methods.distributions import Variance, any_of
 from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.detectors import (
     feature_field,
@@ -27,10 +29,12 @@ from texstat_cli.methods.scan.reference.whole import judge_whole, share_of
 from texstat_cli.methods.scan.regions import Maps, joined, result_of
 from texstat_cli.methods.scan.search import search
 from texstat_cli.methods.scan.series.verdict import scan_series
-from texstat_cli.methods.scan.slices import blank_slices
 from texstat_cli.methods.scan.texture.detector import PartDetector
 from texstat_cli.results.scan import Reference, ScanResult
 from texstat_cli.settings.scan import ScanSettings
+
+# A slice is blank if it has under this share of the median slice's contrast.
+BLANK = 0.2
 
 
 def scan_field(
@@ -114,3 +118,27 @@ def _with_windows_compared(
     areas = np.full(len(table.names), detector.window**2)
     statistic = regional.tile_test(field, table, areas, detector.model, seed)
     return replace(result, regional=table, statistic=statistic)
+
+
+def blank_slices(field: Field, limit: float) -> list[Outline]:
+    """Find the slices whose contrast is nearly none, and far below that of the others."""
+
+    def contrast(start: int, stop: int) -> float:
+        kept = field.band(start, stop).kept()
+        return float(kept.std(dtype=float)) if kept.size > 1 else np.nan
+
+    contrasts: Array = np.array(list(field.sweep(contrast, 1)))
+    known = contrasts[~np.isnan(contrasts)]
+    if len(known) < 3:
+        return []
+    least = BLANK * np.median(known)
+    others = known[known >= least]
+    variance = Variance(others.var(ddof=1) * (1 + 1 / len(others)), len(others) - 1)
+    outlines = []
+    for plane in np.flatnonzero(contrasts < least).tolist():
+        count = len(known) * variance.p_value(contrasts[plane] - others.mean()) / 2
+        if count < limit:
+            mask = field.band(plane, plane + 1).known
+            box = (slice(plane, plane + 1), *whole_box(field.shape[1:]))
+            outlines.append(Outline(box, mask, count, differs=("blank slice",)))
+    return outlines

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from texstat_cli.engine.arrays import Array, Shape, as_type
-from texstat_cli.methods.synth import gaussian, particles, priebe, wold
+from texstat_cli.engine.filters import gaussian
+from texstat_cli.methods.synth import particles, priebe, wold
 from texstat_cli.methods.synth.sample import Sample
 from texstat_cli.results.synth import SynthResult, Truth
 from texstat_cli.settings.synth import SynthSettings, Trend

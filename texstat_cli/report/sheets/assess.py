@@ -13,9 +13,8 @@ from texstat_cli.report.sheets.curve import curve_charts
 from texstat_cli.report.sheets.maps import DIVERGING, smooth_map
 from texstat_cli.report.sheets.measurement import largest_object
 from texstat_cli.report.sheets.panels import Key, Panel, Sheet
-from texstat_cli.report.sheets.photos import photo
+from texstat_cli.report.sheets.photos import photo, series_chart, smooth_line
 from texstat_cli.report.sheets.sections import Section, through_extreme
-from texstat_cli.report.sheets.series import series_chart, smooth_line
 from texstat_cli.report.text import places_for
 from texstat_cli.report.views import checks
 from texstat_cli.report.views.assess import VERDICTS

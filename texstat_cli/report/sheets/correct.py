@@ -9,9 +9,8 @@ from texstat_cli.engine.field import Field
 from texstat_cli.report.sheets.axes import round_ticks
 from texstat_cli.report.sheets.maps import DARK_TO_LIGHT, smooth_map
 from texstat_cli.report.sheets.panels import Key, Panel, Sheet
-from texstat_cli.report.sheets.photos import grey_range, photo, picture
+from texstat_cli.report.sheets.photos import grey_range, photo, picture, series_chart, smooth_line
 from texstat_cli.report.sheets.sections import Section, through_extreme
-from texstat_cli.report.sheets.series import series_chart, smooth_line
 from texstat_cli.results.correct import CorrectResult
 
 

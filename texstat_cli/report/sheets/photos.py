@@ -1,4 +1,4 @@
-"""A field as its owner knows it: in its own colours, with what was left out hatched."""
+"""A field as its owner knows it: a series as a chart, and a picture with what was left out."""
 
 from __future__ import annotations
 
@@ -7,11 +7,10 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.colour import channels_in
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.preview import preview
+from texstat_cli.engine.preview import block_maxima, block_shape, preview
 from texstat_cli.engine.rows import Pixels, mapped
-from texstat_cli.report.sheets.panels import Entry, Panel, Raster
+from texstat_cli.report.sheets.panels import Chart, Entry, Line, Panel, Raster
 from texstat_cli.report.sheets.sections import Section
-from texstat_cli.report.sheets.series import series_chart
 
 # The longest side of a photo.
 PHOTO_SIDE = 1280
@@ -20,6 +19,9 @@ SATURATED = 0.001
 LEFT_OUT = Entry("left out", "#a063e8", "▨")
 # Stripes of hatching along a raster's longer side.
 STRIPES = 60
+# The most points in a chart, and the rows that are named along it.
+SERIES_POINTS = 400
+NAMED_ROWS = 4
 
 
 def picture(field: Field, title: str = "") -> Panel:
@@ -95,3 +97,33 @@ def _shrunk(section: Section) -> tuple[list[Array], Array]:
     if field.mask is not None:
         outside |= preview(Field(section.cut(field.mask)), PHOTO_SIDE) < 0.5
     return levels, outside
+
+
+def series_chart(field: Field, title: str) -> Chart:
+    """Show a series."""
+    means = preview(field, SERIES_POINTS)
+    (block,) = block_shape(field.shape, SERIES_POINTS)
+    x = field.origin[0] + np.minimum((np.arange(len(means)) + 0.5) * block - 0.5, field.size - 1)
+    line = Line(x, means)
+    if block > 1:
+        band = field.everything()
+        values = np.where(band.known, band.values, np.nan)
+        low = -block_maxima(-values, SERIES_POINTS)
+        line = Line(x, means, low=low, high=block_maxima(values, SERIES_POINTS))
+    return _along_series(field, title, "value", line)
+
+
+def smooth_line(field: Field, title: str, values: Array, label: str) -> Chart:
+    """Stretch a coarse map over a series."""
+    x = field.origin[0] + (np.arange(len(values)) + 0.5) * field.size / len(values)
+    return _along_series(field, title, label, Line(x - 0.5, values))
+
+
+def _along_series(field: Field, title: str, y_label: str, line: Line) -> Chart:
+    """Chart a line whose x counts a series' rows, under the rows' own names if they have any."""
+    names = None
+    if field.labels:
+        rows = np.linspace(0, field.size - 1, NAMED_ROWS).astype(int).tolist()
+        names = {field.origin[0] + row: field.labels[row] for row in rows}
+    x_label = "" if names else "position"
+    return Chart(title=title, x_label=x_label, y_label=y_label, lines=[line], x_names=names)

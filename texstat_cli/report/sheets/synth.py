@@ -8,7 +8,7 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.preview import block_maxima
 from texstat_cli.report.sheets.panels import RED, Entry, Sheet
 from texstat_cli.report.sheets.photos import PHOTO_SIDE, photo, picture
-from texstat_cli.report.sheets.regions import outlines_of
+from texstat_cli.report.sheets.scan import outlines_of
 from texstat_cli.report.sheets.sections import Section
 from texstat_cli.results.synth import SynthResult
 

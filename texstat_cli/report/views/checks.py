@@ -6,7 +6,7 @@ from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell
 from texstat_cli.results.assess import AssessResult, Check
-from texstat_cli.results.place import Place
+from texstat_cli.results.specimen import Place
 from texstat_cli.settings.assess import CHECKS
 
 COLUMNS = (

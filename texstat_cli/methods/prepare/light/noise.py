@@ -9,8 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from texstat_cli.engine.arrays import Array, along
 from texstat_cli.engine.robust import noise_level, residuals, robust_residuals
-from texstat_cli.methods.prepare.light.grid import AHEAD, BEHIND, Grid
-from texstat_cli.methods.prepare.light.registration import Registration
+from texstat_cli.methods.prepare.light.registration import AHEAD, BEHIND, Grid, Registration
 
 # No block's level is trusted to better than this, in standard deviations.
 FLOOR = 0.02

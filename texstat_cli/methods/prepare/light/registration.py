@@ -6,16 +6,18 @@ histograms does not depend on the heights, so it measures the light alone.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, ratio
+from texstat_cli.engine.arrays import Array, Shape, along, ratio
 from texstat_cli.engine.robust import noise_level, robust_residuals
-from texstat_cli.methods.prepare.light.grid import Grid
 from texstat_cli.methods.prepare.light.scene import BINS, Scene
 from texstat_cli.methods.prepare.light.surface import Basis
 
+BEHIND = np.s_[:-1]
+AHEAD = np.s_[1:]
 # The histograms are padded to twice their length, so that sliding one does not wrap it round.
 FREQUENCIES = (2 * np.pi * np.fft.rfftfreq(2 * BINS)).astype(np.float32)
 LAGS = np.fft.fftfreq(2 * BINS, 1 / (2 * BINS))
@@ -25,6 +27,46 @@ BANDWIDTHS = (1.2, 0.35, 0.12)
 WORTH_NARROWING = 1.2
 # Peaks tell the light from the material if they scatter under this share of what the means do.
 SEPARABLE = 0.45
+
+
+class Grid:
+    """Blocks in C order, and links from a `first` block to a `second`, listed axis by axis."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
+        self.size = math.prod(shape)
+        numbers = np.arange(self.size).reshape(shape)
+        behind = [numbers[along(axis, BEHIND)] for axis in range(len(shape))]
+        ahead = [numbers[along(axis, AHEAD)] for axis in range(len(shape))]
+        self.first = np.concatenate([blocks.ravel() for blocks in behind])
+        self.second = np.concatenate([blocks.ravel() for blocks in ahead])
+        self._link_shapes = [blocks.shape for blocks in behind]
+
+    def differences(self, at_blocks: Array) -> Array:
+        """For each link, the value at its second block less that at its first."""
+        return np.asarray(at_blocks[self.second] - at_blocks[self.first])
+
+    def sums(self, at_blocks: Array) -> Array:
+        """For each link, the sum of the values at its blocks."""
+        return np.asarray(at_blocks[self.second] + at_blocks[self.first])
+
+    def gathered(self, at_links: Array) -> Array:
+        """The transpose of `differences`: what enters each block less what leaves it."""
+        total = np.zeros((*self.shape, *at_links.shape[1:]))
+        for axis, links in enumerate(self.by_axis(at_links)):
+            total[along(axis, AHEAD)] += links
+            total[along(axis, BEHIND)] -= links
+        return total.reshape(self.size, *at_links.shape[1:])
+
+    def by_axis(self, at_links: Array) -> list[Array]:
+        """The values of each axis's links, laid out as they lie."""
+        layouts = []
+        start = 0
+        for shape in self._link_shapes:
+            stop = start + math.prod(shape)
+            layouts.append(at_links[start:stop].reshape(*shape, *at_links.shape[1:]))
+            start = stop
+        return layouts
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ def find_seams(field: Field, rows: Array) -> Iterator[Part]:
     level = []
     # To find level seams takes a whole pass over a file, so only a mosaic is given one.
     if upright or not field.is_streamed:
-        few = spaced(0, len(columns), len(rows) // 2)
+        few = spaced(0, len(columns), len(rows) // 4)
         level = _blank_lines(points_at(field, [np.arange(field.shape[0]), few]), 0)
     all_rows, all_columns = whole_box(field.shape)
     yield from (Part("blank lines", (lines, all_columns)) for lines in level)

@@ -21,6 +21,7 @@ from texstat_cli.engine.boxes import (
 )
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.morphology import connected_to
+from texstat_cli.engine.robust import quantile
 from texstat_cli.methods.prepare.outline.lettering import Line, lines_of_text
 from texstat_cli.methods.prepare.outline.margins import (
     FILLED,
@@ -90,12 +91,10 @@ def _panel(margin: Margin, panel: Rectangle) -> Part | None:
     inked = offsets > max(offsets.max(), panel.contrast) / 3
     if len(inked) < 3 * HALO or not 0 < inked.mean() < 0.5:
         return None
-    lines = lines_of_text(inked)
     if inked.shape[1] >= FILLED * margin.shape[1]:
         # A plain layer with a legend on it has noise.
-        drawn = np.median(offsets) <= PURE / 4 * panel.contrast and any(
-            line.is_legible for line in lines
-        )
+        is_plain = quantile(offsets.ravel(), 0.5) <= PURE / 4 * panel.contrast
+        drawn = is_plain and any(line.is_legible for line in lines_of_text(inked))
         return Part("data bar", _with_rules(margin, panel)) if drawn else None
     box = widened(panel.box, HALO, margin.shape)
     # What reaches into a pore from outside is not drawn in it.
@@ -103,14 +102,14 @@ def _panel(margin: Margin, panel: Rectangle) -> Part | None:
         return None
     if inked.mean(1).max() >= 0.5:
         return Part("scale bar", box)
-    return Part("legend", box) if any(line.letters >= 2 for line in lines) else None
+    return Part("legend", box) if any(line.letters >= 2 for line in lines_of_text(inked)) else None
 
 
 def _with_rules(margin: Margin, bar: Rectangle) -> Box:
     """Give a data bar its full width, and the lines that are ruled along it."""
     rows = widened(bar.box, HALO, margin.shape)[0]
     lines = margin.planes((rows, slice(None)))
-    strays = largest_gap(lines, np.median(lines, 2, keepdims=True)).mean(1)
+    strays = largest_gap(lines, quantile(lines, [0.5])).mean(1)
     steps = np.abs(lines.mean((0, 2)) - margin.palette.mean())
     drawn = np.flatnonzero(strays < FLAT / 4 * steps) + rows.start
     ruled = [bar.box[0].start, bar.box[0].stop - 1, *drawn.tolist()]

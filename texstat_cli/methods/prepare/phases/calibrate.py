@@ -11,12 +11,17 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.filters import denoised, noise_gain, noise_of, slopes_of
-from texstat_cli.engine.robust import NORMAL_TAIL, robust_spread
-from texstat_cli.methods.prepare.phases.classify import Classifier, signal_of
+from texstat_cli.engine.robust import NORMAL_TAIL, quantile, robust_spread
+from texstat_cli.methods.prepare.phases.classify import Classifier, classes_of, signal_of
 from texstat_cli.methods.prepare.phases.colour import colour_axis, numbers_by_luminance
 from texstat_cli.methods.prepare.phases.edges import conserving, edge_half_width, off_edges
-from texstat_cli.methods.prepare.phases.histogram import Histogram, clear_peaks, otsu_cuts, smoothed
-from texstat_cli.methods.prepare.phases.rules import five_thresholds
+from texstat_cli.methods.prepare.phases.histogram import (
+    Histogram,
+    clear_peaks,
+    five_thresholds,
+    otsu_cuts,
+    smoothed,
+)
 
 # The filter's width climbs these steps until the noise is under this share of the grey range.
 SMOOTHINGS = (0.7, 1.0, 1.4, 2.0, 2.8)
@@ -25,7 +30,7 @@ QUIET = 0.03
 FLAT = 0.15
 # Noise stays on its own side of a threshold if the gap is this many times as large.
 CLEAR_GAP = 10
-FITTED_VALUES = 2**16
+FITTED_VALUES = 2**15
 # A level with this share of the pixels is a matrix, and no pore.
 MAJOR = 0.25
 # No threshold is nearer to a peak than this share of the way to the next.
@@ -110,7 +115,7 @@ def _by_rules(band: Band, phases: int, start: Classifier, noise: float) -> Calib
     slopes = thinned(all_slopes)
     histogram = Histogram.of(values)
     # Edges fill the valleys between peaks.
-    is_flat = all_slopes <= max(2 * np.median(slopes), FLAT * slopes.max())
+    is_flat = all_slopes <= max(2 * quantile(slopes, 0.5), FLAT * slopes.max())
     flat = histogram.tally(band.kept()[is_flat])
     peaks = clear_peaks(flat, phases)
     divisions = [_by_peaks(histogram, flat, peaks, phases)] if len(peaks) >= phases else []
@@ -181,14 +186,14 @@ def _lowest(heights: Array, first: int, last: int) -> int:
 
 def _classes(values: Array, slopes: Array, thresholds: Array) -> tuple[tuple[float, ...], float]:
     """Give each class's median, and the least gap over the spreads that face it, off edges."""
-    classes = thresholds.searchsorted(values)
+    classes = classes_of(values, thresholds)
     quantiles = []
     for number in range(len(thresholds) + 1):
         own = classes == number
         if not own.any():
             return (*thresholds.tolist(), float(thresholds[-1]) + 1), 0.0
-        flat = values[own][slopes[own] <= np.median(slopes[own])].astype(float)
-        quantiles.append(np.quantile(flat, [NORMAL_TAIL, 0.5, 1 - NORMAL_TAIL]))
+        flat = values[own][slopes[own] <= quantile(slopes[own], 0.5)].astype(float)
+        quantiles.append(quantile(flat, [NORMAL_TAIL, 0.5, 1 - NORMAL_TAIL]))
     lower, medians, upper = np.transpose(quantiles)
     gaps = np.diff(medians)
     spreads = gaps - (lower[1:] - upper[:-1])
@@ -224,7 +229,7 @@ def _sharpened(band: Band, found: Calibration) -> Calibration:
     classifier = replace(classifier, edge=edge_half_width(band, classifier))
     found = replace(found, classifier=classifier)
     values = thinned(band.kept())
-    classes = np.searchsorted(classifier.thresholds, values)
+    classes = classes_of(values, classifier.thresholds)
     shares = np.bincount(classes, minlength=classifier.phases) / len(values)
     narrow = (
         robust_spread(values[classes == shares.argmax()])

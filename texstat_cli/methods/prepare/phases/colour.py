@@ -14,15 +14,15 @@ from texstat_cli.methods.prepare.phases.histogram import Histogram, otsu_cuts
 DIRECTIONS = 6
 # One is taken if its classes leave under this share of the variance that those of luminance do.
 WORTH_COLOUR = 0.85
-POINTS = 2**13
+POINTS = 4096
 
 
 def colour_axis(sample: Field, phases: int) -> tuple[float, ...] | None:
     """Find the sum of red, green and blue that gives the most even classes, if not luminance."""
     if sample.colour is None:
         return None
-    colours = _colours(sample)
-    colours = colours[:: 1 + len(colours) // POINTS].astype(float)
+    places = np.flatnonzero(sample.everything().known)
+    colours = sample.colour[:].reshape(-1, 3)[places[:: 1 + len(places) // POINTS]].astype(float)
     colours -= colours.mean(0)
     differences = np.eye(3) - LUMINANCE
     _, components = np.linalg.eigh(differences @ colours.T @ colours @ differences.T)
@@ -51,9 +51,10 @@ def numbers_by_luminance(
 ) -> tuple[int, ...]:
     """Number classes that were found in colour so that the darkest is 0."""
     classes = np.searchsorted(thresholds, signal.kept())
-    brightness = _means(_colours(sample), classes, len(thresholds) + 1) @ LUMINANCE
+    grey = sample.everything().kept()
+    brightness = _means(grey[:, None], classes, len(thresholds) + 1)[:, 0]
     # Classes of about one brightness keep their order, so that it is the same in the next field.
-    unit = float(_colours(sample).std()) / 4 or 1
+    unit = float(grey.std()) / 4 or 1
     steps = np.rint((brightness - brightness.min()) / unit)
     return tuple(np.argsort(np.argsort(steps, kind="stable")).tolist())
 
@@ -69,11 +70,6 @@ def phase_colours(colours: Field, phases: Field) -> dict[int, str]:
     scale = 1 if colours.depth == "uint8" else white / max(float(np.nanmax(points)), 1e-300)
     codes = np.clip(np.rint(means * scale), 0, white).astype(np.uint8)
     return {number: f"#{codes[number].tobytes().hex()}" for number in np.unique(numbers).tolist()}
-
-
-def _colours(sample: Field) -> Array:
-    assert sample.colour is not None
-    return Band(sample.colour[:], sample.everything().valid).kept().reshape(-1, 3)
 
 
 def _means(colours: Array, classes: Array, count: int) -> Array:

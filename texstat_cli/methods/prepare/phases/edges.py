@@ -11,8 +11,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band
 from texstat_cli.engine.filters import slopes_of
 from texstat_cli.engine.morphology import grown
-from texstat_cli.methods.prepare.phases.classify import Classifier
-from texstat_cli.methods.prepare.phases.middle import classes_of, phase_bits
+from texstat_cli.methods.prepare.phases.classify import Classifier, classes_of, phase_bits
 
 WIDEST_EDGE = 6
 # A phase has a plateau if this share of it lies away from edges. If not, this share lies beyond

@@ -11,11 +11,11 @@ from texstat_cli.engine.arrays import Array, squared_norms
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels
 from texstat_cli.errors import InputError
-from texstat_cli.methods.assess.correlation import correlation_lengths
+from texstat_cli.methods.assess.estimate import correlation_lengths
 from texstat_cli.methods.labels import region_name
+from texstat_cli.methods.scan.calibration import SURROGATES, surrogate_p_value
 from texstat_cli.methods.scan.priebe.mixture import SAMPLED
 from texstat_cli.methods.scan.priebe.model import Model
-from texstat_cli.methods.scan.surrogates import SURROGATES, surrogate_p_value
 from texstat_cli.results.scan import Regional, Statistic
 
 MOST_REGIONS = 100

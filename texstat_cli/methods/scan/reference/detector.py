@@ -13,8 +13,7 @@ from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.morphology import closed, pieces_of
 from texstat_cli.methods.scan.calibration import Tail, reference_tail
 from texstat_cli.methods.scan.findings import Findings, Outline, Question
-from texstat_cli.methods.scan.grids import at_pixels
-from texstat_cli.methods.scan.masks import filled
+from texstat_cli.methods.scan.grids import at_pixels, filled
 from texstat_cli.methods.scan.reference.memory import distances
 from texstat_cli.methods.scan.reference.points import STEP, describe
 from texstat_cli.methods.scan.search import LARGE

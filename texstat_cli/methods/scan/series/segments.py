@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.scan.surrogates import SURROGATES, surrogate_p_value
+from texstat_cli.methods.scan.calibration import SURROGATES, surrogate_p_value
 
 # A longer series is tested on the means of this many blocks.
 BLOCKS = 128

@@ -1,4 +1,8 @@
-"""Stage 3: which peaks of the score are significant, by their height or by their extent."""
+"""Stage 3: which peaks of the score are significant, by their height or by their mass.
+
+A long crack or a wide void among pores is no higher than they, but larger. The square root of its
+mass, the score's excess over a level, has a nearly exponential tail too.
+"""
 
 from __future__ import annotations
 
@@ -11,11 +15,12 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.morphology import grown
-from texstat_cli.methods.scan.calibration import clearest_gap, own_tail
+from texstat_cli.engine.opencv import cv2
+from texstat_cli.engine.robust import quantile
+from texstat_cli.methods.scan.calibration import SUSPECTS, TRACING, clearest_gap, own_tail
 from texstat_cli.methods.scan.findings import Outline
-from texstat_cli.methods.scan.grids import at_pixels
-from texstat_cli.methods.scan.peaks import Peak, find_peaks
-from texstat_cli.methods.scan.texture.extent import cluster_counts, cluster_level, find_clusters
+from texstat_cli.methods.scan.grids import at_pixels, scattered
+from texstat_cli.methods.scan.peaks import DIP, Peak, find_peaks
 from texstat_cli.methods.scan.texture.features import FILTERED, Features
 from texstat_cli.methods.scan.texture.maps import Key
 from texstat_cli.methods.scan.texture.outline import MARGIN, outlined
@@ -31,6 +36,11 @@ LEAST_SCALE = 0.1
 # Like features are a phase if there are this many, over this share of the picture.
 PHASE_COUNT = 16
 PHASE_SHARE = 0.01
+# Clusters are where the score is among its highest share, and above what clean textures often have.
+CLUSTERED = 0.1
+LEAST_LEVEL = 0.16
+# The scale of the tail of the masses' square roots, on clean textures.
+USUAL_MASS_SCALE = 1.8
 
 
 def has_sign(ground: Outline, features: Features, sign: int) -> bool:
@@ -153,3 +163,33 @@ def _phase(alike: list[Peak], evidence: Evidence) -> Phase | None:
     areas = [outlined(ground, evidence.features, evidence.maps)[0].area for ground in measured]
     share = len(alike) * float(np.median(areas)) / evidence.area
     return Phase(len(alike), min(share, 1.0)) if share > PHASE_SHARE else None
+
+
+def cluster_level(score: Array, ordinary: Array) -> float:
+    """Choose the level above which a `score` forms clusters, from its `ordinary` points."""
+    return max(float(quantile(score.ravel()[scattered(ordinary)], 1 - CLUSTERED)), LEAST_LEVEL)
+
+
+def find_clusters(score: Array, level: float, trust: Array) -> list[Peak]:
+    """Find the most massive clusters of a score."""
+    is_high = score > level
+    count, pieces, stats, _ = cv2.connectedComponentsWithStats(is_high.astype(np.uint8))
+    labels: Array = pieces
+    masses = np.bincount(labels[is_high], trust[is_high] * (score[is_high] / level - 1), count)[1:]
+    clusters = []
+    for index in np.argsort(-masses)[: SUSPECTS + TRACING + 1].tolist():
+        left, top, width, height = stats[index + 1, :4].tolist()
+        box = (slice(top, top + height), slice(left, left + width))
+        own = np.where(labels[box] == index + 1, score[box], 0)
+        typical = np.average(own, weights=np.maximum(own - level, 0) + 1e-12)
+        row, column = divmod(int(own.argmax()), width)
+        ground = (own > DIP * typical) & (own > 0)
+        clusters.append(Peak(float(masses[index]) ** 0.5, (top + row, left + column), box, ground))
+    return clusters
+
+
+def cluster_counts(clusters: list[Peak]) -> Array:
+    """Count, for each cluster, how many as massive a clean picture would have."""
+    heights = np.array([cluster.height for cluster in clusters])
+    # The level itself is the foot of the tail where clusters are few.
+    return own_tail(np.append(heights, 0), USUAL_MASS_SCALE).count(heights)

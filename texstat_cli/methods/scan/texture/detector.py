@@ -8,13 +8,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.boxes import widened
+from texstat_cli.engine.morphology import grown
+from texstat_cli.methods.scan import traits
 from texstat_cli.methods.scan.findings import Findings, Outline, Question
+from texstat_cli.methods.scan.grids import is_slender
 from texstat_cli.methods.scan.texture.calibrate import Evidence, has_sign, judge
-from texstat_cli.methods.scan.texture.describe import described
 from texstat_cli.methods.scan.texture.features import LEVELS, Features, features_of
 from texstat_cli.methods.scan.texture.flatten import flatten
 from texstat_cli.methods.scan.texture.maps import departure_maps, score_of
-from texstat_cli.methods.scan.texture.outline import Kind, outlined, sharpened
+from texstat_cli.methods.scan.texture.outline import MARGIN, Kind, outlined, sharpened
 from texstat_cli.methods.scan.texture.parts import large_parts
 from texstat_cli.methods.scan.tiles import NARROWEST, Picture
 from texstat_cli.results.scan import SIGNIFICANT_SCORE
@@ -94,3 +97,27 @@ def finished(
         differs=described(outline, kind, picture),
         is_sharp=kind == "tone",
     )
+
+
+def described(outline: Outline, kind: Kind, picture: Picture) -> tuple[str, ...]:
+    """Compare a region's traits with those of the ring round it, so that shading does not enter."""
+    box = widened(outline.box, MARGIN, picture.values.shape)
+    near = picture.crop(box)
+    inside = outline.over(box)
+    ring = grown(inside, MARGIN) & ~inside & near.known
+    if not ring.any():
+        return ("other texture",)
+    unit = float(near.kept().std(dtype=float)) or 1.0
+    centre = float(near.values[ring].mean(dtype=float))
+    own, rest = (
+        traits.traits(traits.moments(near, part, centre, unit).sum((1, 2)), centre, unit)
+        for part in (inside, ring)
+    )
+    changes = traits.clarity(own - rest, math.exp(rest[traits.CONTRAST]))
+    if kind == "texture":
+        return traits.words_for(changes)
+    changes[traits.STRUCTURE] = 0
+    words = traits.words_for(changes)
+    if is_slender(inside):
+        return ("bright line" if changes[traits.BRIGHTNESS] > 0 else "dark line",)
+    return words

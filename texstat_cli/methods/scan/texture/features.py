@@ -15,7 +15,7 @@ from texstat_cli.methods.scan.texture.flatten import Flat
 
 # Values beyond this many standard deviations are compressed: a skewed texture's own specks would
 # give the score a heavy tail.
-SOFT_LIMIT = 3.0
+SOFT_LIMIT = 2.0
 LEVELS = 5
 # Lines and energies are measured on this many of the levels, from the finest.
 FILTERED = 4
@@ -67,10 +67,10 @@ class Features:
 def features_of(flat: Flat) -> Features:
     """Build the pyramid, and measure the energies."""
     depth = _depth(flat.valid)
-    # This is arcsinh, at a third of NumPy's time for it.
-    sizes = np.abs(flat.channels) * (1 / SOFT_LIMIT)
-    sizes += np.sqrt(sizes * sizes + 1)
-    channels = np.copysign(SOFT_LIMIT * np.log(sizes), flat.channels)
+    channels = flat.channels.copy()
+    far = np.flatnonzero(np.abs(channels) > SOFT_LIMIT)
+    beyond = channels.take(far) / SOFT_LIMIT
+    channels.put(far, np.copysign(SOFT_LIMIT * (1 + np.log(np.abs(beyond))), beyond))
     levels = []
     for step in (2**index for index in range(LEVELS)):
         points = depth[::step, ::step] / step - 1
@@ -99,6 +99,9 @@ def log_energies(energies: Array, sigma: float) -> Array:
 
 def _depth(valid: Array) -> Array:
     """Each pixel's distance from the border, or from the nearest hole in the specimen."""
+    if valid.all():
+        ends = (np.arange(1, length + 1, dtype=np.float32) for length in valid.shape)
+        return np.asarray(np.minimum.outer(*(np.minimum(end, end[::-1]) for end in ends)))
     # Scattered missing pixels are no edge.
     inside = cv2.morphologyEx(valid.astype(np.uint8), cv2.MORPH_CLOSE, NEIGHBOURS)
     return np.asarray(cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_C, 3)[1:-1, 1:-1])

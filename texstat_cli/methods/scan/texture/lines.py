@@ -18,7 +18,7 @@ DIRECTIONS = 12
 LENGTH = 24
 DOUBLINGS = (LENGTH // 8, LENGTH // 4, LENGTH // 2)
 # So many points go through all the filters at a time, and stay in the processor's cache.
-BLOCK = 2**17
+BLOCK = 2**16
 
 
 def line_strengths(smooth: Array, trust: Array, sample: Array, sign: int) -> tuple[Array, Array]:
@@ -89,11 +89,9 @@ class _Filter:
 
 def _curvature_parts(smooth: Array, trust: Array, margin: int) -> list[Array]:
     """The three maps that every direction's second derivative is a sum of, padded and flat."""
-    xx, xy, yy = (
-        cv2.Sobel(smooth, -1, *order, borderType=cv2.BORDER_REFLECT)
-        for order in ((2, 0), (1, 1), (0, 2))
-    )
-    return [
-        cv2.copyMakeBorder(part * trust, *(margin,) * 4, cv2.BORDER_CONSTANT).ravel()
-        for part in (xx + yy, yy - xx, -2 * xy)
-    ]
+    xx, xy, yy = (np.outer(*cv2.getDerivKernels(*order, 3)) for order in ((0, 2), (1, 1), (2, 0)))
+    parts = np.zeros((3, *np.add(smooth.shape, 2 * margin)), np.float32)
+    for part, kernel in zip(parts, (xx + yy, yy - xx, -2 * xy), strict=True):
+        response: Array = cv2.filter2D(smooth, -1, kernel, borderType=cv2.BORDER_REFLECT)
+        np.multiply(response, trust, out=part[margin:-margin, margin:-margin])
+    return list(parts.reshape(3, -1))

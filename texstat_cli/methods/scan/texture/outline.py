@@ -16,8 +16,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.boxes import Box, widened, within
 from texstat_cli.engine.morphology import closed, connected_to, depth_in, grown, length_of
 from texstat_cli.methods.scan.findings import Outline
-from texstat_cli.methods.scan.grids import at_pixels, blurred
-from texstat_cli.methods.scan.masks import filled, is_slender
+from texstat_cli.methods.scan.grids import at_pixels, blurred, filled, is_slender
 from texstat_cli.methods.scan.texture.features import ENERGY_LEVEL, Features
 from texstat_cli.methods.scan.texture.lines import LENGTH
 from texstat_cli.methods.scan.texture.maps import ORDINARY_PEAK, WINDOW, Key

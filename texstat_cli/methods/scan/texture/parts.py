@@ -39,7 +39,7 @@ def large_parts(features: Features, limit: float) -> list[Outline]:
     valid = features.valid[::step, ::step]
     if SMALLEST * valid.sum() < (BORDER * sigma) ** 2:
         return []
-    points = vectors[valid].astype(float)
+    points = vectors[valid]
     white = fit_normal(points, 1e-3).whitened(points)
     splits = []
     for start in (points[:, 0] - points[:, 0].mean(), *_components(points, STARTS)):
