@@ -1,7 +1,5 @@
 """Lengths, between metres and the units that people write."""
 
-from __future__ import annotations
-
 import math
 import re
 

@@ -50,7 +50,7 @@ def read(read_all):
 def any_size(request, monkeypatch):
     """Run once as a small file is read, and once as a large one is."""
     if request.param == "in bands":
-        for module in ("engine.rows", "io.tiff_page", "io.hdf5"):
+        for module in ("engine.rows", "io.tiff", "io.hdf5"):
             monkeypatch.setattr(f"texstat_cli.{module}.IN_MEMORY", 64)
         monkeypatch.setattr("texstat_cli.io.tiff.CHUNK_PIXELS", 64)
         monkeypatch.setattr("texstat_cli.engine.rows.BAND_PIXELS", 500)

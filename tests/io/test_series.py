@@ -3,7 +3,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from texstat_cli.errors import InputError
-from texstat_cli.io.text.read import Column
 
 PLAIN = "year,depth\n1990,1.5\n1991,-2.25\n1992,1200\n1993,4\n"
 VALUES = [1.5, -2.25, 1200, 4]
@@ -180,28 +179,6 @@ def test_gwyddion_gives_the_size_of_its_matrix(read_text, heights):
     seen = read_text(comments + matrix_text(heights, "\t"))
     assert_array_equal(seen.values, heights)
     assert seen.field.pixel_size == pytest.approx((25e-9, 0.5e-6), rel=1e-6, abs=0)
-
-
-@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
-@pytest.mark.parametrize(
-    "oddity", ["", "\n", "2000,\n", "2000,nan\n", "Total,5\n", "# end\n", "2000,1.200\n", "9,inf\n"]
-)
-@pytest.mark.parametrize("fraction", ["", ".25"])
-def test_a_long_file_is_read_as_a_short_one(read_text, monkeypatch, separator, oddity, fraction):
-    rows = [f"{1900 + row},{row * row % 17}{fraction}\r\n" for row in range(100)]
-    text = "".join(["Survey\nyear,depth\n", *rows[:70], oddity, *rows[70:]]).replace(",", separator)
-
-    def outcome():
-        try:
-            seen = read_text(text, crop=((3, None),))
-        except InputError as error:
-            return str(error)
-        return str(seen.values.tolist()), list(seen.field.labels), seen.warnings
-
-    expected = outcome()
-    monkeypatch.setattr("texstat_cli.io.text.read.HEAD_BYTES", 200)
-    assert outcome() == expected
-    assert oddity or isinstance(read_text(text).field.labels, Column)
 
 
 @pytest.mark.parametrize("cell", ["inf", "#DIV/0!", "about 3"])

@@ -79,7 +79,7 @@ def test_the_widest_object_is_not_the_one_with_most_area(rng, texstat):
 def test_too_many_pixels_and_no_phases_are_refused(monkeypatch, pores, smooth):
     with pytest.raises(TexstatError, match="not segmented"):
         assess(smooth(), objects=True)
-    monkeypatch.setattr(objects, "MOST_PIXELS", 100)
+    monkeypatch.setattr(objects, "IN_MEMORY", 100)
     with pytest.raises(TexstatError, match="too many for --objects"):
         objects_in(pores())
 

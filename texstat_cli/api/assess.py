@@ -1,7 +1,5 @@
 """`assess` and `pool`: the verdict, and the measurement with its interval."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -122,24 +120,8 @@ def assess(
     """
     if tolerance is not None and not isinstance(tolerance, Mapping):
         tolerance = dict.fromkeys(map(str, CHECKS), tolerance)
-    settings = AssessSettings(
-        alpha=alpha,
-        tolerance=tolerance,
-        checks=(checks,) if isinstance(checks, str) else tuple(checks),
-        rule=rule,
-        fit=fit,
-        threshold=threshold,
-        examples=name_of(examples),
-        unlabelled=unlabelled,
-        phase=phase,
-        grey=grey,
-        precision=precision,
-        profile=profile,
-        limit=limit,
-        objects=objects,
-        max_size=max_size,
-        diagnose=diagnose,
-    )
+    checks = (checks,) if isinstance(checks, str) else tuple(checks)
+    settings = AssessSettings.pick(locals(), examples=name_of(examples))
     specimen = as_specimen(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey)
     result, segmented = analyse(specimen, settings, taught=taught_by(examples, settings))
     field = specimen.field

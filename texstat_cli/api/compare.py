@@ -1,7 +1,5 @@
 """`compare`: whether two specimens differ."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterable
 from dataclasses import replace
@@ -71,16 +69,7 @@ def compare(
     TexstatError
         If an option is wrong, a field cannot be measured, or the two cannot be compared.
     """
-    settings = CompareSettings(
-        alpha=alpha,
-        margin=margin,
-        threshold=threshold,
-        examples=name_of(examples),
-        unlabelled=unlabelled,
-        phase=phase,
-        objects=objects,
-        grey=grey,
-    )
+    settings = CompareSettings.pick(locals(), examples=name_of(examples))
     read = functools.partial(
         as_specimen, mask=mask, pixel_size=pixel_size, no_crop=no_crop, grey=grey
     )

@@ -1,7 +1,5 @@
 """`correct` and `shared_field`: remove shading."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -66,9 +64,7 @@ def correct(
     TexstatError
         If an option is wrong, the shading does not fit, or the image is constant or segmented.
     """
-    settings = CorrectSettings(
-        method=method, tiles=tiles, window=window, rescale=rescale, dtype=dtype
-    )
+    settings = CorrectSettings.pick(locals())
     require(
         field is None or isinstance(field, Shading), "field comes from shared_field or load_field."
     )

@@ -1,7 +1,5 @@
 """`curve`: how block means and block variances settle with size."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -63,14 +61,7 @@ def curve(
     TexstatError
         If an option is wrong, or the image is constant or too small.
     """
-    settings = CurveSettings(
-        sides=None if sides is None else tuple(map(int, sides)),
-        sampling=sampling,
-        fit=fit,
-        predict=predict,
-        correlation=correlation,
-        seed=seed,
-    )
+    settings = CurveSettings.pick(locals(), sides=None if sides is None else tuple(map(int, sides)))
     specimen = as_specimen(image, mask=mask, no_crop=no_crop)
     return replace(analyse(specimen, settings), source=source_of(image, specimen.field))
 

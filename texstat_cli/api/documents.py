@@ -1,7 +1,5 @@
 """What users keep between runs: versioned JSON, never a pickle."""
 
-from __future__ import annotations
-
 import base64
 import json
 import zipfile

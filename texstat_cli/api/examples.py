@@ -1,7 +1,5 @@
 """From a caller's examples to the classifier that they teach."""
 
-from __future__ import annotations
-
 import functools
 import os
 from collections.abc import Iterable

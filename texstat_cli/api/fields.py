@@ -1,7 +1,5 @@
 """The one conversion from what a caller has to the field that the methods analyse."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

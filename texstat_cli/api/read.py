@@ -1,7 +1,5 @@
 """`read`: a file as the commands see it."""
 
-from __future__ import annotations
-
 import os
 import warnings
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """`scan` and `make_reference`: where a texture differs, from itself or from known-good parts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -80,18 +78,7 @@ def scan(
     TexstatError
         If an option is wrong, the reference does not fit the image, or the image is constant.
     """
-    asked = ScanSettings(
-        alpha=alpha,
-        method=method,
-        feature=feature,
-        window=window,
-        stride=stride,
-        min_area=min_area,
-        polarity=polarity,
-        keep_shading=keep_shading,
-        seed=seed,
-    )
-    settings = settings_for(asked, reference, has_regions=regions is not None)
+    settings = settings_for(ScanSettings.pick(locals()), reference, has_regions=regions is not None)
     specimen = as_specimen(image, mask=mask, pixel_size=pixel_size, no_crop=no_crop)
     labels = None if regions is None else np.asarray(regions)
     result, maps = analyse(specimen, settings, reference, labels)
@@ -162,13 +149,6 @@ def make_reference(
     TexstatError
         If an option is wrong, or the images are not of one kind.
     """
-    settings = ScanSettings(
-        method=method,
-        feature=feature,
-        window=window,
-        stride=stride,
-        keep_shading=keep_shading,
-        seed=seed,
-    )
+    settings = ScanSettings.pick(locals())
     fields = list(as_specimens(images, mask=mask, pixel_size=pixel_size, no_crop=no_crop))
     return reference_from(lambda measure: map(measure, fields), adopting(settings, None))

@@ -1,7 +1,5 @@
 """`synth`: textures whose truth is known."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -66,20 +64,7 @@ def synth(
     TexstatError
         If an option is wrong, or the image would be too large.
     """
-    settings = SynthSettings(
-        texture=Texture(model, parameters),
-        shape=tuple(map(int, size)) if isinstance(size, Iterable) else (size, size),
-        dtype=dtype,
-        seed=seed,
-        level=level,
-        contrast=contrast,
-        blur=blur,
-        noise=noise,
-        trend=trend,
-        trend_in=trend_in,
-        drift=drift,
-        second=Texture(second) if isinstance(second, str) else second,
-        anomalies=anomalies,
-        anomaly_radius=anomaly_radius,
-    )
+    second = Texture(second) if isinstance(second, str) else second
+    shape = tuple(map(int, size)) if isinstance(size, Iterable) else (size, size)
+    settings = SynthSettings.pick(locals(), texture=Texture(model, parameters), shape=shape)
     return synthesise(settings, index)

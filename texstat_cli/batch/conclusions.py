@@ -1,7 +1,5 @@
 """What follows from all the inputs of a run together: a pool, lots, or a comparison."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from dataclasses import replace

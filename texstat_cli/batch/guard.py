@@ -1,7 +1,5 @@
 """Refuse, before any work, to lose a file: an input, an earlier output, or another run's."""
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """From the paths that were given to inputs, and from an input to its pictures."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """What a worker does with one input. Whatever goes wrong becomes that input's error."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -4,8 +4,6 @@ A journal is a file of JSON lines in a hidden folder of `--out`. It gains a line
 so that a run which is cut short still knows which files are its own.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from contextlib import suppress

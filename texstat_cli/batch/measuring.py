@@ -1,7 +1,5 @@
 """What `assess` and `compare` share: thresholds across a batch, and a measurement's files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import get_args

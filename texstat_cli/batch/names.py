@@ -1,7 +1,5 @@
 """Give every input its own output names, and recognise those names on the disk."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """What a run will read and write, settled and checked before any work."""
 
-from __future__ import annotations
-
 import itertools
 import os
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Call a function on many inputs, on this machine or a Dask cluster, and keep their order."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

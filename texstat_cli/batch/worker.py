@@ -1,7 +1,5 @@
 """How a worker process stops: without a half-written file, and never later than its parent."""
 
-from __future__ import annotations
-
 import _thread
 import os
 import signal

@@ -1,7 +1,5 @@
 """Settings files: `texstat.toml`, or `[tool.texstat]`. They give the options new defaults."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from texstat_cli.cli.options import Command, GroupedOption
+from texstat_cli.cli.help import Command, GroupedOption
 from texstat_cli.errors import SettingsError
 
 VERSION = 1

@@ -1,7 +1,5 @@
 """The `texstat` command, and its exit statuses."""
 
-from __future__ import annotations
-
 import ctypes
 import gc
 import importlib
@@ -17,7 +15,7 @@ import click
 
 from texstat_cli import __version__
 from texstat_cli.cli import commands
-from texstat_cli.cli.options import examples
+from texstat_cli.cli.help import examples
 from texstat_cli.errors import TexstatError
 from texstat_cli.report.text import visible
 

@@ -1,65 +1,19 @@
 """From the options that `settings` declares to click's, and from click's values back."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
 import click
 
 from texstat_cli.cli.config import COMMAND_LINE
+from texstat_cli.cli.help import FIRST_GROUP, GroupedOption
 from texstat_cli.errors import SettingsError
 from texstat_cli.settings import parsers
 from texstat_cli.settings.batch import BatchSettings, Request
 from texstat_cli.settings.option import Option, Settings
 from texstat_cli.settings.reading import FolderSettings, ReadSettings
 
-# A command's own groups go between these, in the order in which they are declared.
-FIRST_GROUP = "Options"
-LAST_GROUPS = ("Output", "Reading files", "Batches", "Settings")
-Built = TypeVar("Built", bound=Settings)
-
 PATH = click.Path(readable=False)
-
-
-class GroupedOption(click.Option):
-    """An option that knows its heading in `--help`, and its place in a settings file."""
-
-    def __init__(
-        self,
-        names: Sequence[str],
-        group: str = FIRST_GROUP,
-        per_command: bool = False,
-        **attributes: Any,
-    ) -> None:
-        super().__init__(names, **attributes)
-        self.group = group
-        self.per_command = per_command
-
-
-class Command(click.Command):
-    """A command whose options are listed in groups, with the everyday ones first."""
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Write each group that has any options."""
-        groups: dict[str, list[tuple[str, str]]] = {FIRST_GROUP: []}
-        for parameter in self.get_params(ctx):
-            record = parameter.get_help_record(ctx)
-            if record is not None and isinstance(parameter, click.Option):
-                names, text = record
-                group = getattr(parameter, "group", LAST_GROUPS[-1])
-                without_opposite = names.partition(" / --no-")[0]
-                groups.setdefault(group, []).append((without_opposite, text))
-        own = [group for group in groups if group not in LAST_GROUPS]
-        for group in (*own, *LAST_GROUPS):
-            if groups.get(group):
-                with formatter.section(group):
-                    formatter.write_dl(groups[group], col_max=24)
-
-
-def examples(*lines: str) -> str:
-    """Make an epilog of command lines, each given without the leading "texstat"."""
-    return "\b\nExamples:\n" + "\n".join(f"  texstat {line}" for line in lines)
 
 
 class _Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]
@@ -147,18 +101,13 @@ def analysis_options(*kinds: type[Settings]) -> list[click.Parameter]:
     ]
 
 
-def build(kind: type[Built], given: Mapping[str, Any], **others: Any) -> Built:
-    """Build a settings object from click's values, and from `others` that are not options."""
-    return kind(**{name: given[name] for name in kind.options()}, **others)
-
-
 def request_from(given: Mapping[str, Any]) -> Request:
     """Gather the values of the options that `analysis_options` adds."""
     return Request(
         paths=given["inputs"],
-        folders=build(FolderSettings, given),
-        read=build(ReadSettings, given),
-        batch=build(BatchSettings, given),
+        folders=FolderSettings.pick(given),
+        read=ReadSettings.pick(given),
+        batch=BatchSettings.pick(given),
         settings_file=given["config"],
         command_line=click.get_current_context().meta[COMMAND_LINE],
     )

@@ -1,8 +1,7 @@
 """Array types, and sums over a regular grid of cells."""
 
-from __future__ import annotations
-
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -121,3 +120,8 @@ def squared_norms(points: Array) -> Array:
     if points.shape[-1] <= 3:  # einsum is slow along so short an axis
         return np.asarray(functools.reduce(np.add, map(np.square, np.moveaxis(points, -1, 0))))
     return np.asarray(np.einsum("...i,...i->...", points, points))
+
+
+def cube_side(count: float, ndim: int) -> int:
+    """Find the side of the square or the cube that holds about so many points."""
+    return round(math.pow(count, 1 / ndim))

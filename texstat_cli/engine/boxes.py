@@ -1,7 +1,5 @@
 """Boxes: a slice along each axis, with an explicit start and stop."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias

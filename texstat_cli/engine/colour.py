@@ -1,7 +1,5 @@
 """Red, green and blue as a luminance and two colour differences."""
 
-from __future__ import annotations
-
 import operator
 
 import numpy as np

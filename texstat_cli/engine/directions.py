@@ -1,7 +1,5 @@
 """Evenly spread directions, and the greatest width of a shape over them."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Filters over a pixel's neighbours, in one to three dimensions."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Whether a field is segmented: its values, colours or numbered objects lie in patches."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The cores and the memory that this process may use, within a container's or a job's limits."""
 
-from __future__ import annotations
-
 import functools
 import math
 import os

@@ -1,7 +1,5 @@
 """Morphology and shape, on boolean masks. All but `grown` and `runs` take two dimensions."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A spread and a regression that outliers do not move."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

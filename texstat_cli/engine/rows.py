@@ -1,7 +1,5 @@
 """Pixels that are produced on demand, a band of rows at a time."""
 
-from __future__ import annotations
-
 import bisect
 import functools
 import math
@@ -19,6 +17,8 @@ from texstat_cli.engine.threads import in_threads
 BAND_PIXELS = 2**20
 # What is decoded or computed is kept if it takes no more bytes than this.
 IN_MEMORY = 2**27
+# Past this many pixels, a further pass over a field is worth avoiding.
+LARGE_FIELD = 2**22
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ FEWEST_PIXELS = 2**18
 MOST_PIXELS = 2**21
 # Squares of larger values would overflow a float32.
 LARGEST_SINGLE = np.float64(1e15)
+# Enough values for a histogram, a mixture or a correlation.
+SAMPLED = 2**15
 
 
 @dataclass(frozen=True)

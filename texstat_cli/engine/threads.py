@@ -1,7 +1,5 @@
 """One large image uses all cores, as NumPy and OpenCV release the interpreter's lock."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """Moving windows, and smooth surfaces stretched over the pixels."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """From a picture's channels to one grey level."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from texstat_cli.engine.colour import luminance

@@ -1,7 +1,5 @@
 """Open a file by its content, and turn any decoder's failure into one clear line."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

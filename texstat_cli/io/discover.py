@@ -1,7 +1,5 @@
 """From the paths that the user gave to the files to analyse."""
 
-from __future__ import annotations
-
 import functools
 import os
 import re

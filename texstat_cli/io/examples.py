@@ -1,7 +1,5 @@
 """A folder of pictures, each beside its segmentation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The format in which a picture is written back, with new values."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from pathlib import Path

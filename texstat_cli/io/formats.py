@@ -1,7 +1,5 @@
 """The kinds of file that are read, and how to convert those that are not."""
 
-from __future__ import annotations
-
 TIFF_SUFFIXES = (".tif", ".tiff", ".btf")
 MRC_SUFFIXES = (".mrc", ".mrcs", ".rec", ".map")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")

@@ -1,7 +1,5 @@
 """One dataset of an HDF5 file, as ilastik, Fiji and synchrotrons write them."""
 
-from __future__ import annotations
-
 import json
 import math
 from typing import Any

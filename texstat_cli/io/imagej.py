@@ -1,7 +1,5 @@
 """A TIFF from ImageJ gives what ImageJ measures: stored values, calibrated, and no lookup table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -3,8 +3,6 @@
 Each function takes tifffile's `TiffFile` and the picture's first page, its `key`.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

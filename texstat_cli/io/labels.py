@@ -1,7 +1,5 @@
 """Label images as segmentation tools export them: in colour, under a palette, or numbered."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Warnings about a picture's grey levels: clipping, and a segmentation that has been blurred."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from texstat_cli.engine.arrays import Array

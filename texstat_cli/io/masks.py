@@ -1,7 +1,5 @@
 """Which pixels count: mask files, transparency, and values to ignore."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """NumPy's .npy files. Only the header is parsed, so a pickle is never run."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -3,8 +3,6 @@
 It would change the values of a PGM, and of some depths of PNG, so those go round it.
 """
 
-from __future__ import annotations
-
 import io
 import math
 import re

@@ -1,7 +1,5 @@
 """The one reader: from a path to the fields that the methods analyse."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager

@@ -1,7 +1,5 @@
 """Catch what the decoders log while they work for us, and leave logging as it was."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Iterator

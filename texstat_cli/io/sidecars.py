@@ -1,7 +1,5 @@
 """The text files in which Hitachi, JEOL and Tescan microscopes record a picture's scale."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Files that each hold one slice, read as one volume."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Sequence

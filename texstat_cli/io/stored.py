@@ -1,7 +1,5 @@
 """The open file that every decoder is given, and what it hands over."""
 
-from __future__ import annotations
-
 import math
 import threading
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """A TIFF's pictures, put together from its pages and its tags."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable, Sequence

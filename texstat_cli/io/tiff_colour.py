@@ -3,8 +3,6 @@
 Each function takes one of tifffile's pages; a `key` is the first page of its series.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How to lay out a TIFF so that ImageJ opens it, with its channels, scale and lookup tables."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple

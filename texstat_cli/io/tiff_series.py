@@ -1,7 +1,5 @@
 """Which pages of a TIFF are the picture, and what its axes mean."""
 
-from __future__ import annotations
-
 import math
 import os
 import re

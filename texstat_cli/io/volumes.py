@@ -3,8 +3,6 @@
 All three store x fastest, so that in C order the axes are z, y and x.
 """
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import io

@@ -1,7 +1,5 @@
 """Outputs appear whole or not at all, and pictures are written a band at a time."""
 
-from __future__ import annotations
-
 import errno
 import math
 import os

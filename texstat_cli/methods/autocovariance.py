@@ -1,7 +1,5 @@
 """The autocovariance by FFT, and the curve that it predicts (Blanc et al. 2008, equation 5)."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable, Sequence

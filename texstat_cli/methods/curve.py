@@ -1,7 +1,5 @@
 """The variance of block means and variances against block size (Blanc et al. 2008, section IV)."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Sequence
@@ -12,6 +10,7 @@ from texstat_cli.engine.arrays import Array, Shape, grid_shape
 from texstat_cli.engine.blocks import LARGEST_TABLE, Blocks, block_scatter
 from texstat_cli.engine.cells import MOST_CELLS, Cells, cell_side, summarise
 from texstat_cli.engine.field import Field, describe_shape
+from texstat_cli.engine.rows import LARGE_FIELD
 from texstat_cli.errors import InputError
 from texstat_cli.methods.autocovariance import predicted_variances
 from texstat_cli.results.curve import CurveResult, Point, Slope
@@ -25,8 +24,6 @@ STEPS_PER_SIDE = 4
 # By dimension, the fitted range must span so many cells for whole cells to give it enough sides.
 FEWEST_CELLS = {1: 8, 2: 8, 3: 3}
 RANDOM_BLOCKS = 4096
-# Past this many pixels, a slab or a strip is not worth a pass for every few sides.
-LARGE_FIELD = 2**22
 # The default curve starts at about this part of the image's side, far below what is fitted.
 FINEST_PART = 1024
 

@@ -6,8 +6,11 @@ import itertools
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import NamedTuple
 
-from texstat_cli.engine.arrays import NEGLIGIBLE, TINY
+import numpy as np
+
+from texstat_cli.engine.arrays import NEGLIGIBLE, TINY, Array
 
 NORMAL = NormalDist()
 # With fewer, Student's t is so wide that two fields would say far less than one.
@@ -111,3 +114,26 @@ def _density(x: float, a: float, b: float) -> float:
     """Give x^a (1 - x)^b / B(a, b): the beta density on the scale of the log odds."""
     log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
     return math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta)
+
+
+class Clipped(NamedTuple):
+    """A squared normal variate under a `limit`. Its mean moves by `response` with its scale."""
+
+    limit: float
+    mean: float
+    variance: float
+    response: float
+
+    @classmethod
+    def at(cls, limit: float) -> Clipped:
+        """Integrate by parts: E[z² ; z² < c²] = P(z² < c²) - 2 c φ(c), and likewise for z⁴."""
+        root = math.sqrt(limit)
+        beyond = 2 * NORMAL.cdf(-root)
+        edge = 2 * root * NORMAL.pdf(root)
+        second = 1 - beyond - edge
+        mean = second + limit * beyond
+        return cls(limit, mean, 3 * second - limit * edge + limit**2 * beyond - mean**2, second)
+
+    def excess(self, ratios: Array) -> Array:
+        """Measure how far powers, over their expectations, lie above what chance gives."""
+        return np.asarray(np.minimum(ratios, self.limit) - self.mean)

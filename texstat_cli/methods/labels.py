@@ -1,7 +1,5 @@
 """The phases of a segmented field, and their names."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """JSON, JSON Lines and CSV. Each is written as the results arrive."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

@@ -1,7 +1,5 @@
 """Send a stream of outcomes to standard output and the reports, and choose the exit status."""
 
-from __future__ import annotations
-
 import io
 import sys
 from collections import Counter

@@ -1,7 +1,5 @@
 """One self-contained page, fit to attach to a test certificate."""
 
-from __future__ import annotations
-
 import json
 import shlex
 import tempfile

@@ -1,7 +1,5 @@
 """JUnit XML, as GitLab and Jenkins read it."""
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 from collections import Counter

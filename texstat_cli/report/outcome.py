@@ -1,7 +1,5 @@
 """What the renderers are given: plain data, which can cross processes and be kept for resuming."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, Protocol, TypedDict

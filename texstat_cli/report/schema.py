@@ -1,7 +1,5 @@
 """The JSON Schema of the results, derived from their dataclasses so that the two cannot part."""
 
-from __future__ import annotations
-
 import dataclasses
 import types
 import typing

@@ -1,7 +1,5 @@
 """The default output: a page for one input, a table for several, and the worst of many."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import IO

@@ -1,7 +1,5 @@
 """Users' text kept as text, and numbers as people read them."""
 
-from __future__ import annotations
-
 import math
 import re
 import shlex

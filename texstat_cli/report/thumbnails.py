@@ -1,7 +1,5 @@
 """A sheet's panels as plain data for the HTML page. Matplotlib would take ten times as long."""
 
-from __future__ import annotations
-
 import base64
 import io
 import math

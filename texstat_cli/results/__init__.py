@@ -1,7 +1,5 @@
 """What the methods return: plain, frozen data, whose fields are the keys of the JSON output."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The verdict of `assess`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """Two specimens, compared."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

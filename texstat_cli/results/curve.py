@@ -1,7 +1,5 @@
 """The result of `curve`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What `assess` measures: the mean or the phases, with their intervals."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal

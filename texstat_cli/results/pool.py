@@ -1,7 +1,5 @@
 """Several fields of one specimen, pooled."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal

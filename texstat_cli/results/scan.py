@@ -1,7 +1,5 @@
 """The result of `scan`, and the reference that it can keep."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal

@@ -1,7 +1,5 @@
 """Places in a picture, and what was found around the specimen or drawn on it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

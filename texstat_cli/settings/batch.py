@@ -1,7 +1,5 @@
 """The options that say where results go, and where the work is done."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from typing import Literal

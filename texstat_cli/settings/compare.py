@@ -1,7 +1,5 @@
 """The options of `compare`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from texstat_cli.settings import parsers

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from texstat_cli.settings import parsers
 from texstat_cli.settings.option import Check, Settings, flag, option, require
@@ -21,8 +21,7 @@ MOST_PHASES = 6
 MOST_THRESHOLDS = 11
 
 
-@dataclass(frozen=True)
-class ThresholdRule:
+class ThresholdRule(NamedTuple):
     """How to segment: at `given` levels, by Otsu's rule, or by finding so many `phases`."""
 
     method: Literal["given", "otsu", "auto"]
@@ -46,8 +45,7 @@ class ThresholdRule:
         raise ValueError(threshold)
 
 
-@dataclass(frozen=True)
-class Bounds:
+class Bounds(NamedTuple):
     """The ends of a limit. `percent` says that one was written with %, and `typed` as text."""
 
     low: float | None

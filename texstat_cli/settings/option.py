@@ -4,12 +4,10 @@ The command line builds its flags, its help and the keys of the settings file fr
 The Python functions build the same classes, so both run the same checks.
 """
 
-from __future__ import annotations
-
 import dataclasses
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, TypedDict, TypeVar, Unpack, get_args
+from typing import Any, NamedTuple, Self, TypedDict, TypeVar, Unpack, get_args
 
 from texstat_cli.errors import SettingsError
 from texstat_cli.settings.parsers import Parser
@@ -17,8 +15,7 @@ from texstat_cli.settings.parsers import Parser
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(NamedTuple):
     """A condition on a value, and the words that complete "NAME must ..."."""
 
     holds: Callable[[Any], object]
@@ -40,8 +37,7 @@ class Details(TypedDict, total=False):
     per_command: bool
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     """One option. With neither a parser nor choices, it is a flag."""
 
     default: Any
@@ -103,6 +99,11 @@ class Settings:
                 # Anything else would not look like what was typed.
                 given = f", not {value!r}" if isinstance(value, str | int | float) else ""
                 raise SettingsError(f"{spelling} must {declared.check.demand}{given}.")
+
+    @classmethod
+    def pick(cls, given: Mapping[str, Any], **others: Any) -> Self:
+        """Build from those of a call's arguments that name options, and from any `others`."""
+        return cls(**{name: given[name] for name in cls.options() if name in given} | others)
 
 
 def _passes(check: Check, value: object) -> bool:

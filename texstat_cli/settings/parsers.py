@@ -1,18 +1,14 @@
 """From the text that follows an option to its value."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from texstat_cli.errors import SettingsError
 
 
-@dataclass(frozen=True)
-class Parser:
+class Parser(NamedTuple):
     """A value's name in `--help`, a function that may raise `ValueError`, an example."""
 
     name: str

@@ -1,7 +1,5 @@
 """The options that say which files are read, and how."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import Literal

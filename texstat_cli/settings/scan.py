@@ -1,7 +1,5 @@
 """The options of `scan`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """The options of `synth`, apart from each model's own parameters."""
 
-from __future__ import annotations
-
 import math
 import os
 import re

@@ -1,17 +1,14 @@
 """The random models that `synth` draws textures from, and their parameters."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from texstat_cli.settings.option import require, require_choice
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     """A number between `low` and `high`, or one of the `choices`."""
 
     default: float | str
@@ -29,8 +26,7 @@ class Parameter:
         require(in_range, f"{name} must lie between {self.low:g} and {self.high:g}.")
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(NamedTuple):
     """A kind of texture, and the numbers of `dimensions` in which it exists."""
 
     summary: str

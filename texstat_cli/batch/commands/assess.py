@@ -1,7 +1,5 @@
 """`assess` on files, and the pooling of their results."""
 
-from __future__ import annotations
-
 import functools
 from dataclasses import asdict, dataclass, replace
 

@@ -1,7 +1,5 @@
 """`compare` on files."""
 
-from __future__ import annotations
-
 import functools
 import os
 from dataclasses import asdict, dataclass, replace

@@ -1,7 +1,5 @@
 """`correct` on files, and the shading that they may share."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from texstat_cli.api.correct import check_settings

@@ -1,7 +1,5 @@
 """`curve` on files."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from texstat_cli.api.curve import analyse

@@ -1,7 +1,5 @@
 """`scan` on files, and the reference that they may be compared with."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack

@@ -1,7 +1,5 @@
 """`synth` to files: each image, with its truth beside it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path

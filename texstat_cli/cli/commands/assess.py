@@ -1,13 +1,12 @@
 """`texstat assess`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from texstat_cli.cli.config import Analysis
-from texstat_cli.cli.options import analysis_options, build, examples, request_from
+from texstat_cli.cli.help import examples
+from texstat_cli.cli.options import analysis_options, request_from
 from texstat_cli.settings.assess import AssessBatchSettings, AssessSettings
 
 
@@ -32,4 +31,4 @@ def assess(**given: Any) -> int:
     """
     from texstat_cli.batch.commands.assess import run
 
-    return run(request_from(given), build(AssessSettings, given), build(AssessBatchSettings, given))
+    return run(request_from(given), AssessSettings.pick(given), AssessBatchSettings.pick(given))

@@ -1,13 +1,12 @@
 """`texstat compare`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from texstat_cli.cli.config import Analysis
-from texstat_cli.cli.options import analysis_options, build, examples, request_from
+from texstat_cli.cli.help import examples
+from texstat_cli.cli.options import analysis_options, request_from
 from texstat_cli.settings.compare import CompareSettings
 
 
@@ -28,4 +27,4 @@ def compare(**given: Any) -> int:
     """
     from texstat_cli.batch.commands.compare import run
 
-    return run(request_from(given), build(CompareSettings, given))
+    return run(request_from(given), CompareSettings.pick(given))

@@ -1,13 +1,12 @@
 """`texstat correct`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from texstat_cli.cli.config import Analysis
-from texstat_cli.cli.options import analysis_options, build, examples, request_from
+from texstat_cli.cli.help import examples
+from texstat_cli.cli.options import analysis_options, request_from
 from texstat_cli.settings.correct import CorrectBatchSettings, CorrectSettings
 
 
@@ -32,5 +31,5 @@ def correct(**given: Any) -> int:
     """
     from texstat_cli.batch.commands.correct import run
 
-    settings = build(CorrectSettings, given)
-    return run(request_from(given), settings, build(CorrectBatchSettings, given))
+    settings = CorrectSettings.pick(given)
+    return run(request_from(given), settings, CorrectBatchSettings.pick(given))

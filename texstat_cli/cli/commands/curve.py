@@ -1,13 +1,12 @@
 """`texstat curve`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from texstat_cli.cli.config import Analysis
-from texstat_cli.cli.options import analysis_options, build, examples, request_from
+from texstat_cli.cli.help import examples
+from texstat_cli.cli.options import analysis_options, request_from
 from texstat_cli.settings.curve import CurveSettings
 
 
@@ -28,4 +27,4 @@ def curve(**given: Any) -> int:
     """
     from texstat_cli.batch.commands.curve import run
 
-    return run(request_from(given), build(CurveSettings, given))
+    return run(request_from(given), CurveSettings.pick(given))

@@ -1,13 +1,12 @@
 """`texstat scan`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from texstat_cli.cli.config import Analysis
-from texstat_cli.cli.options import analysis_options, build, examples, request_from
+from texstat_cli.cli.help import examples
+from texstat_cli.cli.options import analysis_options, request_from
 from texstat_cli.settings.scan import ScanBatchSettings, ScanSettings
 
 
@@ -33,4 +32,4 @@ def scan(**given: Any) -> int:
     """
     from texstat_cli.batch.commands.scan import run
 
-    return run(request_from(given), build(ScanSettings, given), build(ScanBatchSettings, given))
+    return run(request_from(given), ScanSettings.pick(given), ScanBatchSettings.pick(given))

@@ -1,13 +1,12 @@
 """`texstat synth`: a subcommand for each model."""
 
-from __future__ import annotations
-
 import functools
 from typing import Any
 
 import click
 
-from texstat_cli.cli.options import Command, build, click_option, examples, options_of
+from texstat_cli.cli.help import Command, examples
+from texstat_cli.cli.options import click_option, options_of
 from texstat_cli.settings import parsers
 from texstat_cli.settings.batch import OutputSettings
 from texstat_cli.settings.option import Option
@@ -18,10 +17,10 @@ from texstat_cli.settings.textures import MODELS, Parameter, Texture
 def _make(model: str, **given: Any) -> int:
     from texstat_cli.batch.commands.synth import run
 
-    files = build(SynthBatchSettings, given)
+    files = SynthBatchSettings.pick(given)
     texture = Texture(model, {name: given[name] for name in MODELS[model].parameters})
-    settings = build(SynthSettings, given, texture=texture, shape=files.shape)
-    return run(settings, files, build(OutputSettings, given))
+    settings = SynthSettings.pick(given, texture=texture, shape=files.shape)
+    return run(settings, files, OutputSettings.pick(given))
 
 
 def _parameter_option(name: str, parameter: Parameter) -> click.Parameter:

@@ -3,8 +3,6 @@
 A column is checked and converted as one string, which is many times quicker than cell by cell.
 """
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

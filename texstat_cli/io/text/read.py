@@ -1,29 +1,25 @@
-"""A text file, as a series or as an image.
+"""A text file: a series, or an image that is all numbers, as from Gwyddion or ImageJ."""
 
-A long series of plain numbers is read by `numpy.loadtxt`, which is ten times quicker than going
-cell by cell. Its first lines are read both ways, and the two must agree.
-"""
+import re
 
-from __future__ import annotations
-
-import io
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import overload
-
-import numpy as np
-
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import Shape
 from texstat_cli.errors import InputError
-from texstat_cli.io.stored import Source, Stored
+from texstat_cli.io.stored import Source, Stored, all_known
 from texstat_cli.io.text.cells import split
-from texstat_cli.io.text.matrix import is_matrix, read_matrix
-from texstat_cli.io.text.series import choose_columns, read_series
-from texstat_cli.io.text.table import find_table
+from texstat_cli.io.text.numbers import is_number, parse
+from texstat_cli.io.text.series import is_evenly_spaced, read_series
+from texstat_cli.io.text.table import Table, find_table
 from texstat_cli.settings.reading import ReadSettings
+from texstat_cli.units import in_metres
 
 LARGEST = 2**28
-HEAD_BYTES = 2**16
+# With fewer rows or columns than this, a table is more likely some series side by side.
+SMALLEST_SIDE = 16
+# A heading that only counts the columns: `7`, or ImageJ's `X7` and R's `V7`.
+COUNTED = re.compile(r"[XV]?\d+")
+# Gwyddion's comments come before the numbers.
+COMMENT_BYTES = 1024
+COORDINATES = "its first {} is evenly spaced, so it was taken for coordinates."
 
 
 def read_text(source: Source, settings: ReadSettings) -> Stored:
@@ -31,67 +27,48 @@ def read_text(source: Source, settings: ReadSettings) -> Stored:
     if source.size > LARGEST:
         raise InputError(f"is over the limit of {LARGEST >> 20} MiB for text. Save it as .npy.")
     content = source.file.read()
-    plain = read_plain(content, settings)
-    if plain is not None:
-        return plain
     table = find_table(split(content))
     if settings.column is None and is_matrix(table):
         return read_matrix(table, content, settings.decimal)
     return read_series(table, settings)
 
 
-@dataclass(frozen=True, eq=False)
-class Column(Sequence[str]):
-    """One cell of each line, from the bytes at which they start, cut out when it is asked for."""
-
-    content: bytes
-    starts: Array
-    delimiter: str | None
-    number: int
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    @overload
-    def __getitem__(self, rows: int) -> str: ...
-
-    @overload
-    def __getitem__(self, rows: slice) -> Column: ...
-
-    def __getitem__(self, rows: int | slice) -> str | Column:
-        if isinstance(rows, slice):
-            return replace(self, starts=self.starts[rows])
-        start = self.starts[rows]
-        line = self.content[start : self.content.index(b"\n", start)].decode("utf-8-sig")
-        return line.split(self.delimiter)[self.number].strip()
+def is_matrix(table: Table) -> bool:
+    """Tell whether a table is an image."""
+    names, body, _ = table
+    middle = body.row(len(body) // 2)
+    if min(len(body), len(middle)) < SMALLEST_SIDE or not any(map(is_number, middle)):
+        return False
+    is_title = 2 * len(names) < len(middle)
+    return is_title or all(COUNTED.fullmatch(name) or is_number(name) for name in names[1:])
 
 
-def read_plain(content: bytes, settings: ReadSettings) -> Stored | None:
-    """Try the quick way."""
-    head = content[: content.find(b"\n", HEAD_BYTES) + 1]
-    if not head or settings.decimal == ",":
-        return None
-    try:
-        table = find_table(split(head))
-        if settings.column is None and is_matrix(table):
-            return None
-        sample = read_series(table, settings)
-        label, column = choose_columns(table, settings)
-        delimiter = None if table.body.delimiter == " " else table.body.delimiter
-        skipped = int(table.body.lines[0]) - 1
-        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace")
-        values = np.loadtxt(text, delimiter=delimiter, skiprows=skipped, comments=None, ndmin=2)
-        values = np.ascontiguousarray(values[:, column : column + 1])
-    except ValueError:  # going cell by cell will read it, or name the cause
-        return None
-    content = content.rstrip() + b"\n"
-    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
-    starts = np.append(0, ends[:-1] + 1)[skipped:]
-    first = sample.load(0)[:]
-    agrees = len(values) == len(starts) and np.array_equal(values[: len(first)], first)
-    # Further down, 1.200 could be thousands unless commas part the cells or the head has fractions.
-    mark_is_known = delimiter == "," or np.any(first % 1) or b"." not in content[len(head) :]
-    if not (agrees and np.isfinite(values).all() and mark_is_known):
-        return None
-    labels = None if label is None else Column(content, starts, delimiter, label)
-    return replace(sample, load=lambda _: values, labels=labels)
+def read_matrix(table: Table, content: bytes, decimal: str | None) -> Stored:
+    """Take a table as an image, without a first row or column of coordinates."""
+    _, body, warnings = table
+    filled = body.cells != ""
+    used = filled.any(0).nonzero()[0]
+    columns = slice(used[0], used[-1] + 1)
+    values = parse(body.cells[:, columns], body.lines, body.delimiter, decimal)
+    if 2 * filled[-1].sum() < filled[-2].sum() and not content.endswith((b"\n", b"\r")):
+        raise InputError(
+            f"is truncated: line {body.lines[-1]} stops short. Copy or export it again."
+        )
+    if is_evenly_spaced(values[0, 1:]) and not is_evenly_spaced(values[1, 1:]):
+        values = values[1:]
+        warnings += (COORDINATES.format("row"),)
+    if is_evenly_spaced(values[:, 0]) and not is_evenly_spaced(values[:, 1]):
+        values = values[:, 1:]
+        warnings += (COORDINATES.format("column"),)
+    size = _pixel_size(content[:COMMENT_BYTES].decode(errors="replace"), values.shape)
+    return Stored("matrix", lambda _: values[..., None], pixel_size=size, warnings=warnings)
+
+
+def _pixel_size(comments: str, shape: Shape) -> tuple[float, ...] | None:
+    """Gwyddion gives the whole picture's size, as `# Width: 10.00 µm`."""
+    sizes = []
+    for side, pixels in zip(("Height", "Width"), shape, strict=True):
+        found = re.search(rf"# {side}: (\d+(?:[.,]\d+)?) (\w+)", comments)
+        length = float(found[1].replace(",", ".")) if found else 0
+        sizes.append(in_metres(length / pixels, found[2]) if found else None)
+    return all_known(sizes)

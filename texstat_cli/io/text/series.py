@@ -1,7 +1,5 @@
 """One column of a table, as a series."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

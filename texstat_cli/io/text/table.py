@@ -1,7 +1,5 @@
 """Which rows of a text file are data: not its titles, header, totals or footnotes."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from typing import NamedTuple

@@ -1,10 +1,9 @@
 """Part a drift in the mean into the light's share and the material's."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +13,8 @@ from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.assess.channels import Channel, channels_of
 from texstat_cli.methods.assess.drift import LIGHTING_LIMIT, Finding, find_drift, severity
+from texstat_cli.methods.assess.features import has_parts
 from texstat_cli.methods.assess.modes import Modes
-from texstat_cli.methods.assess.parts import has_parts
 from texstat_cli.methods.assess.spectrum import fine_spectrum, fit_spectra
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.labels import phase_field
@@ -26,8 +25,7 @@ from texstat_cli.results.assess import Quantity
 from texstat_cli.settings.assess import AssessSettings
 
 
-@dataclass(frozen=True)
-class Thresholded:
+class Thresholded(NamedTuple):
     """The grey field that a segmented one came from, and how it was cut into phases."""
 
     grey: Specimen

@@ -1,8 +1,7 @@
 """What is tested for drift: grey levels and colour, or each phase of a segmented field."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +17,7 @@ from texstat_cli.methods.prepare.hot_pixels import without_hot_pixels
 from texstat_cli.settings.assess import AssessSettings
 
 
-@dataclass(frozen=True)
-class Channel:
+class Channel(NamedTuple):
     """A field of one number, its cells, and the names of what a low and a high value mean."""
 
     field: Field
@@ -32,8 +30,7 @@ class Channel:
         return not self.cells.sums.squares.any()
 
 
-@dataclass(frozen=True)
-class Channels:
+class Channels(NamedTuple):
     """A field, ready to be tested. `labels` is None if it is grey.
 
     `whole` is what the estimate is the mean of. `tested` holds the grey levels, or an indicator for

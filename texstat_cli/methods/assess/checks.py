@@ -1,7 +1,5 @@
 """From a check's evidence to its verdict, with a size, a place and a cause."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """One quantity's drift: how sure it is by the calibrated test, how large, and how harmful."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Sequence

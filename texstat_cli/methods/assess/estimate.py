@@ -1,7 +1,5 @@
 """The mean or the phases with honest intervals, and the size needed (Blanc, equations 10-11)."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 
@@ -11,6 +9,8 @@ from texstat_cli.engine.arrays import NEGLIGIBLE, Array, Shape, along
 from texstat_cli.engine.boxes import central_box
 from texstat_cli.engine.cells import Cells
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import LARGE_FIELD
+from texstat_cli.engine.sampling import SAMPLED
 from texstat_cli.methods.assess.drift import degrees_of_freedom
 from texstat_cli.methods.assess.modes import modes_of
 from texstat_cli.methods.assess.spectrum import fit_spectra
@@ -25,12 +25,8 @@ UNEQUAL_FEATURES = 80.0
 MOST_ALLOWANCE = 6.0
 # A field with none of a phase counts as this many independent places without it.
 EMPTY_PLACES = 1000
-# Pairs of pixels at each lag: enough to give a correlation to about 0.01.
-PAIRS = 2**14
 LEVEL = 1 / math.e
 LAG_GROWTH = 1.4
-# Of a field that is not in memory, a central band of this many pixels is measured.
-LARGEST = 2**22
 
 
 def estimate_mean(texture: Texture, precision: float | None) -> Estimate:
@@ -154,8 +150,8 @@ def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ..
 
     A slow trend hardly touches the variogram.
     """
-    if field.is_streamed and field.size > LARGEST:
-        rows = max(2, LARGEST * field.shape[0] // field.size)
+    if field.is_streamed and field.size > LARGE_FIELD:
+        rows = max(2, LARGE_FIELD * field.shape[0] // field.size)
         field = field.crop(central_box(field.shape, (rows, *field.shape[1:])))
     values, valid = field.everything()
     return tuple(_length(values, valid, axis, variance) for axis in range(field.ndim))
@@ -163,7 +159,7 @@ def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ..
 
 def _length(values: Array, valid: Array | None, axis: int, variance: float) -> float | None:
     # The step is odd, so as not to lock on to a JPEG's blocks.
-    step = int((values.size / PAIRS) ** (1 / values.ndim)) | 1
+    step = int((2 * values.size / SAMPLED) ** (1 / values.ndim)) | 1
     steps = (np.s_[::step],) * values.ndim
     previous_lag = 0
     previous = 1.0

@@ -1,7 +1,5 @@
 """Gather each check's findings, and what the light explains of them."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +25,7 @@ SHORTEST_FOR_POLYNOMIAL = 12
 FEWEST_COMPARISON = 8
 
 
-@dataclass(frozen=True)
-class Coefficients:
+class Coefficients(NamedTuple):
     """Channels, one a row, on the trend's basis and on the comparison modes.
 
     They are scaled so that their variance is the spectral density S.

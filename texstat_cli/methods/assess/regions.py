@@ -4,8 +4,6 @@ A slow trend dilutes an agglomerate or a band, which also raises the spectrum th
 against. The worst region's mean shows it.
 """
 
-from __future__ import annotations
-
 import functools
 
 import numpy as np

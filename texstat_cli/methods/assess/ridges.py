@@ -6,13 +6,13 @@ Such a ridge runs through the slow modes too, and would pass for drift if it wer
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
 from texstat_cli.methods.assess.modes import COMPARISON_RADIUS, Modes
+from texstat_cli.methods.distributions import Clipped
 
 # Directions in a quarter turn: neighbours are under one index apart where a ridge is measured.
 DIRECTIONS = 61
@@ -23,18 +23,15 @@ REACH = 30
 EVIDENCE = 3.7
 # Shared ridges: one with this much evidence in one channel is fitted in the others too.
 SHARED_EVIDENCE = 6.0
-# Power is clipped at this times its expectation, which leaves this mean and this variance.
-CLIP = 5.0
-CLIPPED_MEAN = 0.9555
-CLIPPED_VARIANCE = 1.49
+# Power is clipped at this times its expectation.
+CLIP = Clipped.at(5)
 # The variance of a scoring step with clipped power, in units of its inverse information.
 STEP_VARIANCE = 2.2
 # A ridge's crest is the modes with at least this share of its greatest power.
 CREST = 0.3
 
 
-@dataclass(frozen=True)
-class Ridges:
+class Ridges(NamedTuple):
     """Ridges of unit height, one a row: their power in each kind of mode, and their covariances."""
 
     directions: tuple[int, ...]
@@ -78,8 +75,8 @@ class Ridges:
         beyond_guard = inside.cumsum() > 0
         used = self.near * np.maximum(inside, crests.any(0) & beyond_guard)
         slopes = used * self.comparison / expected
-        information = (slopes**2).sum(1) + 1e-12
-        step = slopes @ (np.minimum(power / expected, CLIP) - CLIPPED_MEAN) / information
+        information = (slopes**2).sum(1) + NEGLIGIBLE
+        step = slopes @ CLIP.excess(power / expected) / information
         heights = np.maximum(heights + step, heights / 5)
         return heights, STEP_VARIANCE / information
 
@@ -98,8 +95,8 @@ def strongest_ridges(ratios: Array, inside: Array, modes: Modes) -> list[int | N
     shapes = _shapes(modes)
     near = shapes.shape[1]
     inside = inside[:, :near]
-    excess = inside * (np.minimum(ratios[:, :near], CLIP) - CLIPPED_MEAN)
-    variances = CLIPPED_VARIANCE * inside @ shapes.T**2 + 1
+    excess = inside * CLIP.excess(ratios[:, :near])
+    variances = CLIP.variance * inside @ shapes.T**2 + 1
     evidence = excess @ shapes.T / np.sqrt(variances)
 
     common = int(evidence.max(0).argmax())

@@ -1,18 +1,17 @@
 """What a texture's own spectrum predicts at the lowest frequencies, and how sure that is."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, TINY, Array
+from texstat_cli.engine.robust import noise_level
 from texstat_cli.methods.assess.modes import Modes
 from texstat_cli.methods.assess.ridges import Ridges, strongest_ridges
 from texstat_cli.methods.assess.whittle import Fit, fit_log_spectra, smooth_spectrum
+from texstat_cli.methods.distributions import Clipped
 
-# The median of a squared normal variate; and n times the variance of the log of a median of n.
-MEDIAN_POWER = 0.4549
+# n times the variance of the log of the median of n squared normal variates.
 MEDIAN_VARIANCE = 5.44
 MOST_RIDGES = 3
 # Ridge spill: no ridge is so straight that it spares the modes beside it. They get at least this
@@ -22,16 +21,10 @@ RIDGE_SPILL = 0.01
 # on to the trend's. The first so many standard errors of it are taken for chance.
 CUSP_RADIUS = {1: 21.5, 2: 9.1, 3: 4.6}
 CUSP_CHANCE = 0.5
-# Their power is clipped at this times the fit, which leaves this mean and this variance.
-CUSP_CLIP = 4.0
-CUSP_MEAN = 0.9204
-CUSP_VARIANCE = 1.232
-# That mean moves by this much for each unit of the power.
-CUSP_RESPONSE = 0.7385
+CLIP = Clipped.at(4)
 
 
-@dataclass(frozen=True)
-class Spectrum:
+class Spectrum(NamedTuple):
     """One channel's expected power S, in the tested modes and at zero, with the variances of log S.
 
     `independent` counts the tested modes, less for those that a ridge ties together.
@@ -46,8 +39,8 @@ class Spectrum:
 
 def fit_spectra(coefficients: Array, modes: Modes) -> list[Spectrum]:
     """Predict each channel's power in the slow modes from its power in the comparison modes."""
-    levels = (coefficients**2).mean(1, keepdims=True) + 1e-250
-    power = coefficients**2 / levels + 1e-12
+    levels = (coefficients**2).mean(1, keepdims=True) + TINY
+    power = coefficients**2 / levels + NEGLIGIBLE
 
     # All channels are fitted at once. The few with a ridge are then refitted.
     no_ridges = Ridges.none(modes)
@@ -65,9 +58,9 @@ def fit_spectra(coefficients: Array, modes: Modes) -> list[Spectrum]:
 
 def fine_spectrum(coefficients: Array, modes: Modes) -> Spectrum:
     """Take the fine texture for white noise, so that any coarse pattern on it counts as drift."""
-    power = np.sort(coefficients[: len(coefficients) // 2] ** 2)
-    level = float(power[len(power) // 2]) / MEDIAN_POWER + 1e-250
-    variance = MEDIAN_VARIANCE / (len(power))
+    slower = coefficients[: len(coefficients) // 2]
+    level = noise_level(slower) ** 2 + TINY
+    variance = MEDIAN_VARIANCE / len(slower)
     return Spectrum(np.full(len(modes.tested), level), variance, len(modes.tested), level, variance)
 
 
@@ -88,9 +81,8 @@ def _cusp_allowance(fit: Fit, power: Array, modes: Modes) -> Array:
     Fibres, and textures with a second scale, have a cusp at zero that no quartic follows.
     """
     count = max(1, modes.count_within(CUSP_RADIUS[modes.ndim]))
-    ratios = np.minimum(power[:, :count] / fit.expected[:, :count], CUSP_CLIP)
-    excess = (ratios.mean(1) - CUSP_MEAN) / CUSP_RESPONSE
-    error = np.sqrt(CUSP_VARIANCE / (count)) / CUSP_RESPONSE
+    excess = CLIP.excess(power[:, :count] / fit.expected[:, :count]).mean(1) / CLIP.response
+    error = np.sqrt(CLIP.variance / count) / CLIP.response
     return np.asarray(1 + np.maximum(excess - CUSP_CHANCE * error, 0))
 
 

@@ -4,17 +4,15 @@ Size is gradient energy against the variance. Shape is the traceless part of the
 against the energy: in an image, about the log of the elongation. Gain cancels from both.
 """
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
-from texstat_cli.engine.differences import axis_pairs
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
+from texstat_cli.engine.cells import axis_pairs
 from texstat_cli.methods.assess.drift import Finding, excess_power, f_test, find_drift
 from texstat_cli.methods.assess.modes import Modes, modes_of
 from texstat_cli.methods.assess.spectrum import Spectrum, fit_spectra
@@ -27,8 +25,7 @@ LEAST_COVERAGE = (0.1, 0.55, 0.55)
 LEAST_VARIANCE = 0.1
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     """Relative changes in the features' size, then in each component of their `typical` shape."""
 
     grids: Array
@@ -110,7 +107,7 @@ def _at_scale(tensor: Array, squares: Array, weights: Array) -> Scale | None:
     energy = trace @ flat
     mean_energy = energy @ weights
     mean_square = squares.ravel() @ weights
-    if min(mean_energy, mean_square) <= 1e-9:
+    if min(mean_energy, mean_square) <= NEGLIGIBLE:
         return None
     size = squares.ravel() / (2 * mean_square) - energy / (2 * mean_energy)
     traceless = _traceless(squares.ndim).astype(np.float32) / mean_energy @ flat

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,7 @@ NEAR_MODES = 32
 STEP_BLUR = 0.015
 
 
-@dataclass(frozen=True)
-class Detrended:
+class Detrended(NamedTuple):
     """A field less the slow trend in its mean.
 
     `variance` is the pixels' about the trend, `squares` each cell's, and `slopes` are the trend's.

@@ -1,20 +1,19 @@
 """Fit a log spectrum as an even quartic, by Whittle's likelihood, inside a shrinking ellipse."""
 
-from __future__ import annotations
-
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
 from texstat_cli.methods.assess.modes import COMPARISON_RADIUS, Modes
 from texstat_cli.methods.assess.ridges import Ridges
+from texstat_cli.methods.distributions import Clipped
 
 # Harmonic clipping: a mode counts as at most this times its expected power.
-CLIP = 10.0
-# The mean of a chi-square variate clipped there, and the mean of its logarithm.
-CLIPPED_MEAN = 0.9971
-LOG_MEAN = -1.2704
+CLIP = Clipped.at(10)
+# The mean logarithm of a squared normal variate.
+LOG_MEAN = -np.euler_gamma - math.log(2)
 # The most that the log spectrum may change inside the ellipse. No quartic follows more.
 LARGEST_FALL = 1.5
 # It shrinks by at most this a round, for so many rounds, and keeps at least so many modes.
@@ -85,7 +84,7 @@ def _against_fall(fit: Fit, radii: Array) -> Array:
     to_edge = np.abs(quadratic + quartic)
     # The two terms may cancel at the edge, so look part of the way too.
     to_middle = np.abs(quadratic / 2 + quartic / 4) * 4 / 3
-    fall = np.maximum(to_edge, to_middle) + 1e-9
+    fall = np.maximum(to_edge, to_middle) + NEGLIGIBLE
     return np.asarray(np.clip(np.sqrt(LARGEST_FALL / fall), SHRINK, 1))
 
 
@@ -142,7 +141,7 @@ def _fit_inside(power: Array, log_power: Array, radii: Array, modes: Modes, ridg
             expected = smooth + heights @ ridges.comparison
             weights = inside * smooth / expected
             inverse = inverse_information(weights**2)
-        residuals = np.minimum(power / expected, CLIP) - CLIPPED_MEAN
+        residuals = CLIP.excess(power / expected)
         step = inverse @ (score(weights * residuals) - prior @ parameters)
         parameters = parameters + step / np.maximum(1, np.abs(step).max(1, keepdims=True))
         smooth = smooth_spectrum((terms @ parameters)[..., 0], modes.monomials)

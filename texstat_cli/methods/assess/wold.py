@@ -3,21 +3,20 @@
 In the periodogram a harmonic is a point, an evanescent part is a line, and the rest is stochastic.
 """
 
-from __future__ import annotations
-
 import math
+from collections.abc import Iterable
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from texstat_cli.engine.arrays import Array, outer
-from texstat_cli.engine.boxes import central_box
+from texstat_cli.engine.arrays import NEGLIGIBLE, TINY, Array, Shape, cube_side, outer
+from texstat_cli.engine.boxes import central_box, whole_box
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import BAND_PIXELS
 from texstat_cli.results.assess import Component
 
-# By dimension, the side of the central part that is examined.
-LARGEST_SIDE = {1: 2**18, 2: 1024, 3: 128}
-# The background is the median over this many frequencies along each axis.
-BACKGROUND = {1: 64, 2: 16, 3: 8}
+# The background is the median over blocks of about this many frequencies.
+BACKGROUND = 256
 # Times the background. Chance gives a peak once in 1e10 frequencies, and a raised one once in 400.
 PEAK = 25.0
 RAISED = 6.0
@@ -52,49 +51,33 @@ def diagnose(field: Field) -> tuple[Component, ...]:
 
 def _periodogram(field: Field) -> Array:
     """Take the windowed power, summing to 1, without the slowest frequencies, which are drift."""
-    field = field.crop(central_box(field.shape, [LARGEST_SIDE[field.ndim]] * field.ndim))
+    field = field.crop(central_box(field.shape, [cube_side(BAND_PIXELS, field.ndim)] * field.ndim))
     values, valid = field.centred(0, field.shape[0], np.float64)
     window = outer(np.hanning(length + 2)[1:-1] for length in field.shape)
     if valid is not None:
         window = window * valid
-    mean = (values * window).sum() / max(window.sum(), 1e-9)
+    mean = (values * window).sum() / max(window.sum(), NEGLIGIBLE)
     power = np.abs(np.fft.fftn((values - mean) * window)) ** 2
     power[_around((0,) * field.ndim, power.shape, LOBE - 1)] = 0
-    return np.asarray(power / max(power.sum(), 1e-300))
+    return np.asarray(power / max(power.sum(), TINY))
 
 
-def _around(centre: tuple[int, ...], shape: tuple[int, ...], reach: int) -> tuple[Array, ...]:
-    return np.ix_(
-        *(
-            (at + np.arange(-reach, reach + 1))[:length] % length
-            for at, length in zip(centre, shape, strict=True)
-        )
-    )
+def _around(centre: Iterable[int], shape: Shape, reach: int) -> tuple[Array, ...]:
+    steps = np.arange(-reach, reach + 1)
+    return np.ix_(*((at + steps)[:n] % n for at, n in zip(centre, shape, strict=True)))
 
 
 def _background(power: Array) -> Array:
+    """Take the median of each block of frequencies, and interpolate its logarithm."""
     from scipy import ndimage
 
-    sides = [min(BACKGROUND[power.ndim], length) for length in power.shape]
-    wrapped = np.pad(
-        power,
-        [(0, -length % side) for length, side in zip(power.shape, sides, strict=True)],
-        "wrap",
-    )
-    blocks = wrapped.reshape(
-        [
-            n
-            for length, side in zip(wrapped.shape, sides, strict=True)
-            for n in (length // side, side)
-        ]
-    )
-    medians = np.median(blocks, tuple(range(1, blocks.ndim, 2))) / math.log(2)
-    smooth = np.exp(
-        ndimage.zoom(
-            np.log(medians + 1e-6 / power.size), sides, order=1, mode="grid-wrap", grid_mode=True
-        )
-    )
-    return np.asarray(smooth[tuple(map(slice, power.shape))])
+    side = min(cube_side(BACKGROUND, power.ndim), *power.shape)
+    wrapped = np.pad(power, [(0, -length % side) for length in power.shape], "wrap")
+    blocks = sliding_window_view(wrapped, (side,) * power.ndim)[(np.s_[::side],) * power.ndim]
+    medians = np.median(blocks, tuple(range(-power.ndim, 0))) / math.log(2)
+    logs = np.log(medians + 1e-6 / power.size)
+    smooth = ndimage.zoom(logs, side, order=1, mode="grid-wrap", grid_mode=True)
+    return np.asarray(np.exp(smooth[whole_box(power.shape)]))
 
 
 def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Component]:
@@ -114,23 +97,16 @@ def _harmonics(power: Array, background: Array, frequencies: Array) -> list[Comp
         # On a line, frequencies a little way off are about as high. Its mirror does not count.
         others = power.copy()
         others[mirror] = 0
-        if (
-            power[peak]
-            < PEAK / 2 * np.sort(others[_around(peak, power.shape, reach)][ring])[-reach:].mean()
-        ):
+        beside = np.sort(others[_around(peak, power.shape, reach)][ring])[-reach:].mean()
+        if power[peak] < PEAK / 2 * beside:
             continue
-        excess, before = np.maximum(power[lobe] - background[lobe], 0), power.sum()
-        offsets = np.indices(excess.shape) - LOBE
-        wave = [
-            f[peak] + np.average(o, weights=excess) / n
-            for f, o, n in zip(frequencies, offsets, power.shape, strict=True)
-        ]
+        excess = np.maximum(power[lobe] - background[lobe], 0)
+        offsets = [np.average(axis - LOBE, weights=excess) for axis in np.indices(excess.shape)]
+        wave = list(np.moveaxis(frequencies, 0, -1)[peak] + np.divide(offsets, power.shape))
+        before = power.sum()
         power[lobe], power[mirror] = background[lobe], background[mirror]
-        found.append(
-            Component(
-                "harmonic", float(before - power.sum()), 1 / math.hypot(*wave), _direction(wave)
-            )
-        )
+        share = float(before - power.sum())
+        found.append(Component("harmonic", share, 1 / math.hypot(*wave), _direction(wave)))
     return found
 
 

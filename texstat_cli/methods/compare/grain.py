@@ -1,7 +1,5 @@
 """A size for a grey texture, which has no phases to take intercepts of."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from texstat_cli.engine.field import Field

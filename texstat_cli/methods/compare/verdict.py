@@ -1,11 +1,9 @@
 """Compare two specimens, quantity by quantity."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from texstat_cli.errors import InputError
 from texstat_cli.methods.distributions import NORMAL_95, Variance
@@ -24,8 +22,7 @@ from texstat_cli.results.compare import CompareResult, Quantity, Verdict
 DOUBT_FREEDOM = 1e4
 
 
-@dataclass(frozen=True)
-class _Pair:
+class _Pair(NamedTuple):
     """One quantity on both sides. `doubt` is the variance that unshared thresholds add."""
 
     name: str

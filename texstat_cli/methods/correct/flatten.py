@@ -1,9 +1,7 @@
 """Choose a field's correction, apply it to its picture, and say what it changed."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,8 +23,7 @@ from texstat_cli.settings.assess import AssessSettings
 from texstat_cli.settings.correct import CorrectSettings
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """A correction, and what `CorrectResult` says of where it came from."""
 
     correction: Correction

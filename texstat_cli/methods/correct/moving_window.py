@@ -1,7 +1,5 @@
 """The correction of Blanc et al. 2008, section V.C: take out the local mean and variance."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

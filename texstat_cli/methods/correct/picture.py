@@ -1,7 +1,5 @@
 """Carry a field's correction over to the picture that it came from."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 
@@ -12,9 +10,8 @@ from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import IN_MEMORY, Pixels, Rows, cropped, mapped, shared_rows, whole
 from texstat_cli.engine.sampling import spaced
 from texstat_cli.methods.prepare.light.remove import Correction, channel_shares
+from texstat_cli.methods.prepare.light.surface import NODES
 
-# By dimension, the points along each axis of the maps of what was removed.
-MAP_POINTS = {1: 512, 2: 128, 3: 48}
 LIT_SURROUNDS = ("resin", "air")
 MOST_SURROUND_GAIN = 2.0
 
@@ -66,7 +63,7 @@ class CorrectedPicture:
     def survey(self, dtype: np.dtype[Any] | None) -> Survey:
         """Map what is removed, and count what would clip in `dtype`, if one is given."""
         field = self.field
-        rows, *others = (spaced(0, length, MAP_POINTS[field.ndim]) for length in field.shape)
+        rows, *others = (spaced(0, length, NODES[field.ndim]) for length in field.shape)
         held = None
         if dtype is not None and math.prod(self.samples.shape) * dtype.itemsize <= IN_MEMORY:
             held = whole(mapped(self.samples, lambda band: as_type(band, dtype)))

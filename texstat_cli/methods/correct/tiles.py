@@ -1,14 +1,12 @@
 """The shading that repeats in each tile of a stitched mosaic: a bowl and a ramp along each axis."""
 
-from __future__ import annotations
-
 import functools
 import warnings
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import NEGLIGIBLE, Array, Shape
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array, Shape, cube_side
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.robust import noise_level
 from texstat_cli.engine.sampling import points_at, spaced
@@ -28,8 +26,7 @@ EVIDENCE = 42.0
 LEAST_SHARE = 0.02
 
 
-@dataclass(frozen=True)
-class Tiling:
+class Tiling(NamedTuple):
     """bowl (u² - 1/3) + ramp u, where u runs from -1 to 1 between a `seam` and the next."""
 
     evidence: float
@@ -70,8 +67,8 @@ def fit_tiles(field: Field) -> tuple[tuple[float | None, ...], Correction | None
 
 
 def _profiles(field: Field, axis: int) -> list[Array]:
-    """Take each line's quartiles, which the shares of its phases move less than they do its mean."""
-    across = round(POINTS_ACROSS ** (1 / (field.ndim - 1)))
+    """Take each line's quartiles, which the shares of its phases move less than its mean."""
+    across = cube_side(POINTS_ACROSS, field.ndim - 1)
     indices = [spaced(0, length, across) for length in field.shape]
     indices[axis] = np.arange(field.shape[axis])
     points = points_at(field, indices)

@@ -1,7 +1,5 @@
 """One quantity over several fields, by a model with random effects."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Catch fields that show the same piece of the specimen: copies, and neighbouring slices."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

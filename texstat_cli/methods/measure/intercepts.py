@@ -1,11 +1,9 @@
 """Each phase's mean intercept and anisotropy, from counts of crossings."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -118,8 +116,7 @@ def _intercept(
     )
 
 
-@dataclass(frozen=True)
-class Crossings:
+class Crossings(NamedTuple):
     """Counts in each cell of a grid whose cells have this `side`.
 
     `pixels` counts the valid ones, and `areas` those of each phase. For each of `steps`, `pairs`

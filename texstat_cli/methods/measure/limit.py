@@ -1,7 +1,5 @@
 """Hold a measurement against its specification."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Literal

@@ -1,7 +1,5 @@
 """A phase's connected objects: how many, how clustered, and the largest."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
@@ -9,12 +7,11 @@ import numpy as np
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.directions import greatest_width
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.rows import IN_MEMORY
 from texstat_cli.errors import InputError
 from texstat_cli.methods.distributions import NORMAL_95
 from texstat_cli.results.measurement import Largest, Objects, Phase
 
-# Every pixel's object number is held in memory.
-MOST_PIXELS = 2**27
 # The index needs so many objects, counted as (Σa)² / Σa². Beyond this fraction they merge.
 FEWEST_OBJECTS = 20
 DENSEST = {2: 0.15, 3: 0.08}
@@ -24,9 +21,9 @@ def require_countable(field: Field) -> None:
     """Refuse a field whose objects cannot be sought."""
     if field.ndim == 1:
         raise InputError("is a series, which has no objects.")
-    if field.size > MOST_PIXELS:
+    if field.size > IN_MEMORY:
         raise InputError(
-            f"has over {MOST_PIXELS:,} pixels: too many for --objects. Choose a part with --crop."
+            f"has over {IN_MEMORY:,} pixels: too many for --objects. Choose a part with --crop."
         )
 
 

@@ -1,14 +1,12 @@
 """Several fields of one specimen: the combined estimate, and whether the fields agree."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import TINY, Array
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.estimate import fraction_interval, with_doubt
 from texstat_cli.methods.assess.regions import locate
@@ -191,4 +189,4 @@ def shared_drift(fields: Sequence[Digest]) -> Place | None:
 
 
 def _unit(rows: Array) -> Array:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300))
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + TINY))

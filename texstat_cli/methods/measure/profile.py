@@ -1,7 +1,5 @@
 """The fraction or the mean along an axis, with a band that allows for correlation."""
 
-from __future__ import annotations
-
 import math
 
 from texstat_cli.engine.arrays import cell_overlaps

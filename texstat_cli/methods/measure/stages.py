@@ -1,7 +1,5 @@
 """The stages after the verdict: doubt, sizes, the profile and the limit."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from texstat_cli.engine.field import Field

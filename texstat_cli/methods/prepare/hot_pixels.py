@@ -1,7 +1,5 @@
 """An isolated pixel far beyond all others is the camera's, and could hold most of the variance."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

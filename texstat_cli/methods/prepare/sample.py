@@ -1,7 +1,5 @@
 """One pixel from each of about 65,000 strata, grouped in about 256 blocks."""
 
-from __future__ import annotations
-
 import functools
 import math
 from dataclasses import dataclass

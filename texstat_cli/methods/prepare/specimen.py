@@ -1,7 +1,5 @@
 """A picture, prepared once for whichever command asks."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -5,13 +5,11 @@ between the sorted heights, each times its rank, all estimate one scale (Rényi'
 and the few highest can be judged by the rest.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import TINY, Array
 from texstat_cli.methods.scan.peaks import Peak
 from texstat_cli.results.scan import Peaks
 
@@ -103,8 +101,6 @@ def surrogate_p_value(observed: float, surrogates: Array) -> float:
     ordered = np.sort(surrogates)[::-1]
     rank = 1 + float(np.count_nonzero(ordered >= observed))
     if rank <= TRACING:
-        beyond = float(
-            fit_tail(ordered, 0, 1e-300).count(np.array(min(observed, 1e6 * ordered[0])))
-        )
+        beyond = float(fit_tail(ordered, 0, TINY).count(np.array(min(observed, 1e6 * ordered[0]))))
         rank = min(TRACING, beyond)
     return float(rank / (len(ordered) + 1))

@@ -1,7 +1,5 @@
 """From the settings to the field that is scanned, and the detector that scans it."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

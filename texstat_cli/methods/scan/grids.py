@@ -1,7 +1,5 @@
 """Smoothing, sampling and shapes, on a picture or on a coarser grid laid over it."""
 
-from __future__ import annotations
-
 import functools
 import math
 

@@ -1,7 +1,5 @@
 """A map's separate peaks."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,9 +1,8 @@
 """From outlines to the regions that are reported, and their label image."""
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +15,7 @@ from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.results.scan import PhysicalRegion, Region, ScanResult
 
 
-@dataclass(frozen=True)
-class Maps:
+class Maps(NamedTuple):
     """The score and the labels, in the shape of the whole picture."""
 
     score: Pixels

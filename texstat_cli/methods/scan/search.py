@@ -1,10 +1,9 @@
 """Run a detector over a field's tiles, and over an overview for what is too large for one."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -95,8 +94,7 @@ def _box_round(outline: Outline, margin: int) -> Outline:
     return replace(outline, box=box, mask=np.broadcast_to(True, shape_of(box)))
 
 
-@dataclass(frozen=True)
-class Tiling:
+class Tiling(NamedTuple):
     """One search's work on tiles. `large` are the overview's large regions, if it has one."""
 
     field: Field

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.boxes import Box
@@ -45,8 +46,7 @@ class Picture:
         return Band(self.values, self.valid).known
 
 
-@dataclass(frozen=True)
-class Tile:
+class Tile(NamedTuple):
     """The detector sees `box` of an image or of slice `plane`, and answers for `core`."""
 
     box: Box

@@ -3,13 +3,11 @@
 Saved references hold these traits, so their order and definitions do not change.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, pool, ratio
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array, pool, ratio
 from texstat_cli.engine.colour import chromas
 from texstat_cli.engine.opencv import cv2
 from texstat_cli.methods.scan.grids import NEIGHBOURS, halved
@@ -54,11 +52,11 @@ def traits(sums: Array, centre: float, unit: float) -> Array:
     """Work out the traits of a part."""
     area = max(sums[0], 1)
     mean = sums[1] / area
-    variance = max(sums[2] / area - mean**2, 1e-9)
+    variance = max(sums[2] / area - mean**2, NEGLIGIBLE)
     gradients, colour = np.split(sums[3:], [4 * len(STEPS)])
     count, xx, yy, xy = gradients.reshape(-1, 4).T
     # A coarser texture has less slope for its variance, and more at each step than at the last.
-    energies = np.log(ratio(xx + yy, count) + 1e-9 * variance)
+    energies = np.log(ratio(xx + yy, count) + NEGLIGIBLE * variance)
     sizes = np.append(math.log(variance) - energies[0], np.diff(energies)) / 2 * (count > 0)
     shapes = ratio(np.array([xx - yy, 2 * xy]), xx + yy).T[:2].ravel()
     contrast = math.log(unit) + 0.5 * math.log(variance)

@@ -1,7 +1,5 @@
 """From a field to its regions."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

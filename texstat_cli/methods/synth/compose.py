@@ -1,14 +1,11 @@
 """From a model to an image: trends, a second texture, blur, noise and grey levels."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
 
 from texstat_cli.engine.arrays import Array, Shape, as_type
-from texstat_cli.engine.filters import gaussian
 from texstat_cli.methods.synth import particles, priebe, wold
 from texstat_cli.methods.synth.sample import Sample
 from texstat_cli.results.synth import SynthResult, Truth
@@ -21,8 +18,8 @@ GENERATORS: dict[str, Callable[..., Sample]] = {
     "harmonic": wold.harmonic,
     "evanescent": wold.evanescent,
     "wold": wold.wold,
-    "gaussian": gaussian.gaussian,
-    "two-phase": gaussian.two_phase,
+    "gaussian": wold.gaussian,
+    "two-phase": wold.two_phase,
     "discs": particles.discs,
     "fibres": particles.fibres,
     "grains": particles.grains,

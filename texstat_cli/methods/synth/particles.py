@@ -1,7 +1,5 @@
 """Textures grown from random points: Boolean discs and fibres, and Voronoi grains."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 
@@ -9,15 +7,13 @@ import numpy as np
 from numpy.random import Generator
 
 from texstat_cli.engine.arrays import Array, Shape
+from texstat_cli.engine.rows import BAND_PIXELS, spans
 from texstat_cli.methods.synth.sample import Sample, turned
 from texstat_cli.settings.option import require
 from texstat_cli.settings.synth import MOST_PIXELS
 
 # Fibres take this many directions, drawn anew for each image.
 DIRECTIONS = 48
-# Pixels are looked up, and painted, so many at a time to bound the memory.
-LOOKED_UP = 2**20
-PAINTED = 2**22
 
 
 def discs(rng: Generator, shape: Shape, fraction: float, radius: float) -> Sample:
@@ -60,8 +56,7 @@ def grains(rng: Generator, shape: Shape, diameter: float) -> Sample:
     tree = spatial.KDTree(rng.random((count, len(shape))) * extent - margin)
     levels = rng.standard_normal(count, np.float32)
     values = np.empty(math.prod(shape), np.float32)
-    for start in range(0, values.size, LOOKED_UP):
-        stop = min(start + LOOKED_UP, values.size)
+    for start, stop in spans(values.size, BAND_PIXELS):
         pixels = np.column_stack(np.unravel_index(np.arange(start, stop), shape))
         _, nearest = tree.query(pixels, workers=-1)
         values[start:stop] = levels[nearest]
@@ -88,7 +83,7 @@ def _boolean(rng: Generator, shape: Shape, fraction: float, particles: Sequence[
     for particle in particles:
         count = rng.poisson(density * extent.prod())
         centres = (rng.integers(0, extent, (count, len(shape))) + reach) @ strides
-        for some in np.array_split(centres, 1 + count * particle.shape[1] // PAINTED):
+        for some in np.array_split(centres, 1 + count * particle.shape[1] // BAND_PIXELS):
             canvas.ravel()[np.add.outer(some, strides @ particle)] = True
     image = tuple(slice(2 * reach, 2 * reach + length) for length in shape)
     return Sample.of_phase(canvas[image], fraction)

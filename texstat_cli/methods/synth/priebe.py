@@ -1,7 +1,5 @@
 """The simulation of Priebe 1996, section 3.2."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The stationary processes of Blanc et al. 2008, section III, and Gaussian textures."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Charts and axes, from three kinds of mark. Places are in inches from the left and the top."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any

@@ -3,8 +3,6 @@
 It is all drawn on the figure itself, in inches, as Matplotlib's axes and ticks are slow to make.
 """
 
-from __future__ import annotations
-
 import gc
 import io
 import warnings

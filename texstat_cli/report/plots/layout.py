@@ -1,7 +1,5 @@
 """Where a sheet's panels go, in inches. Matplotlib's own layout takes longer than its drawing."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """A chart as SVG, for the page."""
 
-from __future__ import annotations
-
 import html
 import math
 from typing import Any

@@ -1,7 +1,5 @@
 """What `assess` shows: the image, each check's trend with the worst first, and the curves."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The scales of a chart: their limits and their ticks."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What `compare` shows: for each quantity, the fields of both specimens and the difference."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from texstat_cli.engine.field import Field

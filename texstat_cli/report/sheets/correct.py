@@ -1,7 +1,5 @@
 """What `correct` shows: the image before and after, and what was removed."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from texstat_cli.engine.arrays import Array

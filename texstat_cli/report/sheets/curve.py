@@ -1,7 +1,5 @@
 """What `curve` shows: the image, and the two curves of Blanc et al."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 import numpy as np

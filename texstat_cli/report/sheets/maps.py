@@ -1,7 +1,5 @@
 """Maps in false colour, each with its key."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """What a measurement shows: the phases over the image with their histogram, and a profile."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """A sheet, and the two kinds of panel on it: rasters and charts."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -32,16 +30,14 @@ class Entry(NamedTuple):
     symbol: str = "■"
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(NamedTuple):
     """What a map's colours mean: colours and words, by their places from 0 to 1."""
 
     stops: Sequence[tuple[float, str]]
     ticks: Mapping[float, str]
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(NamedTuple):
     """One side of a raster: the picture's axis, the pixels that it spans, and their metres."""
 
     name: str
@@ -78,8 +74,7 @@ class Raster:
         return min(max(self.across.length / self.down.length, 1 / MOST_OBLONG), MOST_OBLONG)
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """Values on a chart. `low` and `high` bound a line's band, a point's bar, or an area."""
 
     x: ArrayLike

@@ -1,7 +1,5 @@
 """A field as its owner knows it: a series as a chart, and a picture with what was left out."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from texstat_cli.engine.arrays import Array

@@ -1,7 +1,5 @@
 """What `scan` shows: the regions, the score on one scale, and a close-up of each region."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """What `synth` shows: the image, with its planted anomalies outlined."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from texstat_cli.engine.field import Field

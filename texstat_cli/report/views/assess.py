@@ -1,7 +1,5 @@
 """`assess` in words: the checks and the measurement together."""
 
-from __future__ import annotations
-
 import math
 
 from texstat_cli.engine.field import Field

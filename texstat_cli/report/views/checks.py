@@ -1,7 +1,5 @@
 """The checks of `assess` in words: what drifts, how far, where, why, and what to do next."""
 
-from __future__ import annotations
-
 from texstat_cli.engine.field import Field
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell

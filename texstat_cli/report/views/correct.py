@@ -1,7 +1,5 @@
 """`correct` in words."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from texstat_cli.engine.arrays import MOST_CLIPPED

@@ -1,7 +1,5 @@
 """The measurement in words: the value with its error bar, the sizes, the profile and the limit."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from texstat_cli.engine.field import Field

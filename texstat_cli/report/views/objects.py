@@ -1,7 +1,5 @@
 """A phase's objects in words."""
 
-from __future__ import annotations
-
 from texstat_cli.report import text
 from texstat_cli.report.outcome import Cell
 from texstat_cli.report.views.quantities import span

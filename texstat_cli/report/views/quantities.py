@@ -1,7 +1,5 @@
 """Fractions, lengths and limits as people read them."""
 
-from __future__ import annotations
-
 import math
 
 from texstat_cli.report import text

@@ -1,7 +1,5 @@
 """`scan` in words."""
 
-from __future__ import annotations
-
 import math
 import statistics
 

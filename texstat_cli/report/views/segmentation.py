@@ -1,7 +1,5 @@
 """A segmentation in words: how it was made, and how far to trust it."""
 
-from __future__ import annotations
-
 import colorsys
 
 from texstat_cli.report import text

@@ -1,7 +1,5 @@
 """What was left out of the specimen, in words."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

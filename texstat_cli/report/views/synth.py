@@ -1,7 +1,5 @@
 """`synth` in words."""
 
-from __future__ import annotations
-
 from texstat_cli.report import text
 from texstat_cli.report.outcome import View
 from texstat_cli.results.synth import Truth

@@ -1,7 +1,5 @@
 """A texture's ranges and components in words."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from texstat_cli.engine.field import Field

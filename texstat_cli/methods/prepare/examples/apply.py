@@ -1,7 +1,5 @@
 """Segment a field as the examples taught."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

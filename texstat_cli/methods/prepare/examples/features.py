@@ -1,7 +1,5 @@
 """What a classifier sees of each pixel: its level, slope and curvature at several scales."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math
@@ -27,7 +25,7 @@ TILE = {2: 640, 3: 96}
 
 
 # A picture is sampled at so many pixels, from at most so many of its tiles.
-SAMPLED = 2**14
+DESCRIBED = 2**14
 SAMPLED_TILES = 3
 
 # The centre and the unit of grey levels.
@@ -69,7 +67,7 @@ class Description:
         for place in rng.permutation(len(tiles)):
             counted = np.flatnonzero(field.crop(tiles[place]).everything().known)
             if counted.size:
-                parts.append(self.of(field, tiles[place])[:, rng.choice(counted, SAMPLED)])
+                parts.append(self.of(field, tiles[place])[:, rng.choice(counted, DESCRIBED)])
             if len(parts) == SAMPLED_TILES:
                 break
         if not parts:

@@ -1,13 +1,11 @@
 """Fit a small network to labelled pictures, and measure it on those that it did not see."""
 
-from __future__ import annotations
-
 import warnings
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
 from texstat_cli.engine.rows import spans
 
 HIDDEN = 32
@@ -19,8 +17,7 @@ LEARNING_RATE = 0.02
 CHUNK = 2**9
 
 
-@dataclass(frozen=True)
-class Network:
+class Network(NamedTuple):
     """One hidden layer of rectifiers, as plain arrays. Features and classes are in rows."""
 
     weights: tuple[Array, Array]
@@ -50,7 +47,7 @@ def fit_network(features: Array, classes: Array, count: int) -> Network:
     from sklearn.neural_network import MLPClassifier
 
     centre = features.mean(1, keepdims=True)
-    spread = features.std(1, keepdims=True) + 1e-6
+    spread = features.std(1, keepdims=True) + NEGLIGIBLE
     model = MLPClassifier(
         (HIDDEN,),
         alpha=PENALTY,

@@ -1,9 +1,6 @@
 """From labelled pictures to a classifier, and to its error on those that it did not see."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +38,7 @@ class Lesson(NamedTuple):
     labels: Array
 
 
-@dataclass(frozen=True)
-class Taught:
+class Taught(NamedTuple):
     """A classifier for `labels`, and what the held-out examples said of it.
 
     `agreement` is the share of their pixels that it got right. `errors` are those of each phase's

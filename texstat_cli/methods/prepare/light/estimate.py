@@ -1,7 +1,5 @@
 """Estimate the light that falls on a field: register, cut the steps, fit, and check."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

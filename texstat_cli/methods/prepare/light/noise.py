@@ -1,8 +1,6 @@
 """The material's part in the shifts: its steps, its grain, and its wandering."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -27,8 +25,7 @@ CAUTION = 20
 MOST_ALLOWANCE = 1.3
 
 
-@dataclass(frozen=True)
-class Noise:
+class Noise(NamedTuple):
     """Each block has an error of its own, and each link adds one that lasts, as in a random walk.
 
     A link that crosses a step has no precision.

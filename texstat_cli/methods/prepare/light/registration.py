@@ -4,8 +4,6 @@ Light moves the peaks, and the material changes their heights. The shift that be
 histograms does not depend on the heights, so it measures the light alone.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Take the light out of a field."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """A field's sample on a standard scale, and how well a light accounts for its histogram."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

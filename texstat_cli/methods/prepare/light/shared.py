@@ -1,7 +1,5 @@
 """One light for many fields: the microscope's own, which their materials average out of."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 

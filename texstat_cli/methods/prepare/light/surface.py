@@ -1,7 +1,5 @@
 """The model of light: one smooth surface, fitted by Bayesian regression."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 from collections.abc import Sequence

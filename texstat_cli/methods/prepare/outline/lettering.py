@@ -1,8 +1,6 @@
 """Lettering: thin, intricate shapes of one ink that stand side by side on a baseline."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +21,7 @@ ALIGNED = 0.08
 MOST_GLYPHS = 500
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """Glyphs side by side, and how many of them are `letters`: intricate, and on one baseline."""
 
     box: Box

@@ -1,9 +1,7 @@
 """Whole rows and columns that are not picture: frames, a mosaic's seams, and dead columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,8 +28,7 @@ ABRUPT = 0.6
 UNMIXED = 0.85
 
 
-@dataclass(frozen=True)
-class Strip:
+class Strip(NamedTuple):
     """Plain lines along one side.
 
     It is `abrupt` if the whole line behind them differs, and `telling` if it is a frame even alone.

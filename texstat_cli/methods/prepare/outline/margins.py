@@ -1,11 +1,10 @@
 """The top and the bottom of an image, and the level rectangles of one colour that lie there."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,8 +31,7 @@ SAME = 0.3
 FILLED = 0.9
 
 
-@dataclass(frozen=True)
-class Edge:
+class Edge(NamedTuple):
     """Part of a row that is flat, and how far it stands out from the picture beside it."""
 
     row: int
@@ -41,8 +39,7 @@ class Edge:
     contrast: float
 
 
-@dataclass(frozen=True)
-class Rectangle:
+class Rectangle(NamedTuple):
     """A box of one colour, and how far that stands out from the picture beside it."""
 
     box: Box

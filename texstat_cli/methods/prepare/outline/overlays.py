@@ -1,7 +1,5 @@
 """Data bars, scale bars and legends. Each needs lettering, a box, or an ink of its own."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The search for padding and surrounds, on a coarse grid over an image or a volume."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

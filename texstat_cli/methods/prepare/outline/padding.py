@@ -1,7 +1,5 @@
 """Padding: the empty parts of a turned, stitched or reconstructed picture, of one exact level."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

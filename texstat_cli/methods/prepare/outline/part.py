@@ -1,7 +1,5 @@
 """What the searches find."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from texstat_cli.engine.boxes import Box

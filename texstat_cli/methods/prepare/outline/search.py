@@ -1,7 +1,5 @@
 """The order of the search: what is drawn on a picture, and then what surrounds its specimen."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

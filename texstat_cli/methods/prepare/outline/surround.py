@@ -1,7 +1,5 @@
 """Resin and air: plain, and along a whole side or round the specimen. Less may be a void."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator

@@ -1,17 +1,16 @@
 """Choose a classifier from a sample: its colour axis, its smoothing, and its thresholds."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.filters import denoised, noise_gain, noise_of, slopes_of
 from texstat_cli.engine.robust import NORMAL_TAIL, quantile, robust_spread
+from texstat_cli.engine.sampling import SAMPLED
 from texstat_cli.methods.prepare.phases.classify import Classifier, classes_of, signal_of
 from texstat_cli.methods.prepare.phases.colour import colour_axis, numbers_by_luminance
 from texstat_cli.methods.prepare.phases.edges import conserving, edge_half_width, off_edges
@@ -30,7 +29,6 @@ QUIET = 0.03
 FLAT = 0.15
 # Noise stays on its own side of a threshold if the gap is this many times as large.
 CLEAR_GAP = 10
-FITTED_VALUES = 2**15
 # A level with this share of the pixels is a matrix, and no pore.
 MAJOR = 0.25
 # No threshold is nearer to a peak than this share of the way to the next.
@@ -105,7 +103,7 @@ def calibrate(sample: Field, phases: int) -> Calibration:
 
 def thinned(values: Array) -> Array:
     """Keep about as many values as a histogram needs."""
-    return values[:: (values.size // FITTED_VALUES) | 1]
+    return values[:: (values.size // SAMPLED) | 1]
 
 
 def _by_rules(band: Band, phases: int, start: Classifier, noise: float) -> Calibration:
@@ -197,7 +195,7 @@ def _classes(values: Array, slopes: Array, thresholds: Array) -> tuple[tuple[flo
     lower, medians, upper = np.transpose(quantiles)
     gaps = np.diff(medians)
     spreads = gaps - (lower[1:] - upper[:-1])
-    return tuple(medians.tolist()), 1 / max(float((spreads / gaps).max()), 1e-9)
+    return tuple(medians.tolist()), 1 / max(float((spreads / gaps).max()), NEGLIGIBLE)
 
 
 def _as_plain(band: Band, depth: str, found: Calibration, raw_noise: float) -> Calibration | None:
@@ -210,7 +208,7 @@ def _as_plain(band: Band, depth: str, found: Calibration, raw_noise: float) -> C
         return None
     is_dark = depth == "uint8" and level < MAJOR * np.iinfo(depth).max
     way = 1 if is_dark else -1
-    reach = max(FAR * spread, 2 * PLAIN * level, 1e-9)
+    reach = max(FAR * spread, 2 * PLAIN * level, NEGLIGIBLE)
     far = way * (values.astype(float) - level)
     far = far[far > reach]
     gap = max(3 * reach, float(np.quantile(far, 1 - NORMAL_TAIL)) if far.size else 0)

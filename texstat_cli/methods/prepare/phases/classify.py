@@ -1,7 +1,5 @@
 """Give each pixel its phase."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable, Iterable, Sequence

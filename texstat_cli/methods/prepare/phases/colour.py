@@ -1,10 +1,8 @@
 """Phases that differ in colour: the direction in which they lie apart, and their own colours."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from texstat_cli.engine.arrays import LUMINANCE, Array, ratio
+from texstat_cli.engine.arrays import LUMINANCE, TINY, Array, ratio
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.sampling import gather, spaced
 from texstat_cli.methods.prepare.light.remove import COLOUR_ROWS
@@ -67,7 +65,7 @@ def phase_colours(colours: Field, phases: Field) -> dict[int, str]:
     points = gather(colours.colour, rows).reshape(-1, 3)
     means = np.nan_to_num(_means(points, numbers, 0))
     white = np.iinfo(np.uint8).max
-    scale = 1 if colours.depth == "uint8" else white / max(float(np.nanmax(points)), 1e-300)
+    scale = 1 if colours.depth == "uint8" else white / max(float(np.nanmax(points)), TINY)
     codes = np.clip(np.rint(means * scale), 0, white).astype(np.uint8)
     return {number: f"#{codes[number].tobytes().hex()}" for number in np.unique(numbers).tolist()}
 

@@ -1,7 +1,5 @@
 """The blurred edges between phases: how wide they are, and where to cut them."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import replace
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, ratio
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array, ratio
 
 BINS = 128
 # So many of the values at each end are left out, so that hot pixels do not set the range.
@@ -21,8 +21,7 @@ SHORTEST_CONTOUR = 0.05
 RAREST = 0.005
 
 
-@dataclass(frozen=True)
-class Histogram:
+class Histogram(NamedTuple):
     """Counts in bins of equal width, whose first is centred on `start`."""
 
     counts: Array
@@ -68,8 +67,8 @@ def smoothed(counts: Array) -> Array:
 
 def otsu_cuts(levels: Array, counts: Array, classes: int) -> Array:
     """Find where each class but the first starts, to maximise sum(w_k m_k²) (Otsu 1979)."""
-    weight = np.append(0, np.cumsum(counts + 1e-9))
-    moment = np.append(0, np.cumsum((counts + 1e-9) * (levels - levels[0])))
+    weight = np.append(0, np.cumsum(counts + NEGLIGIBLE))
+    moment = np.append(0, np.cumsum((counts + NEGLIGIBLE) * (levels - levels[0])))
 
     def gain(starts: Array | int, stops: Array | int) -> Array:
         between = weight[stops] - weight[starts]
@@ -126,12 +125,12 @@ def five_thresholds(values: Array, slopes: Array, between: tuple[float, float]) 
     bins = np.arange(len(histogram.counts)) + 0.5
     sums = np.cumsum(histogram.counts * bins ** np.arange(3)[:, None], 1)
     # Each has a row for the class below every cut, and a row for the class above.
-    pixels, totals, squares = np.stack([sums[:, :-1], sums[:, -1:] - sums[:, :-1]], 1) + 1e-9
+    pixels, totals, squares = np.stack([sums[:, :-1], sums[:, -1:] - sums[:, :-1]], 1) + NEGLIGIBLE
     means = totals / pixels
     variances = np.maximum(squares / pixels - means**2, 1 / 12)
     likelihood = (pixels * np.log(pixels / np.sqrt(variances))).sum(0)
 
-    slopes = slopes / (slopes.max() or 1) + 1e-9
+    slopes = slopes / (slopes.max() or 1) + NEGLIGIBLE
     lengths = smoothed(histogram.tally(values, slopes))[:-1]
     sharpness = ratio(smoothed(histogram.tally(values, slopes * np.log(slopes)))[:-1], lengths)
     scores = (

@@ -1,7 +1,5 @@
 """One classifier for all the fields that were taken alike."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

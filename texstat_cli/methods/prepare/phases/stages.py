@@ -1,10 +1,9 @@
 """The stages of segmentation: even the light, calibrate on a sample, classify, weigh the doubt."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.filters import denoised
 from texstat_cli.engine.morphology import grown
+from texstat_cli.engine.rows import BAND_PIXELS
 from texstat_cli.engine.sampling import tiles_of
 from texstat_cli.errors import InputError
 from texstat_cli.methods.prepare.phases.calibrate import Calibration, calibrate, thinned
@@ -31,15 +31,13 @@ CLIPPED = 0.25
 LEAST_DOUBT = 0.05
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """Says that a field is measured among others, and what they have in common, if anything."""
 
     common: Calibration | None = None
 
 
-@dataclass(frozen=True)
-class Segmented:
+class Segmented(NamedTuple):
     """A `field` of phase numbers, which can be any of `labels`, and how they came about.
 
     `doubts` holds what each phase could lose and gain, unless the user chose the thresholds.
@@ -118,7 +116,7 @@ def _own_calibration(rule: ThresholdRule, specimen: Specimen) -> Calibration:
     found = specimen.phases if rule.phases == 2 else calibrate(specimen.tiles, rule.phases)
     if rule.method == "auto":
         return found
-    sample = specimen.field.sample(2**20)
+    sample = specimen.field.sample(BAND_PIXELS)
     levels, counts = np.unique(sample, return_counts=True)
     (cut,) = otsu_cuts(levels.astype(float), counts, 2)
     dark = sample <= levels[cut - 1]

@@ -1,14 +1,13 @@
 """Priebe's scans: each window's density against the whole image's (section 3.2)."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, squared_norms
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array, squared_norms
 from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.opencv import cv2
@@ -19,9 +18,8 @@ from texstat_cli.methods.scan.findings import Findings, Outline, Question
 from texstat_cli.methods.scan.grids import at_pixels, blurred, scattered
 from texstat_cli.methods.scan.peaks import Peak, find_peaks
 from texstat_cli.methods.scan.priebe import regional
-from texstat_cli.methods.scan.priebe.local import local_errors
 from texstat_cli.methods.scan.priebe.mixture import overlap
-from texstat_cli.methods.scan.priebe.model import Model
+from texstat_cli.methods.scan.priebe.model import Model, local_errors
 from texstat_cli.methods.scan.texture.detector import described
 from texstat_cli.methods.scan.tiles import Picture
 from texstat_cli.results.scan import Peaks, Regional, Statistic
@@ -52,8 +50,7 @@ CHUNK = 8192
 LEAST_VALID = 0.8
 
 
-@dataclass(frozen=True)
-class ErrorMap:
+class ErrorMap(NamedTuple):
     """The root of each window's ISE, free of its unit, with a point every `step` pixels."""
 
     name: str
@@ -253,7 +250,9 @@ def farthest_pair(points: Array) -> tuple[Array, Array]:
             best = float(distances.max())
             pair = (points[outer], points[distances.argmax()])
         # By the triangle inequality, neither can those beside the point just tried.
-        kept = (radii + radii[outer] > best) & (distances + distances.max() > best * (1 + 1e-6))
+        kept = (radii + radii[outer] > best) & (
+            distances + distances.max() > best * (1 + NEGLIGIBLE)
+        )
         points = points[kept]
         radii = radii[kept]
     return pair

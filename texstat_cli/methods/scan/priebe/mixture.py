@@ -1,17 +1,15 @@
 """Normal mixtures: the global fit, and the integrals of their terms' products."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
+from texstat_cli.engine.sampling import SAMPLED
 from texstat_cli.errors import InputError
 from texstat_cli.results.scan import Mixture, normal_density
 
-# The fit sees so many values. Terms are added over the first of them, at most one for each block.
-SAMPLED = 2**15
+# Terms are added over the first values, at most one for each block.
 BLOCK = 32
 BLOCKS = 128
 MOST_TERMS = 10
@@ -51,7 +49,7 @@ def adaptive_mixture(sample: Array) -> Mixture:
             sums = np.hstack([sums, _new_term(float(far[0]))])
         sums = sums + _expected_sums(block, _from_sums(sums, floor, NEW_SPREAD**2))
     for _ in range(min(POLISH * SAMPLED // len(values), SETTLED)):
-        sums = _expected_sums(values, _from_sums(sums, floor)) + 1e-9 * sums
+        sums = _expected_sums(values, _from_sums(sums, floor)) + NEGLIGIBLE * sums
     mixture = _from_sums(sums, floor)
     order = np.argsort(mixture.means)
     return Mixture(

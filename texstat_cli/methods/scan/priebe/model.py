@@ -1,16 +1,15 @@
-"""Borrowed strength: a part's weights with the mixture's terms held fixed, and exact distances."""
-
-from __future__ import annotations
+"""A part's density, with the mixture's terms borrowed or fitted freely, and exact distances."""
 
 import functools
 from dataclasses import dataclass
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.sampling import SAMPLED
 from texstat_cli.methods.scan.priebe.mixture import (
-    SAMPLED,
+    LEAST_SPREAD,
     adaptive_mixture,
     overlap,
     relative_densities,
@@ -25,6 +24,7 @@ FINE = 2000
 STEPS = 10
 MOMENTUM = 0.95
 OVERSTEP = 1.5
+STEPS = 25
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Model:
         fitted = np.empty_like(counts)
         for step in range(STEPS):
             np.divide(counts, np.matmul(self._densities, weights, out=fitted), out=fitted)
-            gain = np.log(self._densities.T @ fitted * per_pixel + 1e-6)
+            gain = np.log(self._densities.T @ fitted * per_pixel + NEGLIGIBLE)
             if step < STEPS - 2:
                 # Momentum stops where the gradient turns.
                 velocity *= np.float32(MOMENTUM) * (velocity * gain > 0)
@@ -99,3 +99,38 @@ def model_of(field: Field, mixture: Mixture | None = None) -> Model:
     used = np.flatnonzero(counts)
     centres = np.bincount(bins, sample.astype(float))[used] / counts[used]
     return Model(mixture, edges[used[:-1]], centres)
+
+
+def local_errors(histograms: Array, model: Model) -> Array:
+    """Fit a mixture to each histogram by EM, starting from the global one."""
+    whole = model.mixture
+    centre = whole.weights @ whole.means
+    unit = np.sqrt(whole.weights @ (whole.variances + (whole.means - centre) ** 2))
+    powers = (((model.centres - centre) / unit) ** np.arange(3)[:, None]).astype(np.float32)
+    scaled = Mixture(whole.weights, (whole.means - centre) / unit, whole.variances / unit**2)
+    shares = (histograms / np.maximum(histograms.sum(1, keepdims=True), 1)).astype(np.float32)
+    weights, means, variances = (
+        np.tile(part.astype(np.float32)[:, None], len(shares)) for part in vars(scaled).values()
+    )
+    for _ in range(STEPS):
+        # A log density is a quadratic in the value, so all of them are one matrix product.
+        constant = np.log(weights) - 0.5 * (np.log(variances) + means**2 / variances)
+        quadratics = np.stack([constant, means / variances, -0.5 / variances], -1)
+        joint = quadratics.reshape(-1, 3) @ powers
+        np.exp(np.maximum(joint, -40, out=joint), out=joint)
+        joint = joint.reshape(len(weights), *shares.shape)
+        joint *= shares / joint.sum(0)
+        sums = joint.reshape(-1, shares.shape[1]) @ powers.T
+        weights, first, second = sums.T.reshape(3, *weights.shape)
+        weights = weights + NEGLIGIBLE
+        means = first / weights
+        variances = np.maximum(second / weights - means**2, LEAST_SPREAD**2)
+    own = Mixture(weights.T, means.T, variances.T)
+    errors = _product(own, own) - 2 * _product(own, scaled) + _product(scaled, scaled)
+    return np.asarray(np.maximum(errors, 0) / unit)
+
+
+def _product(one: Mixture, other: Mixture) -> Array:
+    """The integral of the product of two densities."""
+    terms = overlap(one, other)
+    return np.asarray(np.einsum("...i,...ij,...j->...", one.weights, terms, other.weights))

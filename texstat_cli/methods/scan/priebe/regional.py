@@ -1,7 +1,5 @@
 """A modest number of regions, each against each: Priebe's Tables 1 and 2, and T."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 
@@ -10,11 +8,11 @@ import numpy as np
 from texstat_cli.engine.arrays import Array, squared_norms
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels
+from texstat_cli.engine.sampling import SAMPLED
 from texstat_cli.errors import InputError
 from texstat_cli.methods.assess.estimate import correlation_lengths
 from texstat_cli.methods.labels import region_name
 from texstat_cli.methods.scan.calibration import SURROGATES, surrogate_p_value
-from texstat_cli.methods.scan.priebe.mixture import SAMPLED
 from texstat_cli.methods.scan.priebe.model import Model
 from texstat_cli.results.scan import Regional, Statistic
 

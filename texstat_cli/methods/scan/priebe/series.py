@@ -1,9 +1,7 @@
 """Priebe's analysis of a series (section 3.1): its densities in windows, and about each split."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +19,7 @@ MARGIN = 0.03
 WINDOW_SHARE = 0.2
 
 
-@dataclass(frozen=True)
-class SeriesAnalysis:
+class SeriesAnalysis(NamedTuple):
     """`contrasts` is the weighted ISE between the values before and after each of the `splits`."""
 
     mixture: Mixture

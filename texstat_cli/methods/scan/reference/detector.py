@@ -1,7 +1,5 @@
 """Find what the good images lack, at the rate at which they differ from each other."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,23 +1,22 @@
 """Make a reference from known-good images, and check that a part and its settings go with one."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
+from texstat_cli.engine.sampling import SAMPLED
 from texstat_cli.errors import InputError
 from texstat_cli.methods.prepare.specimen import Specimen
 from texstat_cli.methods.scan import tiles
 from texstat_cli.methods.scan.calibration import pooled
 from texstat_cli.methods.scan.detectors import feature_field, texture_detector, window_detector
-from texstat_cli.methods.scan.priebe.mixture import SAMPLED, adaptive_mixture
+from texstat_cli.methods.scan.priebe.mixture import adaptive_mixture
 from texstat_cli.methods.scan.reference.memory import remember
 from texstat_cli.methods.scan.reference.pixels import MOST_BYTES, described, excerpt, packed
 from texstat_cli.methods.scan.reference.points import Description
@@ -31,8 +30,7 @@ SAME_SCALE = 1.02
 DETECTOR_SETTINGS = ("method", "feature", "window", "stride", "keep_shading")
 
 
-@dataclass(frozen=True)
-class GoodImage:
+class GoodImage(NamedTuple):
     """What one image gives to a reference. `peaks` are those of each map of each tile."""
 
     dtype: str

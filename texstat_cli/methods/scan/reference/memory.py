@@ -4,15 +4,13 @@ This is PatchCore (Roth et al. 2022) on plain filters. No model of the good part
 their rims and highlights excuse only what looks like them.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, least_squared_distances
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array, least_squared_distances
 from texstat_cli.methods.scan.grids import blurred
 from texstat_cli.methods.scan.peaks import find_peaks
 from texstat_cli.methods.scan.reference.points import FINE, LEVELS, POOLED, STEP, TINTS, Description
@@ -55,7 +53,7 @@ def remember(images: Sequence[Sequence[Description]], brightness: float) -> Memo
     points = [_points(tile, units) for _, tile in tiles]
     owners = np.repeat([owner for owner, _ in tiles], [len(own) for own in points])
     everything = np.concatenate(points)
-    spreads = everything.std(0) + 1e-6
+    spreads = everything.std(0) + NEGLIGIBLE
     # The widely pooled responses are stretched until they vary as much as the fine ones.
     stretch = float(spreads[FINE].mean() / spreads[POOLED].mean())
     everything[:, POOLED] *= stretch
@@ -91,7 +89,7 @@ def distances(tile: Description, memory: Memory) -> Array:
     squares[doubtful] = least_squared_distances(points[doubtful], remembered)
     squares[~doubtful] = np.minimum(squares[~doubtful], np.median(squares[doubtful]))
     grid = np.zeros(tile.depth.shape, np.float32)
-    grid[tile.depth > 0] = np.sqrt(np.maximum(squares, 1e-12))
+    grid[tile.depth > 0] = np.sqrt(np.maximum(squares, NEGLIGIBLE))
     return blurred(grid, SMOOTHING)
 
 

@@ -1,7 +1,5 @@
 """The good images' own pixels, from which this detector or any later one can be fitted."""
 
-from __future__ import annotations
-
 import functools
 import io
 import math

@@ -1,7 +1,5 @@
 """Describe a picture on a coarse grid, by its rectified derivatives at four scales."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,9 +1,7 @@
 """A part that differs all over has no peak. Its traits give it away."""
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +22,7 @@ SHARE = 0.2
 ASKEW = math.radians(25)
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(NamedTuple):
     """A field's traits, and the variance that one pixel's worth of area gives each."""
 
     values: Array

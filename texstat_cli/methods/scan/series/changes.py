@@ -1,17 +1,14 @@
 """The changes in a series: in level or in spread, over long stretches or in a short burst."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from texstat_cli.engine.arrays import Array
-from texstat_cli.methods.distributions import any_of, f_tail
+from texstat_cli.engine.arrays import NEGLIGIBLE, TINY, Array
+from texstat_cli.methods.distributions import NORMAL, any_of, f_tail
 from texstat_cli.methods.scan.calibration import clearest_gap, own_tail
 from texstat_cli.methods.scan.peaks import find_peaks
 from texstat_cli.methods.scan.series.segments import BLOCKS, SHORTEST, find_breaks
@@ -85,7 +82,7 @@ def _abrupt(values: Array, alpha: float) -> Changes:
     jumps = np.minimum(steps, 4 * np.diff(np.sort(around)[:, SHORTEST - 1]) ** 2)
     # Trimming a share q of normal steps leaves about (1 - q)⁴ of their mean square.
     usual = np.sort(steps)[:-SET_ASIDE].mean() / (1 - (SET_ASIDE - 1) / len(steps)) ** 4
-    ratios = jumps / (usual + 1e-12 * jumps.max() + 1e-300)
+    ratios = jumps / (usual + NEGLIGIBLE * jumps.max() + TINY)
     ratios[: SHORTEST - 1] = ratios[1 - SHORTEST :] = 0
     breaks: list[int] = []
     counts = []
@@ -99,8 +96,8 @@ def _abrupt(values: Array, alpha: float) -> Changes:
 def _normal_scores(values: Array) -> Array:
     """Each value's rank as a normal quantile. Ties are broken at random, for the sake of counts."""
     shuffled = np.random.default_rng(0).permutation(len(values))
-    quantiles = np.linspace(-6, 6, 481)
-    table = [NormalDist().cdf(quantile) for quantile in quantiles]
+    quantiles = np.linspace(-6, 6, 500)
+    table = list(map(NORMAL.cdf, quantiles))
     shares = (np.arange(len(values)) + 0.5) / len(values)
     scores = np.empty(len(values))
     scores[shuffled[np.argsort(values[shuffled])]] = np.interp(shares, table, quantiles)

@@ -4,13 +4,11 @@ The statistic is a penalised likelihood ratio between autoregressions with and w
 Its null distribution is simulated from the autoregression without them.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, TINY, Array
 from texstat_cli.methods.scan.calibration import SURROGATES, surrogate_p_value
 
 # A longer series is tested on the means of this many blocks.
@@ -101,14 +99,14 @@ def _autoregression(series: Array) -> tuple[Array, Array]:
     for _ in range(min(ORDER, series.shape[1] // VALUES_PER_TERM)):
         forward = forward[:, 1:]
         backward = backward[:, :-1]
-        energy = (forward**2 + backward**2).sum(1, keepdims=True) + 1e-300
+        energy = (forward**2 + backward**2).sum(1, keepdims=True) + TINY
         reflection = 2 * (forward * backward).sum(1, keepdims=True) / energy
         coefficients = np.hstack([coefficients - reflection * coefficients[:, ::-1], reflection])
         variances *= 1 - reflection[:, 0] ** 2
         ahead = forward - reflection * backward
         backward = backward - reflection * forward
         forward = ahead
-    return coefficients, variances + 1e-12
+    return coefficients, variances + NEGLIGIBLE
 
 
 def _surrogates(centred: Array) -> Array:

@@ -1,7 +1,5 @@
 """From a series to its changepoints, its regions and Priebe's regional analysis."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

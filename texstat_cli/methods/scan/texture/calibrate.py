@@ -4,15 +4,13 @@ A long crack or a wide void among pores is no higher than they, but larger. The 
 mass, the score's excess over a level, has a nearly exponential tail too.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
 from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.morphology import grown
 from texstat_cli.engine.opencv import cv2
@@ -181,7 +179,7 @@ def find_clusters(score: Array, level: float, trust: Array) -> list[Peak]:
         left, top, width, height = stats[index + 1, :4].tolist()
         box = (slice(top, top + height), slice(left, left + width))
         own = np.where(labels[box] == index + 1, score[box], 0)
-        typical = np.average(own, weights=np.maximum(own - level, 0) + 1e-12)
+        typical = np.average(own, weights=np.maximum(own - level, 0) + NEGLIGIBLE)
         row, column = divmod(int(own.argmax()), width)
         ground = (own > DIP * typical) & (own > 0)
         clusters.append(Peak(float(masses[index]) ** 0.5, (top + row, left + column), box, ground))

@@ -1,13 +1,12 @@
 """The stages in a row, on one picture."""
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
 from texstat_cli.engine.boxes import widened
 from texstat_cli.engine.morphology import grown
 from texstat_cli.methods.scan import traits
@@ -26,8 +25,7 @@ from texstat_cli.results.scan import SIGNIFICANT_SCORE
 TESTS = 1.5
 
 
-@dataclass(frozen=True)
-class TextureDetector:
+class TextureDetector(NamedTuple):
     """`sign` is -1 to seek only dark defects, and 1 for bright. `window` is a Gaussian's sigma."""
 
     sign: int = 0
@@ -67,8 +65,7 @@ class TextureDetector:
         return features_of(flatten(picture, levelled=self.levelled, settled=settled))
 
 
-@dataclass(frozen=True)
-class PartDetector:
+class PartDetector(NamedTuple):
     """Only the coarsest scale, for the methods that have none of their own."""
 
     reach: int = 0
@@ -89,7 +86,7 @@ def finished(
     """Describe an outline. If it was found by its extent, raise its score to say so."""
     outline = outline.trimmed()
     near = score[outline.box]
-    near[outline.mask] *= max(1, SIGNIFICANT_SCORE / (float(near[outline.mask].max()) + 1e-6))
+    near[outline.mask] *= max(1, SIGNIFICANT_SCORE / (float(near[outline.mask].max()) + NEGLIGIBLE))
     return replace(
         outline,
         count=outline.count * trials,

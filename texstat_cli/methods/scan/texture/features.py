@@ -1,14 +1,13 @@
 """What the maps are made from: a Gaussian pyramid, and the local energies of its luminance."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
 from texstat_cli.engine.opencv import cv2
 from texstat_cli.methods.scan.grids import NEIGHBOURS, blurred, halved
 from texstat_cli.methods.scan.texture.flatten import Flat
@@ -46,8 +45,7 @@ class Level:
         return np.flatnonzero(self.trust < 1)
 
 
-@dataclass(frozen=True)
-class Features:
+class Features(NamedTuple):
     """`energies` has five for each filtered level along its last axis, over their means.
 
     `seen` is each of those levels' trust on the same grid. The rest of an energy is filled with 1.
@@ -84,7 +82,7 @@ def features_of(flat: Flat) -> Features:
         for level, share in zip(levels, seen, strict=False)
         for response in _responses(level)
     ]
-    means = [float(energy.sum() / (share.sum() + 1e-9)) for energy, share in responses]
+    means = [float(energy.sum() / (share.sum() + NEGLIGIBLE)) for energy, share in responses]
     energies = [_relative(*response, mean) for response, mean in zip(responses, means, strict=True)]
     stacked = np.asarray(cv2.merge(energies))
     return Features(levels, stacked, np.dstack(seen), flat)

@@ -1,8 +1,6 @@
 """Stage 1: a picture as channels about zero, in units of its own spread."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +18,7 @@ LEAST_CHROMA = 0.03
 DRIFT_BLOCKS = 48
 
 
-@dataclass(frozen=True)
-class Flat:
+class Flat(NamedTuple):
     """Luminance and any two colour differences along a last axis, with 0 where not `valid`.
 
     `drift` is what was taken from each, in the same units, on a coarse grid.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,8 +47,7 @@ def line_strengths(smooth: Array, trust: Array, sample: Array, sign: int) -> tup
     return strength.reshape(height, -1)[:, :width], spreads
 
 
-@dataclass(frozen=True)
-class _Filter:
+class _Filter(NamedTuple):
     """One direction. `shifts` and `middle`, that of the points summed, are flat offsets."""
 
     angle: float

@@ -1,7 +1,5 @@
 """Stage 2: maps of how far each place departs from the norm, and their sum, the score."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
@@ -10,19 +8,27 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.robust import quantile
 from texstat_cli.methods.scan.grids import blurred, halved, scattered
-from texstat_cli.methods.scan.texture.features import ENERGY_LEVEL, Features, Level, log_energies
+from texstat_cli.methods.scan.texture.features import (
+    ENERGY_LEVEL,
+    FILTERED,
+    LEVELS,
+    Features,
+    Level,
+    log_energies,
+)
 from texstat_cli.methods.scan.texture.lines import line_strengths
 from texstat_cli.methods.scan.texture.norm import fit_typical
 
 # The standard deviation of every window, in points of its level: 1.5 to 24 pixels.
 WINDOW = 1.5
-# The maps of each family, by level, with their weights in the score. Wide windows are few and
-# are all that sees a faint patch, so they count for more.
-WEIGHTS = {
-    "lines": {0: 2.0, 1: 2.0, 2: 2.0, 3: 2.0},
-    "colour": {0: 1.0, 1: 1.0, 2: 1.0, 3: 1.5, 4: 1.5},
-    "energies": {2: 1.5, 3: 2.25, 4: 2.25},
+# Each family's weight in the score, and its levels.
+FAMILIES = {
+    "lines": (2.0, range(FILTERED)),
+    "colour": (1.0, range(LEVELS)),
+    "energies": (1.5, range(ENERGY_LEVEL, LEVELS)),
 }
+# Wide windows are few and are all that sees a faint patch, so they count this many times.
+WIDE = 1.5
 # A map's unit is the value that this share of it lies under. Clean texture often reaches a few.
 ORDINARY = 0.7
 ORDINARY_PEAK = 3.0
@@ -55,7 +61,7 @@ def departure_maps(
     for index, level in enumerate(features.levels):
         sample = scattered(ordinary[:: level.step, :: level.step])
         smooth = blurred(level.channels, WINDOW)
-        if index in WEIGHTS["lines"]:
+        if index in _levels("lines", None):
             luminance = np.ascontiguousarray(smooth[..., 0])
             strength, _ = line_strengths(luminance, level.line_trust, sample, sign)
             lines = _in_units(np.square(strength), sample)
@@ -75,7 +81,7 @@ def departure_maps(
 
 
 def _levels(family: str, window: float | None) -> list[int]:
-    levels = list(WEIGHTS[family])
+    levels = list(FAMILIES[family][1])
     if window is None:
         return levels
     return [min(levels, key=lambda index: abs(index - math.log2(window / WINDOW)))]
@@ -91,15 +97,16 @@ def _held_at_edges(values: Array, level: Level) -> Array:
 
 def score_of(maps: dict[Key, Array], features: Features) -> Array:
     """Combine the maps: the weighted mean of log(1 + map / KNEE)."""
-    total_weight = sum(WEIGHTS[family][index] for family, index in maps)
+    weights = {
+        (family, index): FAMILIES[family][0]
+        * (WIDE if index > ENERGY_LEVEL and family != "lines" else 1)
+        for family, index in maps
+    }
     score: Array = np.zeros_like(features.levels[-1].trust)
     for index, level in reversed(list(enumerate(features.levels))):
         if score.shape != level.trust.shape:
             score = cv2.pyrUp(score, dstsize=level.trust.shape[::-1])
-        for family, weights in WEIGHTS.items():
-            if (family, index) in maps:
-                term = maps[family, index] * (1 / KNEE)
-                term += 1
-                np.log(term, out=term)
-                cv2.scaleAdd(term, weights[index] / total_weight, score, dst=score)
+        for key in [key for key in maps if key[1] == index]:
+            term = np.log(maps[key] * (1 / KNEE) + 1)
+            cv2.scaleAdd(term, weights[key] / sum(weights.values()), score, dst=score)
     return score

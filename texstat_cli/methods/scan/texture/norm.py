@@ -1,12 +1,10 @@
 """What is typical of a texture: a normal model of its windows, fitted to the most typical."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array, squared_norms
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array, squared_norms
 from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.robust import quantile
 from texstat_cli.methods.scan.grids import scattered
@@ -18,8 +16,7 @@ CONCENTRATION_STEPS = 4
 SHRINKAGE = 0.1
 
 
-@dataclass(frozen=True)
-class Normal:
+class Normal(NamedTuple):
     """`whitening` turns differences from `centre` into independent ones of variance 1."""
 
     centre: Array
@@ -66,6 +63,6 @@ def picked(vectors: Array, allowed: Array) -> Array:
 def discriminant(vectors: Array, usual: Normal, unusual: Array) -> Array:
     """Project on Fisher's linear discriminant between a model and some points."""
     shift = usual.whitened(unusual.mean(0, dtype=float))
-    weights = usual.whitening @ shift / (shift @ shift + 1e-12)
+    weights = usual.whitening @ shift / (shift @ shift + NEGLIGIBLE)
     towards = np.einsum("...i,i->...", vectors, weights.astype(vectors.dtype))
     return np.asarray(towards - float(usual.centre @ weights))

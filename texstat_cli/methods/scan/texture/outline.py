@@ -4,8 +4,6 @@ The sharpest account that holds is taken: a patch of another tone, then a line, 
 another texture.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from typing import Literal

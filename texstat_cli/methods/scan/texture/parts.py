@@ -4,13 +4,11 @@ The picture is split in two by the same features, and the split is tested by its
 smooth random map, and under any shading, a contour is no steeper than the ground beside it.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from texstat_cli.engine.arrays import Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, Array
 from texstat_cli.engine.boxes import whole_box
 from texstat_cli.engine.morphology import depth_in, grown, pieces_of
 from texstat_cli.engine.opencv import cv2
@@ -68,12 +66,12 @@ def _windows(features: Features) -> tuple[Array, int, float]:
         energies = halved(energies)
         seen = halved(seen)
     inside = features.valid[:: level.step, :: level.step, None].astype(np.float32)
-    colour = blurred(level.channels * inside, sigma) / (blurred(inside, sigma) + 1e-6)
+    colour = blurred(level.channels * inside, sigma) / (blurred(inside, sigma) + NEGLIGIBLE)
     # The drift that was taken out may have been half of a step.
     colour += cv2.resize(features.flat.drift, colour.shape[1::-1]).reshape(colour.shape)
     # A part may reach the edge, so what that hides is taken to be like what lies beside it.
     weights = blurred(seen, sigma, zero_beyond=True).repeat(energies.shape[2] // FILTERED, 2)
-    means = 1 + blurred(energies - 1, sigma, zero_beyond=True) / (weights + 1e-6)
+    means = 1 + blurred(energies - 1, sigma, zero_beyond=True) / (weights + NEGLIGIBLE)
     blur = math.hypot(sigma, features.levels[FILTERED - 1].step / level.step)
     return np.dstack([colour, np.log(means + ENERGY_FLOOR)]), level.step, blur
 
@@ -111,6 +109,6 @@ def _tested(towards: Array, valid: Array, sigma: float) -> list[tuple[Array, flo
         if border.any() and beside.any() and np.mean(distance[part] > BORDER) >= INTERIOR:
             # Beside a border along stripes there are few independent slopes, so all count too.
             usual = max(np.mean(slope[ground] ** 2) for ground in (beside, beyond))
-            steepness = np.median(slope[border]) ** 2 / (usual + 1e-12)
+            steepness = np.median(slope[border]) ** 2 / (usual + NEGLIGIBLE)
             parts.append((part, math.exp(-steepness) * (STARTS + 1) / SMALLEST))
     return parts
