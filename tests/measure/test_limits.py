@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tifffile
 
-from texstat_cli import TexstatError, assess
+from texstat_cli import TexstatError, assess, pool
 
 
 @pytest.mark.parametrize(
@@ -114,3 +114,8 @@ def test_the_csv_ends_with_the_pooled_value_and_its_limit(texstat, folder, pores
     *_, last = csv.DictReader(texstat("assess", folder("lot", fields), *words).out.splitlines())
     assert (last["input"], last["limit"]) == ("pooled", "outside")
     assert float(last["fraction"]) == pytest.approx(np.mean(fields))
+
+
+def test_a_pool_of_pictures_without_phases_is_not_within_a_limit(smooth):
+    fields = [assess(128 + 30 * smooth(), threshold="auto", phase=0) for _ in range(3)]
+    assert pool(fields, limit=":99%").limit.verdict == "undecided"

@@ -33,3 +33,9 @@ def test_priebes_anomalies_do_not_hide_each_other():
     made = synth("priebe", 384, seed=1)
     found = scan(made.image, method="borrowed").labels > 0
     assert len(np.unique(ndimage.label(made.anomalies)[0][found])) - 1 >= 3
+
+
+@pytest.mark.parametrize("length", [20, 24, 50])
+def test_a_step_of_ten_deviations_is_hardly_ever_missed(rng, length):
+    series = rng.normal(size=(60, length)) + 10 * (np.arange(length) >= length // 2)
+    assert all(find_changes(values, 0.01).p_value < 0.01 for values in series)

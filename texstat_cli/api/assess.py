@@ -161,7 +161,8 @@ def analyse(
         labels = np.array(segmented.labels)
         result = assess_field(Specimen(segmented.field), settings, labels=labels, source=source)
         require_on_scale(segmented, (phase.fraction for phase in result.phases or ()))
-        result = with_grey_failures(result, specimen, settings)
+        if not segmented.record.is_unfounded:
+            result = with_grey_failures(result, specimen, settings)
     measured = field if segmented is None else segmented.field
     measured = measured.crop(within(box_at(result.grid.origin, result.grid.shape), measured.box))
     result = with_sizes(result, measured)

@@ -14,7 +14,7 @@ from texstat_cli.engine.arrays import Array, Shape
 from texstat_cli.engine.threads import in_threads
 
 # Smaller bands leave threads waiting for the interpreter, and larger ones leave the cache.
-BAND_PIXELS = 2**20
+BAND_PIXELS = 2**19
 # What is decoded or computed is kept if it takes no more bytes than this.
 IN_MEMORY = 2**27
 # Past this many pixels, a further pass over a field is worth avoiding.

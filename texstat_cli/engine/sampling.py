@@ -51,14 +51,15 @@ def gather(pixels: Pixels, indices: Sequence[Array]) -> Array:
     rows, *across = indices
 
     def read(group: Array) -> Array:
-        part = pixels[group[0] : group[-1] + 1][group - group[0]]
+        part = pixels[group[0] : group[-1] + 1]
+        part = part if len(group) == len(part) else part[group - group[0]]
         for axis, places in enumerate(across, 1):
-            part = part[(slice(None),) * axis + (places,)]
-        return np.asarray(part)
+            part = part if len(places) == part.shape[axis] else part.take(places, axis)
+        return np.array(part)
 
-    breaks = (np.diff(rows) > WIDEST_GAP) | (np.diff(rows // band_height(pixels.shape)) > 0)
     if isinstance(pixels, np.ndarray):
-        return read(rows) if rows.size * 4 > len(pixels) else np.asarray(pixels[np.ix_(*indices)])
+        return read(rows)
+    breaks = (np.diff(rows) > WIDEST_GAP) | (np.diff(rows // band_height(pixels.shape)) > 0)
     return np.concatenate(list(in_threads(read, np.split(rows, np.flatnonzero(breaks) + 1))))
 
 
@@ -68,7 +69,7 @@ def points_at(field: Field, indices: Sequence[Array]) -> Points:
     known = np.isfinite(values)
     if field.mask is not None:
         known &= gather(field.mask, indices)
-    return Points(np.where(known, values, 0), known)
+    return Points(values if known.all() else np.where(known, values, 0), known)
 
 
 def as_single(values: Array) -> Array:

@@ -157,6 +157,11 @@ class Segmentation:
     clipped: bool = False
     agreement: float | None = None
 
+    @property
+    def is_unfounded(self) -> bool:
+        """Whether texstat chose phases that the picture does not bear out."""
+        return self.separate is False and self.method != "otsu"
+
 
 @dataclass(frozen=True)
 class Profile:

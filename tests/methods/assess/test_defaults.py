@@ -251,3 +251,10 @@ def test_two_layers_fail_although_their_pores_are_even(pores, rng):
     image = rng.normal(np.where(pores(0.1, 0.1), 20, np.where(Y > 0, 150, 220)), 4)
     assert assess(image).verdict == "nonstationary"
     assert assess(image, threshold=80, phase=0, limit=":20%").verdict == "nonstationary"
+
+
+def test_a_deep_vignette_fails_however_high_the_contrast(smooth, rng):
+    radius = np.hypot(*np.ogrid[-1:1:384j, -1:1:384j]) / np.sqrt(2)
+    truth = rng.normal(np.where(smooth((384, 384)) > 0, 220, 30), 4)
+    result = assess(truth * (1 - 0.8 * radius**2))
+    assert (result.mean.verdict, result.mean.cause) == ("nonstationary", "lighting")

@@ -1,6 +1,5 @@
 """Part a drift in the mean into the light's share and the material's."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,9 +11,15 @@ from texstat_cli.engine.boxes import within
 from texstat_cli.engine.cells import summarise
 from texstat_cli.engine.field import Field
 from texstat_cli.methods.assess.channels import Channel, channels_of
-from texstat_cli.methods.assess.drift import LIGHTING_LIMIT, Finding, find_drift, severity
-from texstat_cli.methods.assess.features import has_parts
+from texstat_cli.methods.assess.drift import (
+    GAIN_LIMIT,
+    LIGHTING_LIMIT,
+    Finding,
+    find_drift,
+    severity,
+)
 from texstat_cli.methods.assess.modes import Modes
+from texstat_cli.methods.assess.parts import has_parts
 from texstat_cli.methods.assess.spectrum import fine_spectrum, fit_spectra
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.labels import phase_field
@@ -53,9 +58,11 @@ def grey_shares(specimen: Specimen, texture: Texture, whole: Finding) -> Shares:
     modes = texture.modes
     offset, gain = _at_cells(specimen, texture)
     effect = offset + gain * whole.level
-    drift = math.sqrt(modes.average((effect - modes.average(effect)) ** 2)) / whole.unit
+    drift = modes.spread(effect) / whole.unit
     material = [_mean_under_even_light(specimen, texture, whole)]
-    return Shares(whole, specimen.light, drift, drift / LIGHTING_LIMIT, material, specimen)
+    # Where the texture's own contrast is high, a strong light shows in its gain first.
+    harm = max(drift / LIGHTING_LIMIT, modes.spread(gain) / GAIN_LIMIT)
+    return Shares(whole, specimen.light, drift, harm, material, specimen)
 
 
 def peak_findings(specimen: Specimen, texture: Texture) -> list[Finding]:

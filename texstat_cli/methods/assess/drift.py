@@ -17,6 +17,8 @@ from texstat_cli.results.assess import Quantity
 POWER_QUANTILE = 1.28
 # Of the light, in standard deviations of the texture. Nearly every microscope has 0.15 to 0.5.
 LIGHTING_LIMIT = 0.8
+# Of its gain. That is a vignette whose corners get about a third of the light.
+GAIN_LIMIT = 0.18
 # Of the material. A phase's is relative to its fraction, so 0.125 is a ramp from 16% to 24%. A
 # histogram's peak gets more, as nobody has checked its threshold. The rest are in units of drift.
 # Direction changes no fraction.

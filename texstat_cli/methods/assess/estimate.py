@@ -159,7 +159,7 @@ def correlation_lengths(field: Field, variance: float) -> tuple[float | None, ..
 
 def _length(values: Array, valid: Array | None, axis: int, variance: float) -> float | None:
     # The step is odd, so as not to lock on to a JPEG's blocks.
-    step = int((2 * values.size / SAMPLED) ** (1 / values.ndim)) | 1
+    step = int((4 * values.size / SAMPLED) ** (1 / values.ndim)) | 1
     steps = (np.s_[::step],) * values.ndim
     previous_lag = 0
     previous = 1.0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from texstat_cli.engine.cells import Cells
 # By dimension, the radial index of the trend's last cosine. It holds 90% of a step or a patch.
 TREND_RADIUS = {1: 5.1, 2: 3.2, 3: 2.3}
 # By dimension, the radial index of the last cosine that the trend is compared with.
-COMPARISON_RADIUS = {1: 256, 2: 48, 3: 14}
+COMPARISON_RADIUS = {1: 256, 2: 42, 3: 14}
 # A pattern repeats the earlier ones if less of its energy than this is left once they are gone.
 LEAST_NEW_TREND = 0.02
 LEAST_NEW_POLYNOMIAL = 1e-6
@@ -130,6 +131,10 @@ class Modes:
         comparison = (spectrum.take(self.picks, 1) - trend @ self.absorbed) * self.scales
         return Coefficients(trend.astype(float), comparison)
 
+    def spread(self, grid: Array) -> float:
+        """Take a grid's standard deviation over the valid pixels."""
+        return math.sqrt(self.average((grid - self.average(grid)) ** 2))
+
 
 def modes_of(cells: Cells, pixels: Array | None = None) -> Modes:
     """Make the modes of a grid. A batch of one size and mask shares them."""
@@ -216,12 +221,15 @@ def _orthonormal(
 ) -> tuple[Array, list[int]]:
     """Apply Gram-Schmidt, weighted by the pixels, and say which patterns added something."""
     weights = pixels.ravel()
-    basis = np.empty((0, weights.size)) if start is None else start
+    count = 0 if start is None else len(start)
+    basis = np.array([*(() if start is None else start), *map(np.ravel, patterns)])
     kept = []
-    for index, pattern in enumerate(map(np.ravel, patterns)):
-        new = pattern - (basis @ (weights * pattern)) @ basis
-        energy = weights @ new**2
-        if energy > least * (weights @ pattern**2):
-            basis = np.vstack([basis, new / np.sqrt(energy)])
+    for index, pattern in enumerate(basis[count:].copy()):
+        weighted = weights * pattern
+        new = pattern - (basis[:count] @ weighted) @ basis[:count]
+        energy = new @ weighted
+        if energy > least * (pattern @ weighted):
+            basis[count] = new / np.sqrt(energy)
+            count += 1
             kept.append(index)
-    return basis, kept
+    return basis[:count], kept

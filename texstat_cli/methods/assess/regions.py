@@ -61,10 +61,7 @@ def _widths(pixels: Array) -> list[int]:
 
 def _blocks(values: Array, pixels: Array) -> tuple[Array, Array]:
     """Give the mean and the pixels of a block at every place where one fits."""
-    windows = [
-        np.tri(length - width + 1, length, width - 1) - np.tri(length - width + 1, length, -1)
-        for length, width in zip(pixels.shape, _widths(pixels), strict=True)
-    ]
+    windows = list(map(_window, pixels.shape, _widths(pixels)))
     held = transform(pixels, windows)
     return ratio(transform(values * pixels, windows), held), held
 
@@ -133,3 +130,10 @@ def _name(part: Array) -> str:
     if words:
         return (", " if part.ndim == 3 else " ").join(words)
     return "edges" if np.abs(offsets).max(1).mean() > 2 / 3 else "middle"
+
+
+@functools.lru_cache(16)
+def _window(length: int, width: int) -> Array:
+    """Make the matrix that sums each run of this width."""
+    places = length - width + 1
+    return np.asarray(np.tri(places, length, width - 1) - np.tri(places, length, -1))

@@ -88,8 +88,7 @@ def _shape_finding(trend: Array, spectra: list[Spectrum], typical: Array, modes:
     main = np.linalg.eigh(trend[:, 1:] @ trend[:, 1:].T)[1][:, -1]
     changes = modes.expand(trend * (np.arange(trend.shape[1]) > 0))
     strength = np.linalg.norm(changes.T + typical, axis=-1).T
-    variance = modes.average((strength - modes.average(strength)) ** 2)
-    stretched = variance > 2 / 3 * modes.average((changes**2).sum(0))
+    stretched = modes.spread(strength) ** 2 > 2 / 3 * modes.average((changes**2).sum(0))
     positive = main @ typical if stretched else main[np.abs(main).argmax()]
     return Finding(
         quantity="elongation" if stretched else "direction",

@@ -15,8 +15,9 @@ from texstat_cli.methods.assess.checks import judge, judge_light, slope_checks
 from texstat_cli.methods.assess.drift import Finding
 from texstat_cli.methods.assess.estimate import estimate_mean, estimate_phases
 from texstat_cli.methods.assess.evidence import Evidence, find_evidence, find_shares
-from texstat_cli.methods.assess.features import FEW_OUTLINES, has_parts, is_blind, shortfall
+from texstat_cli.methods.assess.features import FEW_OUTLINES, is_blind, shortfall
 from texstat_cli.methods.assess.modes import modes_of
+from texstat_cli.methods.assess.parts import has_parts
 from texstat_cli.methods.assess.regions import find_outlier
 from texstat_cli.methods.assess.texture import Texture, fit_textures
 from texstat_cli.methods.assess.wold import diagnose

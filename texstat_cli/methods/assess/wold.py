@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from texstat_cli.engine.arrays import NEGLIGIBLE, TINY, Array, Shape, cube_side, outer
 from texstat_cli.engine.boxes import central_box, whole_box
 from texstat_cli.engine.field import Field
-from texstat_cli.engine.rows import BAND_PIXELS
+from texstat_cli.engine.rows import LARGE_FIELD
 from texstat_cli.results.assess import Component
 
 # The background is the median over blocks of about this many frequencies.
@@ -51,7 +51,9 @@ def diagnose(field: Field) -> tuple[Component, ...]:
 
 def _periodogram(field: Field) -> Array:
     """Take the windowed power, summing to 1, without the slowest frequencies, which are drift."""
-    field = field.crop(central_box(field.shape, [cube_side(BAND_PIXELS, field.ndim)] * field.ndim))
+    field = field.crop(
+        central_box(field.shape, [cube_side(LARGE_FIELD / 4, field.ndim)] * field.ndim)
+    )
     values, valid = field.centred(0, field.shape[0], np.float64)
     window = outer(np.hanning(length + 2)[1:-1] for length in field.shape)
     if valid is not None:

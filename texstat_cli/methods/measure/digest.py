@@ -58,6 +58,7 @@ class Digest:
     is_label_image: bool = True
     grain: PhaseDigest | None = None
     reach: float = 0.0
+    is_unfounded: bool = False
 
     @classmethod
     def of(cls, name: str, result: AssessResult) -> Digest:
@@ -76,6 +77,7 @@ class Digest:
             fingerprint=fingerprint(result.cell_means),
             own_thresholds=how is not None and how.method in ("auto", "otsu") and not how.shared,
             is_label_image=how is None,
+            is_unfounded=how is not None and how.is_unfounded,
             reach=estimate.integral_range ** (1 / len(result.grid.shape)),
         )
 

@@ -12,8 +12,10 @@ from texstat_cli.settings.measure import Bounds
 AMBIGUOUS = 0.1
 
 
-def judge_limit(bounds: Bounds, phase: str | None, value: float, interval: Interval) -> Limit:
-    """Say whether an interval lies within limits, outside them, or across one."""
+def judge_limit(
+    bounds: Bounds, phase: str | None, value: float, interval: Interval, *, unfounded: bool
+) -> Limit:
+    """Hold an interval against limits. That of `unfounded` phases is never within them."""
     if phase is None and bounds.percent:
         raise InputError(
             "is not segmented, so a limit in % means nothing. Add --threshold auto and --phase."
@@ -25,7 +27,7 @@ def judge_limit(bounds: Bounds, phase: str | None, value: float, interval: Inter
     low = -math.inf if bounds.low is None else bounds.low
     high = math.inf if bounds.high is None else bounds.high
     verdict: Literal["within", "outside", "undecided"] = "undecided"
-    if low <= interval[0] and interval[1] <= high:
+    if low <= interval[0] and interval[1] <= high and not unfounded:
         verdict = "within"
     elif interval[1] < low or high < interval[0]:
         verdict = "outside"

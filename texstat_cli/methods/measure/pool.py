@@ -57,7 +57,13 @@ def pool_fields(
     if limit is not None:
         name = limited_phase(phase_names(fields))
         held = next((phase for phase in phases if phase.name == name), grey)
-        judged = judge_limit(limit, name, held.mean, held.interval)
+        judged = judge_limit(
+            limit,
+            name,
+            held.mean,
+            held.interval,
+            unfounded=any(field.is_unfounded for field in fields),
+        )
     return PoolResult(
         fields=len(fields),
         verdict="inconsistent" if p_value < alpha else "consistent",

@@ -47,7 +47,7 @@ def with_segmentation(result: AssessResult, segmented: Segmented) -> AssessResul
     thresholds = segmented.record.thresholds
     threshold = thresholds[0] if len(thresholds) == 1 else None
     result = replace(result, segmentation=segmented.record, threshold=threshold)
-    if segmented.record.separate is False and segmented.record.method != "otsu":
+    if segmented.record.is_unfounded:
         reason = UNLIKE if segmented.record.method == "examples" else NO_PHASES
         result = replace(result, verdict="inconclusive", reason=reason)
     if result.phases and segmented.source.colour is not None:
@@ -93,13 +93,13 @@ def with_limit(result: AssessResult, bounds: Bounds) -> AssessResult:
     """Add the verdict on a limit."""
     phases = {phase.name: phase for phase in result.phases or ()}
     name = limited_phase(list(phases))
-    if name is None:
-        limit = judge_limit(bounds, None, result.estimate.mean, result.estimate.interval)
-    else:
-        limit = judge_limit(bounds, name, phases[name].fraction, phases[name].interval)
-    if limit.verdict == "within" and result.reason in (NO_PHASES, UNLIKE):
-        limit = replace(limit, verdict="undecided")
-    return replace(result, limit=limit)
+    held = (
+        (phases[name].fraction, phases[name].interval)
+        if name
+        else (result.estimate.mean, result.estimate.interval)
+    )
+    unfounded = result.segmentation is not None and result.segmentation.is_unfounded
+    return replace(result, limit=judge_limit(bounds, name, *held, unfounded=unfounded))
 
 
 def _doubted(phase: Phase, doubt: Interval) -> Phase:

@@ -1,8 +1,7 @@
 """From outlines to the regions that are reported, and their label image."""
 
 import math
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +14,8 @@ from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.results.scan import PhysicalRegion, Region, ScanResult
 
 
-class Maps(NamedTuple):
+@dataclass(frozen=True)
+class Maps:
     """The score and the labels, in the shape of the whole picture."""
 
     score: Pixels

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import NEGLIGIBLE, Array
+from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.rows import spans
 
 HIDDEN = 32
@@ -47,7 +47,7 @@ def fit_network(features: Array, classes: Array, count: int) -> Network:
     from sklearn.neural_network import MLPClassifier
 
     centre = features.mean(1, keepdims=True)
-    spread = features.std(1, keepdims=True) + NEGLIGIBLE
+    spread = features.std(1, keepdims=True) + 1e-6
     model = MLPClassifier(
         (HIDDEN,),
         alpha=PENALTY,

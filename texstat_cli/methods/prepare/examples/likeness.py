@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from texstat_cli.engine.arrays import NEGLIGIBLE, Array, least_squared_distances
+from texstat_cli.engine.arrays import Array, least_squared_distances
 from texstat_cli.methods.prepare.examples.features import Description, Scale
 from texstat_cli.methods.prepare.specimen import Specimen
 
@@ -36,7 +36,7 @@ class Memory(NamedTuple):
         """Remember the first of each sample's pixels, and try the last against them."""
         half = min(sample.shape[1] for sample in samples) // 2
         kept = np.hstack([one[:, : min(REMEMBERED // len(samples), half)] for one in samples])
-        spread = kept.std(1, keepdims=True) + NEGLIGIBLE
+        spread = kept.std(1, keepdims=True) + 1e-6
         others = np.hstack([one[:, -min(TRIED // len(samples) + 1, half) :] for one in samples])
         return cls(kept / spread, spread, cls(kept / spread, spread).strangeness(others) or 1.0)
 

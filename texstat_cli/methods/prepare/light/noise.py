@@ -1,6 +1,6 @@
 """The material's part in the shifts: its steps, its grain, and its wandering."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -25,7 +25,8 @@ CAUTION = 20
 MOST_ALLOWANCE = 1.3
 
 
-class Noise(NamedTuple):
+@dataclass(frozen=True)
+class Noise:
     """Each block has an error of its own, and each link adds one that lasts, as in a random walk.
 
     A link that crosses a step has no precision.

@@ -11,7 +11,7 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Band, Field
 from texstat_cli.engine.filters import denoised
 from texstat_cli.engine.morphology import grown
-from texstat_cli.engine.rows import BAND_PIXELS
+from texstat_cli.engine.rows import LARGE_FIELD
 from texstat_cli.engine.sampling import tiles_of
 from texstat_cli.errors import InputError
 from texstat_cli.methods.prepare.phases.calibrate import Calibration, calibrate, thinned
@@ -116,7 +116,7 @@ def _own_calibration(rule: ThresholdRule, specimen: Specimen) -> Calibration:
     found = specimen.phases if rule.phases == 2 else calibrate(specimen.tiles, rule.phases)
     if rule.method == "auto":
         return found
-    sample = specimen.field.sample(BAND_PIXELS)
+    sample = specimen.field.sample(LARGE_FIELD // 4)
     levels, counts = np.unique(sample, return_counts=True)
     (cut,) = otsu_cuts(levels.astype(float), counts, 2)
     dark = sample <= levels[cut - 1]

@@ -23,7 +23,7 @@ LEAST_SPREAD = 0.1
 # Plain EM steps on the whole sample. Few, so that terms which the data do not need stay in place.
 POLISH = 15
 # A smaller sample gets more, up to as many as settle it.
-SETTLED = 200
+SETTLED = 100
 # EM cannot move a weight away from 0.
 LEAST_WEIGHT = 1e-4
 

@@ -24,7 +24,8 @@ FINE = 2000
 STEPS = 10
 MOMENTUM = 0.95
 OVERSTEP = 1.5
-STEPS = 25
+# Plain steps of EM, for a mixture that is fitted freely.
+LOCAL_STEPS = 25
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def local_errors(histograms: Array, model: Model) -> Array:
     weights, means, variances = (
         np.tile(part.astype(np.float32)[:, None], len(shares)) for part in vars(scaled).values()
     )
-    for _ in range(STEPS):
+    for _ in range(LOCAL_STEPS):
         # A log density is a quadratic in the value, so all of them are one matrix product.
         constant = np.log(weights) - 0.5 * (np.log(variances) + means**2 / variances)
         quadratics = np.stack([constant, means / variances, -0.5 / variances], -1)

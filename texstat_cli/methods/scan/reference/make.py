@@ -3,8 +3,8 @@
 import functools
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +30,8 @@ SAME_SCALE = 1.02
 DETECTOR_SETTINGS = ("method", "feature", "window", "stride", "keep_shading")
 
 
-class GoodImage(NamedTuple):
+@dataclass(frozen=True)
+class GoodImage:
     """What one image gives to a reference. `peaks` are those of each map of each tile."""
 
     dtype: str

@@ -21,6 +21,7 @@ NORMAL_TAIL = 2.0
 # Student's with so many degrees of freedom.
 SET_ASIDE = 4
 JUMP_FREEDOM = 15
+FEWEST_VALUES = 12
 
 
 @dataclass(frozen=True)
@@ -80,13 +81,19 @@ def _abrupt(values: Array, alpha: float) -> Changes:
     steps = np.diff(values) ** 2
     # A step counts as far as the running median follows it.
     jumps = np.minimum(steps, 4 * np.diff(np.sort(around)[:, SHORTEST - 1]) ** 2)
+    aside = min(SET_ASIDE, len(values) // FEWEST_VALUES)
     # Trimming a share q of normal steps leaves about (1 - q)⁴ of their mean square.
-    usual = np.sort(steps)[:-SET_ASIDE].mean() / (1 - (SET_ASIDE - 1) / len(steps)) ** 4
+    usual = np.sort(steps)[:-aside].mean() / (1 - (aside - 1) / len(steps)) ** 4
     ratios = jumps / (usual + NEGLIGIBLE * jumps.max() + TINY)
     ratios[: SHORTEST - 1] = ratios[1 - SHORTEST :] = 0
+    # Noise may have shortened the largest step. Level sides measure it better.
+    before, after = np.split(values, [ratios.argmax() + 1])
+    within = (before.var() * len(before) + after.var() * len(after)) / (len(values) - 2)
+    by_levels = (before.mean() - after.mean()) ** 2 / (2 * within + NEGLIGIBLE * steps.max() + TINY)
+    ratios[ratios.argmax()] = np.clip(by_levels, ratios.max(), 2 * ratios.max())
     breaks: list[int] = []
     counts = []
-    freedom = min(len(steps) - SET_ASIDE, JUMP_FREEDOM)
+    freedom = min(len(steps) - aside, JUMP_FREEDOM)
     for at in np.argsort(-ratios)[:SET_ASIDE].tolist():
         counts.append(len(values) * f_tail(float(ratios[at]), 1, freedom))
         breaks += [at + 1] if not breaks or counts[-1] < alpha else []

@@ -8,15 +8,16 @@ import math
 
 import numpy as np
 
-from texstat_cli.engine.arrays import NEGLIGIBLE, TINY, Array
+from texstat_cli.engine.arrays import NEGLIGIBLE, TINY, Array, squared_norms
 from texstat_cli.methods.scan.calibration import SURROGATES, surrogate_p_value
 
 # A longer series is tested on the means of this many blocks.
 BLOCKS = 128
 # A segment holds at least this many values or blocks, so that one wild reading is none.
 SHORTEST = 3
-# Besides one step, up to this many stretches at another level are tried.
+# Besides one step, up to this many stretches at another level are tried, in twice so many sizes.
 MOST_STRETCHES = 3
+LADDER = 20
 ORDER = 4
 VALUES_PER_TERM = 10
 
@@ -70,7 +71,9 @@ def _clearest_stretch(series: Array) -> tuple[Array, Array]:
     """The start and stop in each row that maximise sum² / (inside * outside)."""
     count, length = series.shape
     sums = np.pad(series.cumsum(1), ((0, 0), (1, 0))).astype(np.float32)
-    sizes = np.arange(SHORTEST, length - SHORTEST + 1)
+    # A stretch of nearly the right size is nearly as clear, and its ends are refined later.
+    ladder = np.geomspace(SHORTEST, length / 2, LADDER).round().astype(int)
+    sizes = np.union1d(ladder, length - ladder)
     firsts = []
     contrasts = []
     for size in sizes:
@@ -94,13 +97,13 @@ def _residuals(series: Array, starts: Array) -> Array:
 def _autoregression(series: Array) -> tuple[Array, Array]:
     """For each centred row, the coefficients and the innovations' variance, by Burg's method."""
     coefficients = np.empty((len(series), 0))
-    variances = np.square(series).mean(1)
+    variances = squared_norms(series) / series.shape[1]
     forward = backward = series
     for _ in range(min(ORDER, series.shape[1] // VALUES_PER_TERM)):
         forward = forward[:, 1:]
         backward = backward[:, :-1]
-        energy = (forward**2 + backward**2).sum(1, keepdims=True) + TINY
-        reflection = 2 * (forward * backward).sum(1, keepdims=True) / energy
+        energy = (squared_norms(forward) + squared_norms(backward))[:, None] + TINY
+        reflection = 2 * np.vecdot(forward, backward)[:, None] / energy
         coefficients = np.hstack([coefficients - reflection * coefficients[:, ::-1], reflection])
         variances *= 1 - reflection[:, 0] ** 2
         ahead = forward - reflection * backward

@@ -11,11 +11,10 @@ from texstat_cli.errors import InputError
 from texstat_cli.methods.scan.findings import Outline
 from texstat_cli.methods.scan.priebe.series import analyse_series
 from texstat_cli.methods.scan.regions import Maps, result_of
-from texstat_cli.methods.scan.series.changes import Changes, find_changes
+from texstat_cli.methods.scan.series.changes import FEWEST_VALUES, Changes, find_changes
 from texstat_cli.results.scan import Changepoint, ScanResult
 from texstat_cli.settings.scan import ScanSettings
 
-FEWEST_VALUES = 12
 MOST_VALUES = 2**22
 
 

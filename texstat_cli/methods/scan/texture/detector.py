@@ -1,8 +1,7 @@
 """The stages in a row, on one picture."""
 
 import math
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,7 +24,8 @@ from texstat_cli.results.scan import SIGNIFICANT_SCORE
 TESTS = 1.5
 
 
-class TextureDetector(NamedTuple):
+@dataclass(frozen=True)
+class TextureDetector:
     """`sign` is -1 to seek only dark defects, and 1 for bright. `window` is a Gaussian's sigma."""
 
     sign: int = 0
@@ -65,7 +65,8 @@ class TextureDetector(NamedTuple):
         return features_of(flatten(picture, levelled=self.levelled, settled=settled))
 
 
-class PartDetector(NamedTuple):
+@dataclass(frozen=True)
+class PartDetector:
     """Only the coarsest scale, for the methods that have none of their own."""
 
     reach: int = 0

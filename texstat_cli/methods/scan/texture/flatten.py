@@ -9,7 +9,7 @@ from texstat_cli.engine.colour import chromas
 from texstat_cli.engine.opencv import cv2
 from texstat_cli.engine.robust import quantile, robust_spread
 from texstat_cli.methods.scan.grids import NEIGHBOURS, halved, scattered
-from texstat_cli.methods.scan.texture.norm import TYPICAL
+from texstat_cli.methods.scan.texture.norm import CONCENTRATION_STEPS, TYPICAL
 from texstat_cli.methods.scan.tiles import Picture
 
 # A colour difference is measured in no less than this share of the luminance's spread.
@@ -94,7 +94,7 @@ def _drift(channel: Array, ordinary: Array) -> Array:
     terms = np.dstack([np.ones_like(x), x, y, x * x, y * y, x * y])
     rows = terms[known]
     errors = np.abs(means - np.median(means))
-    for _ in range(3):
+    for _ in range(CONCENTRATION_STEPS):
         typical = errors <= quantile(errors, TYPICAL)
         coefficients = np.linalg.lstsq(rows[typical], means[typical], rcond=1e-3)[0]
         errors = np.abs(means - rows @ coefficients)

@@ -60,7 +60,8 @@ def departure_maps(
     energies = features.energies
     for index, level in enumerate(features.levels):
         sample = scattered(ordinary[:: level.step, :: level.step])
-        smooth = blurred(level.channels, WINDOW)
+        # A camera and a JPEG keep colour at half the resolution.
+        smooth = blurred(level.channels if index else level.channels[..., :1], WINDOW)
         if index in _levels("lines", None):
             luminance = np.ascontiguousarray(smooth[..., 0])
             strength, _ = line_strengths(luminance, level.line_trust, sample, sign)
@@ -107,6 +108,7 @@ def score_of(maps: dict[Key, Array], features: Features) -> Array:
         if score.shape != level.trust.shape:
             score = cv2.pyrUp(score, dstsize=level.trust.shape[::-1])
         for key in [key for key in maps if key[1] == index]:
-            term = np.log(maps[key] * (1 / KNEE) + 1)
+            term = maps[key] * (1 / KNEE)
+            np.log(np.add(term, 1, out=term), out=term)
             cv2.scaleAdd(term, weights[key] / sum(weights.values()), score, dst=score)
     return score

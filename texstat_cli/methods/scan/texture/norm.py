@@ -11,7 +11,7 @@ from texstat_cli.methods.scan.grids import scattered
 
 # The model is fitted to this share of the windows, so that a defect does not explain itself.
 TYPICAL = 0.6
-CONCENTRATION_STEPS = 4
+CONCENTRATION_STEPS = 3
 # Each variance is raised by this share: a mix of features that hardly varies must not dominate.
 SHRINKAGE = 0.1
 
@@ -46,8 +46,8 @@ def fit_normal(points: Array, least_variance: float | Array = 1e-4) -> Normal:
 
 def fit_typical(points: Array, least_variance: float) -> Normal:
     """Fit a normal model to the most typical points, by concentration steps from the median."""
-    offsets = np.abs(points - quantile(points.T, 0.5))
-    spreads = quantile(offsets.T, 0.5) + np.sqrt(least_variance)
+    offsets = np.abs(points - quantile(points[::4].T, 0.5))
+    spreads = quantile(offsets[::4].T, 0.5) + np.sqrt(least_variance)
     distances = squared_norms(offsets / spreads)
     for _ in range(CONCENTRATION_STEPS):
         model = fit_normal(points[distances <= quantile(distances, TYPICAL)], least_variance)
@@ -64,5 +64,5 @@ def discriminant(vectors: Array, usual: Normal, unusual: Array) -> Array:
     """Project on Fisher's linear discriminant between a model and some points."""
     shift = usual.whitened(unusual.mean(0, dtype=float))
     weights = usual.whitening @ shift / (shift @ shift + NEGLIGIBLE)
-    towards = np.einsum("...i,i->...", vectors, weights.astype(vectors.dtype))
-    return np.asarray(towards - float(usual.centre @ weights))
+    towards = vectors.reshape(-1, len(weights)) @ weights.astype(vectors.dtype)
+    return np.asarray(towards.reshape(vectors.shape[:-1]) - float(usual.centre @ weights))
