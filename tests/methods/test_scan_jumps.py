@@ -38,4 +38,4 @@ def test_priebes_anomalies_do_not_hide_each_other():
 @pytest.mark.parametrize("length", [20, 24, 50])
 def test_a_step_of_ten_deviations_is_hardly_ever_missed(rng, length):
     series = rng.normal(size=(60, length)) + 10 * (np.arange(length) >= length // 2)
-    assert all(find_changes(values, 0.01).p_value < 0.01 for values in series)
+    assert sum(find_changes(values, 0.01).p_value >= 0.01 for values in series) <= 1

@@ -337,6 +337,7 @@ def test_a_search_finds_a_folder_and_lasts_after_back(lot):
     lot.fill("#filter", "lot8/")
     assert lot.locator(ROWS).count() == 6
     lot.fill("#filter", "failed")
+    lot.wait_for_timeout(1500)  # Chromium notes a form's state a second after it changes.
     lot.goto("data:text/html,elsewhere")
     lot.go_back()
     lot.wait_for_selector("#shown.filtered")

@@ -71,7 +71,7 @@ def test_the_gain_of_a_vignette_is_not_a_drift_in_contrast(pores, rng):
     image = np.where(pores(0.5, 0.5), 40, 200) + rng.normal(0, 4, SHAPE)
     result = assess(vignetted(image, 0.35))
     assert result.variance.drift > 0.18
-    assert result.verdict == "stationary"
+    assert (result.variance.verdict, result.mean.cause) == ("stationary", "lighting")
 
 
 def test_contrast_that_drifts_alone_is_not_excused_as_lighting(smooth):

@@ -16,7 +16,7 @@ from texstat_cli.engine.cells import Cells
 # By dimension, the radial index of the trend's last cosine. It holds 90% of a step or a patch.
 TREND_RADIUS = {1: 5.1, 2: 3.2, 3: 2.3}
 # By dimension, the radial index of the last cosine that the trend is compared with.
-COMPARISON_RADIUS = {1: 256, 2: 42, 3: 14}
+COMPARISON_RADIUS = {1: 256, 2: 48, 3: 14}
 # A pattern repeats the earlier ones if less of its energy than this is left once they are gone.
 LEAST_NEW_TREND = 0.02
 LEAST_NEW_POLYNOMIAL = 1e-6

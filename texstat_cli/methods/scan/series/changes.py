@@ -61,7 +61,8 @@ def find_changes(values: Array, alpha: float) -> Changes:
     tests = len(found) + len(sizes)
     found += [Changes(*_bursts(scores, size, alpha / tests), values) for size in sizes]
     # This needs no share of alpha: chance seldom passes it where the ranks do not.
-    found.append(_abrupt(values, alpha))
+    abrupt = _abrupt(values, alpha)
+    found.append(replace(abrupt, p_value=abrupt.p_value / tests))
     best = found[0]
     if any_of(best.p_value, tests) >= alpha:
         best = min(found, key=lambda changes: changes.p_value)
@@ -90,7 +91,7 @@ def _abrupt(values: Array, alpha: float) -> Changes:
     before, after = np.split(values, [ratios.argmax() + 1])
     within = (before.var() * len(before) + after.var() * len(after)) / (len(values) - 2)
     by_levels = (before.mean() - after.mean()) ** 2 / (2 * within + NEGLIGIBLE * steps.max() + TINY)
-    ratios[ratios.argmax()] = np.clip(by_levels, ratios.max(), 2 * ratios.max())
+    ratios[ratios.argmax()] = max(by_levels, ratios.max())
     breaks: list[int] = []
     counts = []
     freedom = min(len(steps) - aside, JUMP_FREEDOM)

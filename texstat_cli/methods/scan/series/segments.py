@@ -15,9 +15,8 @@ from texstat_cli.methods.scan.calibration import SURROGATES, surrogate_p_value
 BLOCKS = 128
 # A segment holds at least this many values or blocks, so that one wild reading is none.
 SHORTEST = 3
-# Besides one step, up to this many stretches at another level are tried, in twice so many sizes.
+# Besides one step, up to this many stretches at another level are tried.
 MOST_STRETCHES = 3
-LADDER = 20
 ORDER = 4
 VALUES_PER_TERM = 10
 
@@ -71,9 +70,7 @@ def _clearest_stretch(series: Array) -> tuple[Array, Array]:
     """The start and stop in each row that maximise sum² / (inside * outside)."""
     count, length = series.shape
     sums = np.pad(series.cumsum(1), ((0, 0), (1, 0))).astype(np.float32)
-    # A stretch of nearly the right size is nearly as clear, and its ends are refined later.
-    ladder = np.geomspace(SHORTEST, length / 2, LADDER).round().astype(int)
-    sizes = np.union1d(ladder, length - ladder)
+    sizes = np.arange(SHORTEST, length - SHORTEST + 1)
     firsts = []
     contrasts = []
     for size in sizes:

@@ -11,7 +11,7 @@ from texstat_cli.methods.scan.grids import scattered
 
 # The model is fitted to this share of the windows, so that a defect does not explain itself.
 TYPICAL = 0.6
-CONCENTRATION_STEPS = 3
+CONCENTRATION_STEPS = 4
 # Each variance is raised by this share: a mix of features that hardly varies must not dominate.
 SHRINKAGE = 0.1
 
