@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from texstat_cli.methods.scan.calibration import clearest_gap, own_tail, reference_tail
 from texstat_cli.methods.scan.peaks import find_peaks
+from texstat_cli.methods.scan.reference.detector import held_out_tail
 from texstat_cli.methods.scan.texture.lines import line_strengths
 from texstat_cli.methods.scan.texture.norm import fit_normal
 from texstat_cli.results.scan import Peaks
@@ -33,6 +34,15 @@ def test_a_reference_scales_with_the_area_searched(rng):
     good = Peaks(tuple(draws(rng, 1)[0]), 1000)
     small, large = (reference_tail(good, area, 0.7).count(9.0) for area in (100, 400))
     assert large == pytest.approx(4 * small)
+
+
+def test_references_of_twenty_varied_parts_have_alpha_as_their_rate(rng):
+    def true_rate(log_scores):
+        tail = held_out_tail([Peaks((score,), 1) for score in np.exp(log_scores)], 1)
+        return np.exp(-tail.height(0.1) / 0.1)
+
+    rates = np.array(list(map(true_rate, rng.exponential(0.1, (1000, 20)))))
+    assert rates.mean() == pytest.approx(0.1, abs=0.01)
 
 
 def test_a_rough_plateau_is_one_peak(rng):

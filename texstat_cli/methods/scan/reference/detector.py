@@ -25,7 +25,7 @@ from texstat_cli.results.scan import Memory, Peaks
 from texstat_cli.settings.shared import ALPHA
 
 # The least scale of the tail of the good images' log scores.
-USUAL_SCALE = 0.03
+LEAST_SCALE = 0.03
 # A region is outlined where its score is over this share of the threshold, and of its own peak.
 SKIRT = 0.85
 HALF_HEIGHT = 0.6
@@ -87,8 +87,11 @@ class MemoryDetector:
 def held_out_tail(held_out: Sequence[Peaks], area: float) -> Tail:
     """Fit a tail to the higher half of the good images' log scores, for a part of this `area`."""
     heights = np.log(sorted((h for peaks in held_out for h in peaks.heights), reverse=True) or [1])
-    good = Peaks(tuple(heights[: len(heights) // 2 + 1]), sum(peaks.area for peaks in held_out))
-    return reference_tail(good, area, USUAL_SCALE)
+    higher = heights[: len(heights) // 2 + 1]
+    good = Peaks(tuple(higher), sum(peaks.area for peaks in held_out))
+    # Lines differ in how much their parts vary, so no prior may pull their own scale down.
+    own_scale = float((higher - higher[-1]).sum()) / max(len(higher) - 1, 1)
+    return reference_tail(good, area, max(own_scale, LEAST_SCALE))
 
 
 def standing_out(memory: Memory) -> list[int]:
