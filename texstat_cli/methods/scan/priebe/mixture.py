@@ -79,7 +79,8 @@ def _expected_sums(values: Array, mixture: Mixture) -> Array:
 
 def relative_densities(values: Array, mixture: Mixture) -> Array:
     """Give each term's density over the largest term's, so that a far value does not underflow."""
-    squares = (values[:, None] - mixture.means) ** 2 / mixture.variances
+    # NumPy reduces over the few terms fastest if each term's values lie together.
+    squares = (values - mixture.means[:, None]).T ** 2 / mixture.variances
     logs = -0.5 * (squares + np.log(mixture.variances))
     return np.asarray(np.exp(np.maximum(logs - logs.max(1, keepdims=True), -30)))
 

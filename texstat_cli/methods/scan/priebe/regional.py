@@ -20,6 +20,8 @@ MOST_REGIONS = 100
 # Tiles are resampled whole. They span so many correlation lengths, unless a region is smaller.
 TILE_LENGTHS = 8
 MOST_TILES = 4096
+# More than so many to the smallest region would only cost time.
+AMPLE_TILES = 32
 
 
 def compare(names: Sequence[str], histograms: Array, model: Model) -> Regional:
@@ -61,7 +63,8 @@ def tile_test(field: Field, regional: Regional, areas: Array, model: Model, seed
     variance = float(field.sample(SAMPLED // 2, seed).var(dtype=float)) or 1.0
     length = max(length or math.inf for length in correlation_lengths(field, variance))
     wanted = min(TILE_LENGTHS * length, areas.min() ** (1 / field.ndim))
-    side = math.ceil(max(wanted, (field.size / MOST_TILES) ** (1 / field.ndim)))
+    least_area = max(areas.min() / AMPLE_TILES, field.size / MOST_TILES)
+    side = math.ceil(max(wanted, least_area ** (1 / field.ndim)))
     tiles = _tile_histograms(field, side, model)
     tiles = tiles[tiles.sum(1) >= tiles.sum(1).max() / 2]
     rng = np.random.default_rng(seed)
