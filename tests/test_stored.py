@@ -27,7 +27,9 @@ def test_a_version_1_field_is_undone(rng):
     )
 
 
-@pytest.mark.parametrize("name", ["reference-1", "reference-1-texture", "reference-2"])
+@pytest.mark.parametrize(
+    "name", ["reference-1", "reference-1-texture", "reference-2", "reference-3"]
+)
 def test_a_reference_opens_whole_and_judges(tmp_path, name):
     reference = load_reference(STORED / f"{name}.json")
     save_reference(reference, tmp_path / "again.json")

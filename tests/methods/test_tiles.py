@@ -107,3 +107,10 @@ def test_a_few_tiles_of_a_coarse_material_have_their_own_period(smooth, rng):
     v, u = (2 * (np.arange(n) / period % 1) - 1 for n, period in ((384, 96), (512, 128)))
     result = correct(truth * (1 - 0.12 * (v[:, None] ** 2 + u**2)), tiles=True)
     assert result.tile_periods == pytest.approx((96, 128), rel=0.01)
+
+
+def test_four_large_tiles_are_not_drawn_out(smooth):
+    bowl = (2 * (np.arange(1024) / 256 % 1) - 1) ** 2
+    mosaics = ((60 + 5 * smooth((1024, 1024))) * (1 - 0.15 * bowl) for _ in range(4))
+    periods = [correct(mosaic, tiles=True).tile_periods[1] for mosaic in mosaics]
+    assert np.mean(periods) == pytest.approx(256, rel=0.01)

@@ -1,7 +1,6 @@
 """The shading that repeats in each tile of a stitched mosaic: a bowl and a ramp along each axis."""
 
 import functools
-import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ FEWEST_TILES = 2.5
 SMALLEST_TILE = 48
 # A profile is taken over at most so many pixels of each line.
 POINTS_ACROSS = 1024
-# Periods and seams are tried in up to so many steps to a tile.
+# Periods and seams are tried in up to so many steps to a tile, and so many periods at every seam.
 RESOLUTION = 256
 # The squared standard errors that make a pattern. Real micrographs seldom give as many by chance.
 EVIDENCE = 42.0
@@ -73,9 +72,9 @@ def _profiles(field: Field, axis: int) -> list[Array]:
     indices[axis] = np.arange(field.shape[axis])
     points = points_at(field, indices)
     lines = np.moveaxis(np.where(points.known, points.values, np.nan), axis, 0)
-    lines = lines.reshape(len(lines), -1)
-    with warnings.catch_warnings(action="ignore"):  # a line may be all left out
-        return list(np.nanquantile(lines, [1 / 4, 1 / 2, 3 / 4], 1))
+    lines = np.sort(lines.reshape(len(lines), -1))
+    ranks = np.outer(np.isfinite(lines).sum(1), [1, 2, 3]) // 4
+    return list(np.take_along_axis(lines, ranks, 1).T)
 
 
 def find_tiling(profile: Array, shortest: float) -> Tiling | None:
@@ -94,24 +93,40 @@ def find_tiling(profile: Array, shortest: float) -> Tiling | None:
     orders = np.arange(1, shortest // 2 + 1, dtype=int)
     bins = np.outer(fundamentals, orders)
     noise = _noise(held, bins / size)
+    spectrum = np.fft.rfft(held, size)[bins]
     # The Fourier series of the two shapes, as slopes.
     to_slope = len(slopes) * np.expm1(2j * np.pi * bins / size) / (np.pi * orders)
     shapes = np.array([2 * to_slope / (np.pi * orders), 1j * to_slope])
-    weights = 2 * shapes.conj() / noise
-    information = (weights * shapes).real
-    matches = weights * np.fft.rfft(held, size)[bins]
-    scores = np.fft.ifft(np.pad(matches, ((0, 0), (0, 0), (1, 0))), steps, norm="forward").real
-    evidence = (scores**2 / information.sum(-1, keepdims=True)).sum(0)
-    best, seam = np.unravel_index(evidence.argmax(), evidence.shape)
+    evidence, first, _ = _best_match(shapes, spectrum, noise, steps)
+    if evidence < EVIDENCE:
+        return None
+    # Noise that rises with frequency draws the period out, so it is sought again under level noise.
+    near = np.flatnonzero(np.abs(fundamentals - fundamentals[first]) < steps / 4)
+    _, nearest, seam = _best_match(shapes[:, near], spectrum[near], noise[first], steps)
+    best = near[nearest]
+    weights = 2 * shapes[:, best].conj() / noise[first]
+    information = (weights * shapes[:, best]).real
     turn = np.exp(2j * np.pi * orders * seam / steps)
-    terms = (weights[:, best] * np.fft.rfft(slopes, size)[bins[best]] * turn).real
-    parts = np.add.reduceat([terms, information[:, best]], [0, 1], -1)
+    terms = (weights * np.fft.rfft(slopes, size)[bins[best]] * turn).real
+    parts = np.add.reduceat([terms, information], [0, 1], -1)
     shares = (parts[0] ** 2 / parts[1]).sum(0)
-    if evidence[best, seam] < EVIDENCE or shares.min() < LEAST_SHARE * shares.sum():
+    if shares.min() < LEAST_SHARE * shares.sum():
         return None
     period = size / float(fundamentals[best])
-    sizes = terms.sum(1) / information[:, best].sum(1)
-    return Tiling(evidence[best, seam], period, period * seam / steps, *sizes)
+    return Tiling(evidence, period, period * seam / steps, *terms.sum(1) / information.sum(1))
+
+
+def _best_match(shapes: Array, spectrum: Array, noise: Array, steps: int) -> tuple[float, int, int]:
+    """Give the most evidence, and the indices of its period and its seam."""
+    information = (2 * np.abs(shapes) ** 2 / noise).sum(-1, keepdims=True)
+    matches = 2 * shapes.conj() * (spectrum / noise)
+    # No seam gives more than if all the harmonics were in step.
+    bounds = (np.abs(matches).sum(-1, keepdims=True) ** 2 / information).sum((0, 2))
+    tried = np.argsort(bounds)[-RESOLUTION:]
+    scores = np.fft.ifft(np.pad(matches[:, tried], ((0, 0), (0, 0), (1, 0))), steps, norm="forward")
+    evidence = (scores.real**2 / information[:, tried]).sum(0)
+    rank, seam = divmod(int(evidence.argmax()), steps)
+    return float(evidence.max()), int(tried[rank]), seam
 
 
 def _noise(slopes: Array, frequencies: Array) -> Array:
