@@ -387,3 +387,12 @@ def test_every_printed_page_of_the_table_has_its_headings(report, save, smooth):
     with_rows = [sheet for sheet in sheets if ".tif" in sheet and "\u00b1" in sheet]
     assert len(with_rows) > 1
     assert all("Result" in sheet for sheet in with_rows)
+
+
+def test_fields_over_a_pooled_limit_are_not_said_to_pass(report, porous):
+    fields = porous("a.tif", 0.1), porous("b.tif", 0.1)
+    page = report("assess", *fields, *PORES, "--pool", "--limit", ":2%")
+    assert page.inner_text("#headline") == (
+        "Taken one by one, all 2 images are representative. "
+        "Only pooled values were held against the limit."
+    )

@@ -86,9 +86,12 @@ class Html:
             return listed([first, *(f"{count:,} {words}" for count, words in others)]) + "."
         if self.run.command not in ("assess", "scan"):  # only these give verdicts
             return ""
-        if self.has_phases and self.run.settings["limit"] is None:
-            subject = "The image is" if total == 1 else f"All {total:,} images are"
+        settings = self.run.settings
+        subject = "The image is" if total == 1 else f"All {total:,} images are"
+        if self.has_phases and settings["limit"] is None:
             return f"{subject} representative. No limit was set."
+        if settings.get("limit") and (settings["pool"] or settings["pool_by"]):
+            return f"{subject} representative. Only pooled values were held against the limit."
         return "The image passed." if total == 1 else f"All {total:,} images passed."
 
     def _outcomes(self) -> Iterator[dict[str, Any]]:
