@@ -101,7 +101,7 @@ def test_the_page_says_what_where_how_much_and_what_next_in_80_columns(texstat, 
     for words in (
         "NOT UNIFORM",
         "at the right",
-        "runs from 190",
+        "runs from 191",
         "texstat correct 'my alloy.tif'",
     ):
         assert words in " ".join(out.split())

@@ -111,6 +111,14 @@ def test_a_shared_field_keeps_real_differences_and_survives_saving(smooth, tmp_p
         correct(smooth(), field=load_field(tmp_path / "lamp.json"))
 
 
+def test_the_flanks_of_a_shared_shadow_are_no_steps_but_a_shared_layer_is(smooth):
+    truths = [6 + smooth(SHAPE, 10) for _ in range(12)]
+    lamp = shared_field(truth * SHADOW for truth in truths)
+    assert error(correct(truths[0] * SHADOW, field=lamp).image, truths[0]) < 0.13
+    layered = [truth + 1.5 * (Y > 0.1) for truth in truths]
+    assert error(correct(layered[0], field=shared_field(layered)).image, layered[0]) < 0.15
+
+
 @pytest.mark.parametrize("rescale", [False, True])
 def test_the_moving_window_is_that_of_section_5c(smooth, rescale):
     image = (6 + smooth(SHAPE)) * SHADOW

@@ -51,7 +51,7 @@ class Check:
         The phase whose fraction drifts, and that fraction's range. In a grey image it is a peak
         of the histogram, such as "dark".
     trend, values
-        Maps on the `grid`: the trend in the units of `drift`; and the means of blocks a sixth
+        Maps on the `grid`: the trend in the units of `drift`; and the means of blocks a fifth
         as wide as the field, if it is a fraction, a grey level or a standard deviation.
     """
 

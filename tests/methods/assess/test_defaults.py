@@ -84,7 +84,7 @@ def test_graded_porosity_under_a_vignette_is_the_material(pores, imaged, top, bo
     dark = pores(top, bottom)
     mean = assess(vignetted(imaged(dark), 0.3)).mean
     assert (mean.verdict, mean.cause, mean.phase) == ("nonstationary", "material", "dark")
-    blocks = sliding_window_view(dark, (64, 84))[::4, ::4].mean((2, 3))
+    blocks = sliding_window_view(dark, (76, 104))[::4, ::4].mean((2, 3))
     assert mean.phase_range == pytest.approx((blocks.min(), blocks.max()), abs=0.015)
     assert (mean.place.lowest.split()[0], mean.place.highest.split()[0]) == ("top", "bottom")
 
@@ -103,7 +103,7 @@ def test_a_phase_is_judged_against_its_own_fraction(pores):
 def test_the_range_is_that_of_the_rarer_phase_in_real_blocks(pores):
     dark = pores(0.1, 0.4, (384, 384))
     check = assess(~dark).mean
-    blocks = sliding_window_view(dark, (64, 64))[::4, ::4].mean((2, 3))
+    blocks = sliding_window_view(dark, (76, 76))[::4, ::4].mean((2, 3))
     assert check.quantity == "phase 0"
     assert check.range == pytest.approx((blocks.min(), blocks.max()))
     assert check.range == (np.nanmin(check.values), np.nanmax(check.values))

@@ -15,6 +15,8 @@ from texstat_cli.results.specimen import Place
 # So many blocks fit along each axis, and so many bands across the field.
 BLOCKS = 6
 BANDS = 25
+# Quoted blocks are larger, or chance would widen their range by a sixth.
+QUOTED_BLOCKS = 5
 # Bands are sought in so many directions, on so many cells each way, in so many steps to a band.
 DIRECTIONS = 36
 BAND_CELLS = 64
@@ -34,14 +36,14 @@ EXTREME = 0.2
 
 def block_means(values: Array, pixels: Array) -> Array:
     """Average the cells in a block about each, moved in at the border. Empty cells get NaN."""
-    means, held = _blocks(values, pixels)
-    margins = [(width // 2, (width - 1) // 2) for width in _widths(pixels)]
+    means, held = _blocks(values, pixels, QUOTED_BLOCKS)
+    margins = [(spare - spare // 2, spare // 2) for spare in np.subtract(pixels.shape, held.shape)]
     return np.where(pixels > 0, np.pad(np.where(held, means, np.nan), margins, "edge"), np.nan)
 
 
 def find_outlier(scores: Array, pixels: Array) -> str | None:
     """Name one block or band that is far from the rest, in cells of standard scores."""
-    blocks, held = _blocks(scores, pixels)
+    blocks, held = _blocks(scores, pixels, BLOCKS)
     filled = held > FILLED * held.max()
     if _stands_out(blocks[filled], *BLOCK_LIMITS):
         distances = np.where(filled, np.abs(blocks - np.median(blocks[filled])), np.nan)
@@ -55,13 +57,9 @@ def _stands_out(means: Array, size: float, rarity: float) -> bool:
     return bool(furthest > max(size, rarity * robust_spread(means)))
 
 
-def _widths(pixels: Array) -> list[int]:
-    return [max(1, round(length / BLOCKS)) for length in pixels.shape]
-
-
-def _blocks(values: Array, pixels: Array) -> tuple[Array, Array]:
+def _blocks(values: Array, pixels: Array, count: int) -> tuple[Array, Array]:
     """Give the mean and the pixels of a block at every place where one fits."""
-    windows = list(map(_window, pixels.shape, _widths(pixels)))
+    windows = [_window(length, max(1, round(length / count))) for length in pixels.shape]
     held = transform(pixels, windows)
     return ratio(transform(values * pixels, windows), held), held
 

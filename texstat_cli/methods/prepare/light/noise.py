@@ -80,10 +80,13 @@ def estimate_noise(found: Registration, terms: Array, *, flexible: bool) -> Nois
 
 
 def _less_running_median(grid: Grid, shifts: Array) -> Array:
-    """Leave what is sharp. A flexible surface would bend to a step, and hide it."""
+    """Leave what is sharp. A flexible surface would bend to a step, and hide it.
+
+    A link is left out of its own median, or most would leave 0, and the rest would seem steps.
+    """
     medians = []
     for axis, links in enumerate(grid.by_axis(shifts)):
-        places = np.add.outer(np.arange(links.shape[axis]), np.arange(LONG_RUN) - LONG_RUN // 2)
+        places = np.add.outer(np.arange(links.shape[axis]), [-2, -1, 1, 2])
         medians.append(np.median(links.take(places, axis, mode="clip"), axis + 1).ravel())
     return np.asarray(shifts - np.concatenate(medians))
 

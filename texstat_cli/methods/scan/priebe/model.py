@@ -21,7 +21,7 @@ BINS = 72
 FINE = 2000
 # Long steps with momentum on the log weights. The ISE is then within 3% of that from 1,500 plain
 # steps on the pixels.
-STEPS = 10
+STEPS = 12
 MOMENTUM = 0.95
 OVERSTEP = 1.5
 # Plain steps of EM, for a mixture that is fitted freely.
