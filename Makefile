@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 TESTS ?= tests
 BIN := $(VENV)/bin
@@ -7,7 +7,7 @@ SYNTH := $(BIN)/texstat synth
 SAMPLE := --size 512x384 --type png --out sample_images --overwrite --quiet
 POROSITY := $(BIN)/texstat assess sample_images/sinter.png --threshold auto --phase 0
 
-.PHONY: demo test test-floors lint samples dist bench bench-peers validate
+.PHONY: demo test lint samples dist bench bench-peers validate
 
 # Exit status 1 means that some samples fail, as they are meant to.
 demo: $(VENV)/.has-run
@@ -19,13 +19,6 @@ demo: $(VENV)/.has-run
 
 test: $(VENV)/.has-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(PYTEST) $(TESTS)
-
-# The same tests, with each dependency at the floor that pyproject.toml states.
-test-floors: $(VENV)/.has-floors
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/venv-floors
-	$(BIN)/uv pip install --quiet --python build/venv-floors --resolution lowest-direct \
-		--editable ".[test]"
-	OPENBLAS_NUM_THREADS=1 build/venv-floors/bin/python $(PYTEST) $(TESTS)
 
 lint: $(VENV)/.has-lint $(VENV)/.has-test
 	$(BIN)/ruff check .

@@ -1,7 +1,5 @@
 """The files that are timed. Each kind has about as many pixels as a square of the given side."""
 
-from __future__ import annotations
-
 import functools
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Put a measured table or figure into its place in a page of the manual."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import platform

@@ -1,7 +1,5 @@
 """Time texstat and its peers on the same arrays, and score each against the truth."""
 
-from __future__ import annotations
-
 import functools
 import time
 from collections.abc import Callable, Iterator

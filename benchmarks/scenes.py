@@ -3,8 +3,6 @@
 A scene is in floats on the scale of 8 bits, until `recorded` rounds it.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

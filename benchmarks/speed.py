@@ -3,8 +3,6 @@
 It needs Linux or macOS.
 """
 
-from __future__ import annotations
-
 import functools
 import os
 import subprocess

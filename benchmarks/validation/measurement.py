@@ -1,7 +1,5 @@
 """Porosity, intercepts, profiles and comparisons from grey micrographs, by `--threshold auto`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Figures 1-7 and Table I of Blanc et al. 2008, and Figure 2 of Priebe 1996."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

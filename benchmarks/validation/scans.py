@@ -1,7 +1,5 @@
 """The false alarms and the power of `scan`, on images and on series."""
 
-from __future__ import annotations
-
 import numpy as np
 
 import texstat_cli as texstat

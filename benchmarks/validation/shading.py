@@ -1,7 +1,5 @@
 """The error that `correct` leaves."""
 
-from __future__ import annotations
-
 import numpy as np
 
 import texstat_cli as texstat

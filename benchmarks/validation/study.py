@@ -1,7 +1,5 @@
 """What every study is given: workers for its trials, and the page for its table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.pool import Pool

@@ -1,7 +1,5 @@
 """Stationary textures, on which every alarm is false."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The verdicts of `assess`: the pure test's size and power, and what fails at the defaults."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

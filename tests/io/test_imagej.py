@@ -87,7 +87,11 @@ def test_a_printers_resolution_is_no_pixel_size(path, read, noise, unit, dots, s
 def test_a_composite_is_written_back_as_one(path, noise, any_size, depth):
     values = noise(*depth, 2, 40, 30)
     tables = [(table >> 8).astype(np.uint8) for table in (GREEN, INVERTED)]
-    metadata = {"axes": "ZCYX"[-values.ndim :], "Labels": ["SE", "BSE"] * 3, "LUTs": tables}
+    metadata = {
+        "axes": "ZCYX"[-values.ndim :],
+        "Labels": ["SE", "BSE"] * (3 if depth else 1),
+        "LUTs": tables,
+    }
     tifffile.imwrite(path, values, imagej=True, metadata=metadata)
     with tifffile.TiffFile(write_back(path, channel="BSE")) as file:
         assert file.series[0].axes == metadata["axes"]

@@ -189,7 +189,7 @@ def _labels(field: Field, settings: AssessSettings, group: Group | None) -> Arra
     skipped = labels[-1] == len(labels) and phase in range(len(labels))
     if np.isclose(labels, phase, atol=0).any() or not (group or len(labels) == 1 or skipped):
         return labels
-    return np.sort(np.append(labels, phase))
+    return np.union1d(labels, [phase])
 
 
 def pool(

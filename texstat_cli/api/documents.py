@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from texstat_cli.results import plain
 from texstat_cli.results.correct import Shading
 from texstat_cli.results.scan import Memory, Mixture, Peaks, Reference
 from texstat_cli.settings.scan import ScanSettings
-
-Document = TypeVar("Document")
 
 SHADING = "texstat shading field"
 SHADING_VERSION = 1
@@ -193,7 +191,7 @@ def _save(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
     )
 
 
-def _load(
+def _load[Document](
     path: Path, kind: str, version: int, build: Callable[[dict[str, Any]], Document]
 ) -> Document:
     try:

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +16,7 @@ from texstat_cli.methods.prepare.examples.teach import Example, Taught, checked_
 from texstat_cli.settings.measure import MeasureSettings
 from texstat_cli.settings.reading import ReadSettings
 
-Examples: TypeAlias = str | os.PathLike[str] | Iterable[tuple[Image, ArrayLike]]
+type Examples = str | os.PathLike[str] | Iterable[tuple[Image, ArrayLike]]
 
 
 def name_of(examples: Examples | None) -> str | None:

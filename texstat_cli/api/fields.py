@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,8 +18,8 @@ from texstat_cli.results.shown import Source
 from texstat_cli.settings.option import require
 from texstat_cli.settings.reading import PIXEL_SIZE
 
-Image: TypeAlias = ArrayLike | Field | os.PathLike[str]
-PixelSize: TypeAlias = float | str | Sequence[float] | None
+type Image = ArrayLike | Field | os.PathLike[str]
+type PixelSize = float | str | Sequence[float] | None
 
 
 def as_specimen(

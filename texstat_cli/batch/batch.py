@@ -1,13 +1,11 @@
 """One run of a command over its inputs."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from texstat_cli import __version__
 from texstat_cli.batch import guard
@@ -26,8 +24,6 @@ from texstat_cli.report.outcome import Layout, Run
 from texstat_cli.results import plain
 from texstat_cli.settings.batch import Request
 from texstat_cli.settings.shared import AlphaFor
-
-Value = TypeVar("Value")
 
 
 @contextmanager
@@ -68,7 +64,7 @@ class Batch:
             return alpha
         return alpha / sum(count_pictures(item, self.read) for item in self.inputs)
 
-    def measure(
+    def measure[Value](
         self, measure: Callable[[Specimen], Value], inputs: Sequence[Input] | None = None
     ) -> Iterator[tuple[Input, Value | Failure]]:
         """Measure every picture, for work that needs them all before any can be answered."""

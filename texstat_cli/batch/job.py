@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from texstat_cli.batch.inputs import files_of, mask_of, pictures_of
 from texstat_cli.batch.journal import Journal, stamp
@@ -19,8 +19,6 @@ from texstat_cli.report.outcome import Outcome, View
 from texstat_cli.report.views.specimen import doubtful_sentence, with_left_out
 from texstat_cli.results import plain
 from texstat_cli.settings.reading import ReadSettings
-
-Value = TypeVar("Value")
 
 
 class Task(Protocol):
@@ -119,7 +117,7 @@ def _analyse(job: Job, load: Loader, index: int | None, outputs: Outputs) -> Out
     return Outcome(outputs.name, record, view, outputs.pictures, outputs.digest)
 
 
-def measure_input(
+def measure_input[Value](
     measure: Callable[[Specimen], Value], item: Input, read: ReadSettings, base: Path, threads: int
 ) -> list[Value | Failure]:
     """Apply `measure` to the specimen of each picture of an input."""

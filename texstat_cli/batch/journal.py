@@ -61,7 +61,7 @@ class Journal:
                 Outcome(**{**outcome, "view": View(**outcome["view"])})
                 for outcome in self.last_line["outcomes"]
             ]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             return None
         names = [Path(path).name for one in outcomes for path in one.record["outputs"].values()]
         return outcomes if all(self.owns(self.folder / name) for name in names) else None

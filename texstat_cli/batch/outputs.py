@@ -1,7 +1,5 @@
 """What one picture's analysis writes, besides its result."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path

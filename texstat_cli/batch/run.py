@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from texstat_cli.batch import worker
 from texstat_cli.batch.worker import interruptible
@@ -17,7 +17,6 @@ from texstat_cli.errors import SettingsError
 from texstat_cli.io.formats import TIFF_SUFFIXES
 from texstat_cli.io.write import remove_abandoned
 
-Value = TypeVar("Value")
 Call = tuple[Any, ...]
 
 # Jobs waiting for each worker: enough that one slow file does not idle the others.
@@ -41,12 +40,12 @@ class Workers:
     out: str | None = None
 
 
-def run_all(
+def run_all[Value](
     work: Callable[..., Value],
     calls: Sequence[Call],
     workers: Workers,
     lost: Callable[[Call, str], Value],
-) -> Generator[Value, None, None]:
+) -> Generator[Value]:
     """Make each call on a worker. A lone local call is made in this process."""
     if workers.scheduler:
         with cluster(workers.scheduler) as (executor, width):
@@ -62,7 +61,7 @@ def run_all(
         yield from _on_processes(work, deque(calls), workers, lost)
 
 
-def _on_processes(
+def _on_processes[Value](
     work: Callable[..., Value],
     waiting: deque[Call],
     workers: Workers,
@@ -84,7 +83,7 @@ def _on_processes(
             yield result
 
 
-def _submitted(
+def _submitted[Value](
     executor: Executor, work: Callable[..., Value], waiting: deque[Call], width: Callable[[], int]
 ) -> Iterator[tuple[Call, Future[Value]]]:
     """A call leaves `waiting` only once its result has been taken."""

@@ -9,9 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 # How long a worker that must stop may take to remove its half-written file.
 GRACE_SECONDS = 2
@@ -57,7 +55,7 @@ def start() -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, (signal.SIGINT,))
 
 
-def interruptible(work: Callable[..., Value], *arguments: Any) -> Value:
+def interruptible[Value](work: Callable[..., Value], *arguments: Any) -> Value:
     """Call `work`, such that it is unwound before the process ends."""
     if _state.interrupted:
         raise KeyboardInterrupt

@@ -99,7 +99,7 @@ def main(arguments: list[str] | None = None) -> int:
         return _refuse(str(error))
     except MemoryError:
         return _refuse("There is not enough memory for that.")
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         return INTERRUPTED
     except OSError as error:
         return _refuse(f"{error.filename or 'standard output'}: {error.strerror}.")

@@ -3,13 +3,13 @@
 import functools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Shape: TypeAlias = tuple[int, ...]
+type Array = NDArray[Any]
+type Shape = tuple[int, ...]
 
 # Rec. 601, as in Pillow, OpenCV and JPEG itself.
 LUMINANCE = (0.299, 0.587, 0.114)

@@ -1,7 +1,5 @@
 """How the means and variances of blocks scatter (Blanc et al. 2008, equations 19-21)."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Iterable, Sequence

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape
 
-Box: TypeAlias = tuple[slice, ...]
+type Box = tuple[slice, ...]
 
 
 def box_at(origin: Shape, shape: Shape) -> Box:

@@ -1,7 +1,5 @@
 """One banded pass that reduces the pixels to a small grid of mergeable cells."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -87,7 +85,7 @@ def cell_side(shape: Shape) -> Shape:
     """Choose the cells of a field: powers of two, so that binning nests."""
     most = MOST_CELLS[len(shape)]
     sides = [2 ** max(0, math.ceil(math.log2(length / most))) for length in shape]
-    return tuple(map(_image_side, sides, shape) if len(shape) == 2 else sides)
+    return tuple(map(_image_side, sides, shape, strict=True) if len(shape) == 2 else sides)
 
 
 def _image_side(side: int, length: int) -> int:

@@ -1,12 +1,10 @@
 """The one form in which every method sees its input."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,8 +24,6 @@ from texstat_cli.engine.rows import (
 from texstat_cli.engine.threads import in_threads
 from texstat_cli.errors import InputError
 from texstat_cli.results.specimen import LeftOut
-
-Value = TypeVar("Value")
 
 # Beyond this the fourth powers that the curves need would overflow a float64.
 LARGEST_VALUE = 1e60
@@ -163,7 +159,7 @@ class Field:
         """Divide the rows into bands."""
         return spans(self.shape[0], height or band_height(self.shape))
 
-    def sweep(
+    def sweep[Value](
         self, work: Callable[[int, int], Value], height: int | None = None
     ) -> Iterator[Value]:
         """Do some work on each band of rows, in threads."""

@@ -61,5 +61,5 @@ def _numbers(path: Path) -> list[int]:
     """Read a limit's numbers. There are none if the file is missing, or says "max"."""
     try:
         return [int(word) for word in path.read_text().split()]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []

@@ -48,7 +48,7 @@ def closed(mask: Array, radius: float) -> Array:
 def pieces_of(mask: Array, connectivity: int = 8) -> tuple[Array, Array]:
     """Number the connected pieces from 1, and give each number's area, with none for 0."""
     count, numbers = cv2.connectedComponents(mask.astype(np.uint8), connectivity=connectivity)
-    return numbers, np.bincount(numbers[mask], minlength=count)
+    return numbers, np.bincount(numbers[mask].astype(np.intp), minlength=count)
 
 
 def radii_of(numbers: Array) -> Array:

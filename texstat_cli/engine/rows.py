@@ -6,7 +6,7 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Rows:
         return self.read(start, stop)
 
 
-Pixels: TypeAlias = Array | Rows
+type Pixels = Array | Rows
 
 
 def band_height(shape: Shape, multiple: int = 1) -> int:

@@ -1,7 +1,5 @@
 """Some of a field's pixels: those on a grid, or whole tiles of them."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Sequence

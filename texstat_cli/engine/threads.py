@@ -4,12 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import TypeVar
 
 from texstat_cli.engine.machine import cores
-
-Item = TypeVar("Item")
-Value = TypeVar("Value")
 
 # Fewer bands than this do not repay starting threads.
 FEWEST_FOR_THREADS = 3
@@ -18,7 +14,7 @@ FEWEST_FOR_THREADS = 3
 THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
-def in_threads(
+def in_threads[Item, Value](
     work: Callable[[Item], Value], items: Sequence[Item], fewest: int = FEWEST_FOR_THREADS
 ) -> Iterator[Value]:
     """Apply a function to each item, on threads."""

@@ -63,7 +63,7 @@ def read_raster(source: Source, kind: Format) -> Stored:
         if kind == "png" and not is_indexed and content[PNG_DEPTH_OFFSET] != 8:
             return _unusual_png(file, content, is_plain=is_grey and not alpha)
         mode = "1" if kind == "pbm" else ("L" if is_grey else "RGB") + "A" * alpha
-        samples = file.read(index=frame, mode=None if mode == tags["mode"] else mode)
+        samples: Array = file.read(index=frame, mode=None if mode == tags["mode"] else mode)
         return np.atleast_3d(samples.astype(np.uint8, copy=False))
 
     return Stored(
@@ -95,7 +95,7 @@ def _unusual_png(file: Any, content: bytes, *, is_plain: bool) -> Array:
     """Pillow cuts 16 bits to 8 unless they are plain grey. All decoders stretch fewer than 8."""
     depth = content[PNG_DEPTH_OFFSET]
     if depth == 16 and is_plain:
-        return np.atleast_3d(file.read(index=0))
+        return np.atleast_3d(np.asarray(file.read(index=0)))
     import imagecodecs
 
     samples = np.atleast_3d(imagecodecs.png_decode(content))

@@ -1,7 +1,5 @@
 """Tails of the F and t distributions. Importing SciPy would take longer than a whole verdict."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A result of the Python functions, in the command's own words, rows and figure."""
 
-from __future__ import annotations
-
 import functools
 import io
 from dataclasses import replace

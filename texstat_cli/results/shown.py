@@ -1,7 +1,5 @@
 """What lets a result show itself in a notebook, as the command would."""
 
-from __future__ import annotations
-
 import importlib
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple

@@ -1,7 +1,5 @@
 """The options that say what is measured, which `assess` and `compare` share."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import re

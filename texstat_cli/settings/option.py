@@ -7,12 +7,10 @@ The Python functions build the same classes, so both run the same checks.
 import dataclasses
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self, TypedDict, TypeVar, Unpack, get_args
+from typing import Any, NamedTuple, Self, TypedDict, Unpack, get_args
 
 from texstat_cli.errors import SettingsError
 from texstat_cli.settings.parsers import Parser
-
-Value = TypeVar("Value")
 
 
 class Check(NamedTuple):
@@ -48,7 +46,7 @@ class Option(NamedTuple):
     choices: tuple[str, ...] = ()
 
 
-def option(
+def option[Value](
     default: Value,
     parser: Parser,
     help: str,
@@ -60,7 +58,7 @@ def option(
     return _as_field(default, Option(default, help, details, parser, check))
 
 
-def choice(default: Value, words: object, help: str, **details: Unpack[Details]) -> Value:
+def choice[Value](default: Value, words: object, help: str, **details: Unpack[Details]) -> Value:
     """Declare an option that takes one of the `words` of a `Literal` type. See `option`."""
     return _as_field(default, Option(default, help, details, choices=get_args(words)))
 
@@ -70,7 +68,7 @@ def flag(help: str, **details: Unpack[Details]) -> bool:
     return _as_field(False, Option(False, help, details))
 
 
-def _as_field(default: Value, declared: Option) -> Value:
+def _as_field[Value](default: Value, declared: Option) -> Value:
     return dataclasses.field(default=default, metadata={"option": declared})
 
 
@@ -109,7 +107,7 @@ class Settings:
 def _passes(check: Check, value: object) -> bool:
     try:
         return bool(check.holds(value))
-    except (TypeError, ValueError):  # such as "2%" from Python, where a number belongs
+    except TypeError, ValueError:  # such as "2%" from Python, where a number belongs
         return False
 
 

@@ -1,7 +1,5 @@
 """From text to a grid of cells, by the `csv` module."""
 
-from __future__ import annotations
-
 import csv
 import io
 import itertools

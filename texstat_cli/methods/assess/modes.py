@@ -1,7 +1,5 @@
 """Split a grid of cells into a slow trend and the cosines just above it, over the valid pixels."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

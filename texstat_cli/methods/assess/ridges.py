@@ -3,8 +3,6 @@
 Such a ridge runs through the slow modes too, and would pass for drift if it were not allowed for.
 """
 
-from __future__ import annotations
-
 import functools
 from typing import Any, NamedTuple
 

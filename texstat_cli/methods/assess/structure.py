@@ -93,7 +93,7 @@ def _shape_finding(trend: Array, spectra: list[Spectrum], typical: Array, modes:
     return Finding(
         quantity="elongation" if stretched else "direction",
         test=f_test(trend, spectra),
-        drift=math.sqrt(sum(map(excess_power, trend, spectra)) / modes.total),
+        drift=math.sqrt(sum(map(excess_power, trend, spectra, strict=True)) / modes.total),
         chance=float(np.mean([spectrum.tested for spectrum in spectra])) / modes.total,
         trend=math.copysign(1, positive) * main @ trend,
         modes=modes,

@@ -1,7 +1,5 @@
 """A channel as a slow trend on a stationary texture, and the drift in its mean and contrast."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple

@@ -110,7 +110,7 @@ class CorrectedPicture:
         if level <= 0 or not any(part.kind in LIT_SURROUNDS for part in self.field.left_out):
             return 1
         scale = np.clip(factor + addend / level, 1 / MOST_SURROUND_GAIN, MOST_SURROUND_GAIN)
-        return np.where(self.field.values[rows] < level, scale, 1)
+        return np.asarray(np.where(self.field.values[rows] < level, scale, 1))
 
 
 def _beyond(band: Array, dtype: np.dtype[Any]) -> tuple[int, int]:

@@ -1,7 +1,5 @@
 """What pooling and comparing need of one field, in plain numbers that can wait on disk."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -44,7 +44,7 @@ def _details(cell_means: Array) -> Array:
         if length > 2:
             margins = [(int(other == axis),) * 2 for other in range(cell_means.ndim)]
             details -= np.pad(np.diff(cell_means, 2, axis), margins)
-    return np.nan_to_num(details)
+    return np.asarray(np.nan_to_num(details))
 
 
 def require_independent(names: Sequence[str], fingerprints: Sequence[str], ndim: int) -> None:

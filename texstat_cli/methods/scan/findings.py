@@ -1,7 +1,5 @@
 """What a detector is asked, and what it answers."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, replace
 from typing import Protocol

@@ -1,7 +1,5 @@
 """A field as the pictures that a detector can take: a mosaic's tiles, or a volume's slices."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from dataclasses import dataclass

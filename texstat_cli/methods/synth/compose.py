@@ -100,7 +100,7 @@ def trend_pattern(kind: Trend, shape: Shape) -> Array:
         "ramp": lambda: sum(axes),
         "vignette": lambda: -sum(x**2 for x in axes),
         "step": lambda: axes[-1] > 0,
-        "patch": lambda: np.exp(-8 * sum((x + 0.4) ** 2 for x in axes)),
+        "patch": lambda: np.asarray(np.exp(-8 * sum((x + 0.4) ** 2 for x in axes))),
     }
     pattern = np.broadcast_to(patterns[kind](), shape).astype(np.float32)
     return (pattern - float(pattern.mean(dtype=float))) / float(pattern.std(dtype=float))

@@ -4,8 +4,6 @@ A model is a function of a random generator `rng`, the array's `shape`, and the 
 `settings.textures` declares for it. Lengths are in pixels, and angles in degrees.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,7 +34,7 @@ class Sample:
 
     def standardised(self) -> Array:
         """Bring the process to mean 0 and variance 1."""
-        return (self.values - self.mean) / self.deviation
+        return np.asarray((self.values - self.mean) / self.deviation)
 
 
 def turned(axes: Sequence[Array], angle: float) -> list[Array]:

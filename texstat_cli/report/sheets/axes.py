@@ -31,7 +31,7 @@ class Scale:
 
     def place(self, values: ArrayLike) -> Array:
         """Say where values lie along it, from 0 to 1. What cannot be drawn is NaN."""
-        return (_measured(values, self.logarithmic) - self.low) / (self.high - self.low)
+        return np.asarray((_measured(values, self.logarithmic) - self.low) / (self.high - self.low))
 
 
 def scales_of(chart: Chart) -> tuple[Scale, Scale]:

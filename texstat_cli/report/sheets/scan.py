@@ -112,8 +112,8 @@ def _series(result: ScanResult, field: Field) -> Chart:
     found = "change" if result.changepoints else "no change; the likeliest is"
     colour = RED if result.changepoints else GREY
     (values,) = chart.lines
-    lowest = np.nanmin(values.y if values.low is None else values.low)
-    highest = np.nanmax(values.y if values.high is None else values.high)
+    lowest = np.nanmin(np.asarray(values.y if values.low is None else values.low))
+    highest = np.nanmax(np.asarray(values.y if values.high is None else values.high))
     cuts = [change.index + 0.5 for change in changes]
     marks = []
     for count, (change, cut) in enumerate(zip(changes, cuts, strict=True)):

@@ -1,9 +1,6 @@
 """The plane of a volume that is shown."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,8 +8,6 @@ from texstat_cli.engine.arrays import Array
 from texstat_cli.engine.field import Field
 from texstat_cli.engine.rows import Pixels, mapped, plane_of, whole
 from texstat_cli.report.sheets.panels import Side
-
-Item = TypeVar("Item")
 
 AXES = "zyx"
 # The axes that run down and across a plane, by the axis that it cuts. As in the slices, and so in
@@ -51,7 +46,7 @@ class Section:
             return title
         return f"{title}, at {AXES[self.axis]} = {self.field.origin[self.axis] + self.index}"
 
-    def in_plane(self, items: tuple[Item, ...]) -> tuple[Item, ...]:
+    def in_plane[Item](self, items: tuple[Item, ...]) -> tuple[Item, ...]:
         """Of one item for each of the field's axes, keep those of the axes that are shown."""
         if self.field.ndim < 3:
             return items

@@ -64,7 +64,7 @@ def describe_lots(lots: Sequence[Lot]) -> View:
         min((view.status for view in views.values()), key=RANKS.__getitem__),
         verdict,
         page={"Lots": f"{listed}." + f" Look at {', '.join(failed)}." * bool(failed)},
-        table=list(map(_lot_row, lots, headlines(lots))),
+        table=list(map(_lot_row, lots, headlines(lots), strict=True)),
         data=[row | {"input": name} for name, view in views.items() for row in view.data],
     )
 

@@ -117,11 +117,12 @@ def _features(grey: Array, tints: list[Array]) -> Iterator[tuple[Kind, Array]]:
         hessian = [differences(slope) for slope in slopes]
         laplacian = sum(row[axis] for axis, row in enumerate(hessian))
         squares = sum(entry * entry for row in hessian for entry in row)
-        slope = np.sqrt(np.sqrt(sum(part * part for part in slopes)))
+        slope = np.asarray(np.sqrt(np.sqrt(sum(part * part for part in slopes))))
         yield "level", grey
         yield "root", slope
         yield "difference", np.asarray(laplacian)
-        yield "root", np.sqrt(np.sqrt(np.abs(squares - laplacian * laplacian / grey.ndim)))
+        shear = np.abs(squares - laplacian * laplacian / grey.ndim)
+        yield "root", np.asarray(np.sqrt(np.sqrt(shear)))
         if scale % 2:
             yield from (("difference", tint) for tint in tints)
             yield from (("root", finer) for finer in roughness)

@@ -1,7 +1,5 @@
 """How like the examples a picture is, and on which grey scale it is most so."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

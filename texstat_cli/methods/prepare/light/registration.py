@@ -95,8 +95,8 @@ def register(scene: Scene) -> Registration:
     lowest = scene.values.min()
     width = np.ptp(scene.values) / (BINS - 1)
     bins = np.rint((scene.values - lowest) / width).astype(np.intp)
-    counts = np.bincount(scene.sample.block_numbers() * BINS + bins, minlength=grid.size * BINS)
-    counts = counts.reshape(grid.size, BINS)
+    keys = scene.sample.block_numbers() * BINS + bins
+    counts: Array = np.bincount(keys, minlength=grid.size * BINS).reshape(grid.size, BINS)
     pixels = counts.sum(1)
     shares = ratio(counts, pixels[:, None])
     means = shares @ np.arange(BINS)

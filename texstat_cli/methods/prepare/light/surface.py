@@ -43,7 +43,8 @@ class Basis:
         quadratics = [a * b for a, b in itertools.combinations_with_replacement(ramps, 2)]
         families = [ramps, [bowl], quadratics, [bowl * other for other in (*ramps, bowl)]]
         if self.flexible:
-            families.append(list(functools.reduce(np.kron, map(_bumps, self.blocks, places))))
+            bumps = map(_bumps, self.blocks, places, strict=True)
+            families.append(list(functools.reduce(np.kron, bumps)))
         numbers = np.repeat(np.arange(len(families)), [len(family) for family in families])
         return np.array([shape for family in families for shape in family]).T, numbers
 

@@ -238,7 +238,7 @@ def _sharpened(band: Band, found: Calibration) -> Calibration:
         if not narrow or unclear > UNCLEAR * shares[gap : gap + 2].min():
             # With no valley, or more pixels in it than beyond, one phase may be the other's tail.
             has_valley = found.peaks >= classifier.phases
-            is_tail = has_valley and unclear > TAIL * shares[gap : gap + 2].min()
+            is_tail = has_valley and bool(unclear > TAIL * shares[gap : gap + 2].min())
             return replace(found, separate=has_valley and not is_tail, is_one_peak=is_tail)
     return _conserved(band, found)
 

@@ -1,7 +1,5 @@
 """A histogram of grey levels: its peaks, and the rules that divide it into classes."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +71,9 @@ def otsu_cuts(levels: Array, counts: Array, classes: int) -> Array:
     def gain(starts: Array | int, stops: Array | int) -> Array:
         between = weight[stops] - weight[starts]
         squares = (moment[stops] - moment[starts]) ** 2
-        return np.where(between > 0, squares / np.where(between > 0, between, 1), -np.inf)
+        return np.asarray(
+            np.where(between > 0, squares / np.where(between > 0, between, 1), -np.inf)
+        )
 
     places = np.arange(len(weight))
     best = gain(0, places)
@@ -100,7 +100,7 @@ def clear_peaks(counts: Array, wanted: int) -> Array:
     is_deep = valleys < CLEAR_VALLEY * heights[tops]
     evidence = (heights[tops] - valleys) / np.sqrt(heights[tops])
     sure, likely = (tops[is_deep & (evidence > least)] for least in CLEAR_EVIDENCE)
-    return sure if len(sure) >= wanted else likely
+    return np.asarray(sure if len(sure) >= wanted else likely)
 
 
 def _valley(outwards: Array, height: float) -> float:

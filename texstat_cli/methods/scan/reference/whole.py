@@ -106,4 +106,4 @@ def _p_values(changes: Array, area: float, reference: Reference) -> Array:
         Variance(texture, count * (BLOCKS**2 - 1)) + Variance(shots, max(count - 1, 1))
         for texture, shots in zip(from_texture, from_shots, strict=True)
     ]
-    return np.array(list(map(Variance.p_value, variances, changes)))
+    return np.array(list(map(Variance.p_value, variances, changes, strict=True)))

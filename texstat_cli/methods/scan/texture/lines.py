@@ -1,7 +1,5 @@
 """A bank of line filters: the second derivative across a direction, summed along it."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 
