@@ -1,6 +1,5 @@
 PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
-TESTS ?= tests
 BIN := $(VENV)/bin
 PYTEST := -m pytest -q --numprocesses auto --dist worksteal
 SYNTH := $(BIN)/texstat synth
@@ -18,7 +17,7 @@ demo: $(VENV)/.has-run
 	$(BIN)/texstat scan sample_images/inclusions.png || test $$? -eq 1
 
 test: $(VENV)/.has-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(PYTEST) $(TESTS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 
 lint: $(VENV)/.has-lint $(VENV)/.has-test
 	$(BIN)/ruff check .

@@ -16,7 +16,7 @@ from texstat_cli.settings.reading import FolderSettings, ReadSettings
 PATH = click.Path(readable=False)
 
 
-class _Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+class _Parsed(click.ParamType[Any]):
     def __init__(self, parser: parsers.Parser) -> None:
         self.name = parser.name
         self.parser = parser

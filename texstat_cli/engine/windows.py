@@ -7,6 +7,7 @@ import numpy as np
 
 from texstat_cli.engine.arrays import Array, Shape, outer, ratio
 from texstat_cli.engine.field import Field, describe_shape
+from texstat_cli.engine.opencv import cv2
 from texstat_cli.errors import InputError
 
 
@@ -42,8 +43,7 @@ def local_moments(field: Field, start: int, stop: int, side: int) -> tuple[Array
 def _box_sums(values: Array, side: int) -> Array:
     """The sum in the window about each pixel. Pixels beyond the border count as 0."""
     if values.ndim == 2:
-        import cv2  # six times faster than SciPy here
-
+        # OpenCV is six times faster than SciPy here.
         return np.asarray(
             cv2.boxFilter(values, -1, (side, side), normalize=False, borderType=cv2.BORDER_CONSTANT)
         )

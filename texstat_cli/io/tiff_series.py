@@ -55,11 +55,8 @@ def open_series(source: Source) -> Series:
     axes = _page_axes(pages, tiff)
     roles = _roles(axes)
     lengths = np.array([length for _, length in axes], int)
-    numbers = (
-        np.arange(lengths.prod())
-        .reshape(tuple(lengths))
-        .transpose(np.argsort(roles, kind="stable"))
-    )
+    order = np.argsort(roles, kind="stable")
+    numbers = np.arange(lengths.prod()).reshape(tuple(lengths)).transpose(order)
     counts = [lengths[roles == role].prod() for role in (PICTURE, SLICE, CHANNEL)]
     counting = [letter for (letter, _), role in zip(axes, roles, strict=True) if role == PICTURE]
     separate = any(letter not in UNLABELLED for letter in counting)

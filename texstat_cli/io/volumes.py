@@ -72,7 +72,7 @@ def read_mrc(source: Source) -> Stored:
 
 def read_nrrd(source: Source) -> Stored:
     """Open an NRRD whose values follow its header."""
-    import nrrd  # type: ignore[import-untyped, unused-ignore]
+    import nrrd
 
     filled = itertools.takewhile(lambda line: not line.isspace(), source.file)
     lines = b"".join(filled)

@@ -1,7 +1,6 @@
 """The JSON Schema of the results, derived from their dataclasses so that the two cannot part."""
 
 import dataclasses
-import types
 import typing
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
@@ -80,7 +79,7 @@ def _schema(hint: Any, known: Known) -> Schema:
         return {"type": SCALARS[hint]}
     if origin is Literal:
         return {"enum": list(arguments)}
-    if origin in (typing.Union, types.UnionType):
+    if origin is typing.Union:
         return {"anyOf": [_schema(argument, known) for argument in arguments]}
     if origin is tuple:
         return {"type": "array", "items": _schema(arguments[0], known)}

@@ -71,9 +71,7 @@ def otsu_cuts(levels: Array, counts: Array, classes: int) -> Array:
     def gain(starts: Array | int, stops: Array | int) -> Array:
         between = weight[stops] - weight[starts]
         squares = (moment[stops] - moment[starts]) ** 2
-        return np.asarray(
-            np.where(between > 0, squares / np.where(between > 0, between, 1), -np.inf)
-        )
+        return np.where(between > 0, ratio(squares, between), -np.inf)
 
     places = np.arange(len(weight))
     best = gain(0, places)
